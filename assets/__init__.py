@@ -1,0 +1,1 @@
+"""Presets, the playground, the character and sounds, installed as fpsgl.assets."""

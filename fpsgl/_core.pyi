@@ -1,0 +1,257 @@
+"""The compiled core. Metres, seconds, kilograms, degrees; Y is up; quaternions are (x, y, z, w)."""
+
+import enum
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias, final, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_Numbers: TypeAlias = Sequence[float] | NDArray[Any]
+_Vector: TypeAlias = tuple[float, float, float]
+_Quaternion: TypeAlias = tuple[float, float, float, float]
+_Ignored: TypeAlias = Collider | Iterable[Collider] | None
+
+SIMD: Literal["NEON", "SSE2", "plain C"]
+ALL_LAYERS: int
+
+class Collision(enum.IntFlag):
+    SIDES = 1
+    ABOVE = 2
+    BELOW = 4
+
+class Collider:
+    name: str
+    data: Any
+    layer: int
+    enabled: bool
+    @property
+    def id(self) -> int:
+        """Its number in its world, as batched results give it: see `World.collider`."""
+    @property
+    def world(self) -> World | None:
+        """None once removed."""
+
+@final
+class StaticMesh(Collider): ...
+
+@final
+class Platform(Collider):
+    def move_to(self, position: _Numbers, rotation: _Numbers = (0, 0, 0, 1)) -> None:
+        """The pose to reach in the next `World.step`: v' = R v + position."""
+    def teleport(self, position: _Numbers, rotation: _Numbers = (0, 0, 0, 1)) -> None:
+        """Be there at once, carrying and pushing nothing."""
+    @property
+    def position(self) -> _Vector: ...
+    @property
+    def rotation(self) -> _Quaternion: ...
+    def pose(self, alpha: float = 1.0) -> tuple[_Vector, _Quaternion]:
+        """Position and rotation blended over the last step, for drawing."""
+
+@final
+class Prop(Collider):
+    position: _Vector
+    rotation: _Quaternion
+    velocity: _Vector
+    angular_velocity: _Vector  # degrees a second about each world axis
+    friction: float
+    restitution: float
+    mask: int
+    @property
+    def mass(self) -> float: ...
+    @property
+    def asleep(self) -> bool: ...
+    def apply_impulse(self, impulse: _Numbers, point: _Numbers | None = None) -> None: ...
+    def pose(self, alpha: float = 1.0) -> tuple[_Vector, _Quaternion]: ...
+
+@final
+class Trigger(Collider):
+    position: _Vector
+    rotation: _Quaternion
+    @property
+    def size(self) -> _Vector: ...
+
+@final
+class Hit:
+    @property
+    def distance(self) -> float: ...
+    @property
+    def point(self) -> _Vector: ...
+    @property
+    def normal(self) -> _Vector: ...
+    @property
+    def collider(self) -> Collider: ...
+    @property
+    def triangle(self) -> int:
+        """The row of the mesh's `triangles`, or -1 for other shapes."""
+
+class RayHits(NamedTuple):
+    """One row a ray. A miss has distance inf, point and normal 0, and collider and triangle -1."""
+
+    distance: NDArray[np.float64]
+    point: NDArray[np.float64]
+    normal: NDArray[np.float64]
+    collider: NDArray[np.int32]
+    triangle: NDArray[np.int32]
+
+class Probe(NamedTuple):
+    """A ray that the mover cast to judge a step."""
+
+    start: _Vector
+    end: _Vector
+    blocked: bool
+
+@final
+class World:
+    gravity: _Vector  # for props
+    def __init__(self, gravity: _Numbers = (0, -9.81, 0)) -> None: ...
+    @overload
+    def add_mesh(
+        self,
+        vertices: ArrayLike,
+        triangles: ArrayLike,
+        kinematic: Literal[False] = False,
+        *,
+        layer: int = 1,
+        name: str = "",
+    ) -> StaticMesh: ...
+    @overload
+    def add_mesh(
+        self, vertices: ArrayLike, triangles: ArrayLike, kinematic: Literal[True], *, layer: int = 1, name: str = ""
+    ) -> Platform: ...
+    def add_box(
+        self,
+        size: _Numbers,
+        position: _Numbers,
+        mass: float = 10,
+        *,
+        rotation: _Numbers = (0, 0, 0, 1),
+        friction: float = 0.5,
+        restitution: float = 0.0,
+        layer: int = 1,
+        mask: int = ...,
+        name: str = "",
+    ) -> Prop: ...
+    def add_sphere(
+        self,
+        radius: float,
+        position: _Numbers,
+        mass: float = 1,
+        *,
+        rotation: _Numbers = (0, 0, 0, 1),
+        friction: float = 0.5,
+        restitution: float = 0.3,
+        layer: int = 1,
+        mask: int = ...,
+        name: str = "",
+    ) -> Prop: ...
+    def add_trigger(
+        self, size: _Numbers, position: _Numbers, *, rotation: _Numbers = (0, 0, 0, 1), layer: int = 1, name: str = ""
+    ) -> Trigger: ...
+    def remove(self, collider: Collider | Crowd) -> None: ...
+    def step(self, dt: float) -> None: ...
+    @property
+    def colliders(self) -> list[Collider]: ...
+    def collider(self, id: int) -> Collider: ...
+    @property
+    def nbytes(self) -> int:
+        """Memory kept for the triangles and their trees."""
+    def raycast(
+        self, origin: _Numbers, direction: _Numbers, max_distance: float = ..., *, mask: int = ..., ignore: _Ignored = None
+    ) -> Hit | None: ...
+    def raycast_batch(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        max_distance: float = ...,
+        *,
+        mask: int = ...,
+        ignore: _Ignored = None,
+        threads: int = 1,
+    ) -> RayHits: ...
+    def sweep_capsule(
+        self, foot: _Numbers, radius: float, height: float, motion: _Numbers, *, mask: int = ..., ignore: _Ignored = None
+    ) -> Hit | None: ...
+    def sweep_sphere(
+        self, centre: _Numbers, radius: float, motion: _Numbers, *, mask: int = ..., ignore: _Ignored = None
+    ) -> Hit | None: ...
+    def capsule_fits(
+        self, foot: _Numbers, radius: float, height: float, *, mask: int = ..., ignore: _Ignored = None
+    ) -> bool: ...
+    def snapshot(self) -> bytes: ...
+    def restore(self, data: bytes) -> None: ...
+
+@final
+class Character(Collider):
+    mask: int
+    step_height: float
+    slope_limit: float
+    push_force: float  # newtons, the most it exerts on a prop
+    tracing: bool  # whether moves fill `probes`
+    def __init__(
+        self,
+        world: World,
+        foot: _Numbers,
+        radius: float = 0.3,
+        height: float = 1.8,
+        step_height: float = 0.3,
+        slope_limit: float = 45,
+        layer: int = 1,
+        *,
+        mask: int = ...,
+        push_force: float = 400,
+        name: str = "",
+    ) -> None: ...
+    def move(self, velocity: _Numbers, dt: float) -> Collision: ...
+    def resize(self, height: float, radius: float | None = None) -> bool: ...
+    def teleport(self, foot: _Numbers) -> None: ...
+    @property
+    def position(self) -> _Vector: ...
+    @property
+    def velocity(self) -> _Vector: ...
+    @property
+    def radius(self) -> float: ...
+    @property
+    def height(self) -> float: ...
+    @property
+    def grounded(self) -> bool: ...
+    @property
+    def ground_normal(self) -> _Vector: ...
+    @property
+    def ground(self) -> Collider | None: ...
+    @property
+    def crushed(self) -> bool: ...
+    @property
+    def hits(self) -> list[Hit]:
+        """Everything touched in the last move, the ground included."""
+    @property
+    def crossings(self) -> list[tuple[Literal["enter", "exit"], Trigger]]:
+        """Triggers entered and left in the last move, in order."""
+    @property
+    def probes(self) -> list[Probe]: ...
+
+@final
+class Crowd:
+    threads: int
+    def __init__(
+        self,
+        world: World,
+        feet: ArrayLike,
+        threads: int = 1,
+        *,
+        radius: float = 0.3,
+        height: float = 1.8,
+        step_height: float = 0.3,
+        slope_limit: float = 45,
+        layer: int = 0,
+        mask: int = ...,
+        push_force: float = 400,
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    def move(self, velocities: ArrayLike, dt: float) -> None: ...
+    @property
+    def positions(self) -> NDArray[np.float64]: ...
+    @property
+    def velocities(self) -> NDArray[np.float64]: ...
+    @property
+    def grounded(self) -> NDArray[np.bool_]: ...

@@ -1,0 +1,49 @@
+"""Builds the one extension. FPSGL_BUILD picks a variant: "plain" (no SIMD) or "sanitize"."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+variant = os.environ.get("FPSGL_BUILD", "release")
+if variant not in ("release", "plain", "sanitize"):
+    sys.exit(f"FPSGL_BUILD is {variant!r}; it can be release, plain or sanitize")
+checked = variant == "sanitize"
+
+# Fused multiply-add and fast-math would make results differ between machines.
+if sys.platform == "win32":
+    compile_args, link_args = ["/O2", "/fp:precise"], []
+else:
+    compile_args, link_args = ["-O2", "-g1", "-ffp-contract=off", "-fno-math-errno"], []
+if checked:
+    link_args = ["-fsanitize=address,undefined,float-cast-overflow,bounds-strict"]
+    compile_args += [*link_args, "-O1", "-fno-wrapv", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
+
+core = Extension(
+    "fpsgl._core",
+    ["fpsgl/_core.pyx"],
+    include_dirs=["fpsgl/core"],
+    depends=[path.as_posix() for path in Path("fpsgl/core").rglob("*.h")],
+    define_macros=[("FPSGL_PLAIN_C", "1")] if variant == "plain" else [],
+    extra_compile_args=compile_args,
+    extra_link_args=link_args,
+)
+
+setup(
+    packages=[*find_packages(include=["fpsgl", "fpsgl.*"]), "fpsgl.shaders", "fpsgl.assets"],
+    package_dir={"fpsgl": "fpsgl", "fpsgl.shaders": "shaders", "fpsgl.assets": "assets"},
+    ext_modules=cythonize(
+        [core],
+        build_dir=f"build/cython-{variant}",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": checked,
+            "initializedcheck": checked,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+)
