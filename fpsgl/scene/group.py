@@ -1,0 +1,74 @@
+"""Many nodes moved in one call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fpsgl.scene import values
+from fpsgl.scene.table import NEW_PARTS
+from fpsgl.scene.values import Array
+
+if TYPE_CHECKING:
+    from fpsgl.scene.node import Node
+
+
+class NodeGroup:
+    """Nodes of one scene, such as a skeleton or a swarm, whose transforms are read and set as arrays."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self.nodes = tuple(nodes)
+        if not self.nodes or any(node.scene is None or node.scene is not self.nodes[0].scene for node in self.nodes):
+            raise ValueError("a group needs one or more nodes, all in the same scene")
+        self._table = self.nodes[0]._table
+        self._rows = np.array([node._row for node in self.nodes])
+        self._layout = self._table.layout
+
+    def set(
+        self, positions: ArrayLike | None = None, rotations: ArrayLike | None = None, scales: ArrayLike | None = None
+    ) -> None:
+        """Local [N, 3] positions, [N, 4] quaternions and [N, 3] scales. What is left out stays as it is."""
+        table, rows = self._table, self._live_rows()
+        changes = []
+        if positions is not None:
+            changes.append((table.positions, values.array(positions, "positions", (len(rows), 3))))
+        if scales is not None:
+            changes.append((table.scales, values.array(scales, "scales", (len(rows), 3))))
+        if rotations is not None:
+            rotations = values.array(rotations, "rotations", (len(rows), 4))
+            lengths = np.linalg.norm(rotations, axis=1, keepdims=True)
+            if not lengths.all():
+                raise ValueError("rotations must not be zero")
+            changes.append((table.rotations, rotations / lengths))
+        for column, new in changes:
+            column[rows] = new
+        table.stale[rows] = NEW_PARTS
+
+    @property
+    def positions(self) -> Array:
+        return self._table.positions.take(self._live_rows(), axis=0)
+
+    @property
+    def rotations(self) -> Array:
+        return self._table.rotations.take(self._live_rows(), axis=0)
+
+    @property
+    def scales(self) -> Array:
+        return self._table.scales.take(self._live_rows(), axis=0)
+
+    @property
+    def world_matrices(self) -> Array:
+        self._table.update()
+        return self._table.world.take(self._live_rows(), axis=0)
+
+    def _live_rows(self) -> Array:
+        # A removed node's row goes to the next node added.
+        if self._layout != self._table.layout:
+            for node in self.nodes:
+                if node.scene is None:
+                    raise ValueError(f"{node} has been removed from its scene")
+            self._layout = self._table.layout
+        return self._rows

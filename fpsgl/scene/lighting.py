@@ -1,0 +1,57 @@
+"""Lamps, and the sun, sky and fog around a scene."""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar, Literal
+
+from fpsgl.scene import values
+from fpsgl.scene.values import Check, Checked, Numbers
+
+
+@dataclass(eq=False)
+class Light(Checked):
+    """A lamp on a node, as in KHR_lights_punctual. Spot and directional lights shine along the node's -Z.
+
+    A white surface that faces a directional light of intensity pi, or is 1 m from a point light of it, is fully lit.
+    A scene's first directional light takes the sun's place.
+    """
+
+    kind: Literal["point", "spot", "directional"] = "point"
+    _: KW_ONLY
+    color: Numbers = (1.0, 1.0, 1.0)
+    intensity: float = 10.0
+    range: float = math.inf
+    inner_angle: float = 0.0  # degrees from a spot's axis
+    outer_angle: float = 45.0
+
+    checks: ClassVar[dict[str, Check]] = {
+        "kind": values.one_of("point", "spot", "directional"),
+        "color": values.color,
+        "intensity": values.between(0),
+        "range": values.between(1e-30, math.inf),
+        **dict.fromkeys(("inner_angle", "outer_angle"), values.between(0, 90)),
+    }
+
+
+@dataclass(eq=False, kw_only=True)
+class Environment(Checked):
+    """A clear afternoon, unless changed."""
+
+    sun_direction: Numbers = (0.48, 0.74, 0.47)  # towards the sun
+    sun_color: Numbers = (1.0, 0.96, 0.88)
+    sun_intensity: float = 2.4
+    sky_color: Numbers = (0.33, 0.55, 0.87)
+    horizon_color: Numbers = (0.80, 0.87, 0.94)
+    ground_color: Numbers = (0.56, 0.56, 0.56)
+    ambient: float = 1.0  # scales the light that comes from the sky and the ground
+    fog_distance: float = 600.0  # metres at which fog hides half of a surface; inf for none
+    exposure: float = 1.0
+    background: Numbers | None = None  # a plain colour to show in place of the sky
+
+    checks: ClassVar[dict[str, Check]] = {
+        "sun_direction": values.direction,
+        **dict.fromkeys(("sun_color", "sky_color", "horizon_color", "ground_color"), values.color),
+        **dict.fromkeys(("sun_intensity", "ambient", "exposure"), values.between(0)),
+        "fog_distance": values.between(1e-6, math.inf),
+        "background": values.optional(values.color),
+    }

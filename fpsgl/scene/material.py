@@ -1,0 +1,111 @@
+"""What surfaces look like: glTF's metallic-roughness model."""
+
+import os
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Literal, TypeAlias
+
+import numpy as np
+
+from fpsgl.scene import values
+from fpsgl.scene.values import Array, Check, Checked, Numbers
+
+Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
+Filter: TypeAlias = Literal["linear", "nearest"]
+
+MAPS = ("color_map", "metallic_roughness_map", "normal_map", "occlusion_map", "emissive_map")
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """An image, and how it is laid on a mesh. UV (0, 0) is the image's top left corner.
+
+    `image` is uint8, [h, w] or [h, w, 1 to 4], top row first, or a Pillow image. An array is kept, not copied:
+    textures that share one share its GPU memory, and it is read once, when first drawn.
+    """
+
+    image: Array = field(repr=False)
+    _: KW_ONLY
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+    mag_filter: Filter = "linear"
+    min_filter: Filter = "linear"
+    mipmaps: Filter | None = "linear"
+    uv_set: int = 0
+    offset: tuple[float, float] = (0, 0)
+    rotation: float = 0  # degrees; offset, rotation and scale are those of KHR_texture_transform
+    scale: tuple[float, float] = (1, 1)
+
+    def __post_init__(self) -> None:
+        source: Any = self.image
+        image = np.asarray(source.convert("RGBA") if hasattr(source, "convert") else source)
+        if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (1,), (2,), (3,), (4,)):
+            raise ValueError(f"image must be uint8, [h, w] or [h, w, 1 to 4], not {image.dtype} {list(image.shape)}")
+        if not image.size:
+            raise ValueError("image must not be empty")
+        object.__setattr__(self, "image", image)
+        if len(self.wrap) != 2:
+            raise ValueError(f"wrap must be a pair, for u and v, not {self.wrap!r}")
+        for wrap in self.wrap:
+            values.one_of("repeat", "clamp", "mirror")(wrap, "wrap")
+        values.one_of("linear", "nearest")(self.mag_filter, "mag_filter")
+        values.one_of("linear", "nearest")(self.min_filter, "min_filter")
+        values.one_of("linear", "nearest", None)(self.mipmaps, "mipmaps")
+        values.one_of(0, 1)(self.uv_set, "uv_set")
+        values.array([*self.offset, self.rotation, *self.scale], "offset, rotation and scale", (5,))
+
+
+@dataclass(frozen=True)
+class Shader:
+    """A material's own GLSL: a file, which is reloaded when saved, or `source` text."""
+
+    path: str | os.PathLike[str] | None = None
+    _: KW_ONLY
+    source: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.path is None) == (self.source is None):
+            raise ValueError("a Shader takes either a path or source")
+        if self.path is not None:
+            object.__setattr__(self, "path", Path(self.path).absolute())
+
+
+@dataclass(eq=False)
+class Material(Checked):
+    """Fields may be changed at any time. Each map multiplies the factor of the same name."""
+
+    color: Numbers = (0.8, 0.8, 0.8)
+    _: KW_ONLY
+    alpha: float = 1.0
+    metallic: float = 0.0
+    roughness: float = 0.8
+    emissive: Numbers = (0.0, 0.0, 0.0)
+    emissive_strength: float = 1.0
+    unlit: bool = False
+    alpha_mode: Literal["opaque", "mask", "blend"] | None = None  # None blends when alpha is under 1
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
+    color_map: Texture | None = None
+    metallic_roughness_map: Texture | None = None  # roughness in green, metallic in blue
+    normal_map: Texture | None = None
+    normal_scale: float = 1.0
+    occlusion_map: Texture | None = None
+    occlusion_strength: float = 1.0
+    emissive_map: Texture | None = None
+    grid: bool | None = None  # the metre grid; None puts it on large, plain, rigid surfaces
+    shader: Shader | None = None
+    uniforms: dict[str, Any] = field(default_factory=dict)
+    name: str = ""
+    extras: dict[str, Any] = field(default_factory=dict)
+
+    checks: ClassVar[dict[str, Check]] = {
+        **dict.fromkeys(("color", "emissive"), values.color),
+        **dict.fromkeys(("alpha", "metallic", "roughness", "occlusion_strength"), values.fraction),
+        **dict.fromkeys(("emissive_strength", "alpha_cutoff"), values.between(0)),
+        **dict.fromkeys(("unlit", "double_sided"), values.one_of(False, True)),
+        **dict.fromkeys(MAPS, values.optional(values.instance_of(Texture))),
+        "normal_scale": values.between(-1e30),
+        "alpha_mode": values.one_of("opaque", "mask", "blend", None),
+        "grid": values.one_of(False, True, None),
+        "shader": values.optional(values.instance_of(Shader)),
+        "uniforms": values.instance_of(dict),
+    }

@@ -1,0 +1,301 @@
+"""A place in a scene, and what is drawn there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fpsgl.scene import transforms, values
+from fpsgl.scene.lighting import Light
+from fpsgl.scene.material import Material
+from fpsgl.scene.mesh import Mesh
+from fpsgl.scene.skin import Skin
+from fpsgl.scene.table import CASTS_SHADOW, NEW_MATRIX, NEW_PARTS, OPACITY, ROOT, SEEN_DIRECTLY, VISIBLE, NodeTable
+from fpsgl.scene.values import Array, Numbers, Quaternion, Vector
+
+if TYPE_CHECKING:
+    from fpsgl.scene.scene import Scene
+
+NO_WEIGHTS = values.array((), "morph_weights", (None,))
+
+
+class Part(NamedTuple):
+    """A mesh with its material: what glTF calls a primitive."""
+
+    mesh: Mesh
+    material: Material
+
+
+class _RemovedTable:
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        raise ValueError("this node has been removed from its scene")
+
+
+class Node:
+    """Made by `Scene.add`. Its transform is relative to its parent.
+
+    `visible`, `casts_shadow`, `shadow_only` and `opacity` act on its descendants too.
+    """
+
+    __slots__ = (
+        "__weakref__", "_children", "_id", "_instances", "_light", "_morph_weights", "_parent", "_parts", "_row",
+        "_scene", "_skin", "_table", "extras", "name",
+    )  # fmt: skip
+
+    def __init__(self, scene: Scene, table: NodeTable, name: str) -> None:
+        self.name = name
+        self.extras: dict[str, Any] = {}
+        self._scene: Scene | None = scene
+        self._table, self._row = table, table.allocate()
+        self._id = int(table.ids[self._row])
+        self._parent: Node | None = None
+        self._children: dict[Node, None] = {}
+        self._parts: tuple[Part, ...] = ()
+        self._instances: Array | None = None
+        self._morph_weights = NO_WEIGHTS
+        self._light: Light | None = None
+        self._skin: Skin | None = None
+
+    def __repr__(self) -> str:
+        return f"<Node {self._id} {self.name!r}>"
+
+    @property
+    def id(self) -> int:
+        """Its number in captured frames: from 1, and never reused in its scene."""
+        return self._id
+
+    @property
+    def scene(self) -> Scene | None:
+        """None once removed."""
+        return self._scene
+
+    @property
+    def parent(self) -> Node | None:
+        """Setting it keeps the local transform."""
+        return self._parent
+
+    @parent.setter
+    def parent(self, parent: Node | None) -> None:
+        parents = self._table.parents
+        if parent is not None:
+            if values.instance_of(Node)(parent, "parent")._scene is not self._scene:
+                raise ValueError(f"the parent {parent} is not in this scene")
+            if parent is self or (self._children and self in parent.ancestors()):
+                raise ValueError(f"{self} cannot be its own ancestor")
+        if self._parent is not None:
+            del self._parent._children[self]
+        if parent is not None:
+            parent._children[self] = None
+        self._parent, parents[self._row] = parent, ROOT if parent is None else parent._row
+        self._table.touch(self._row)
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return tuple(self._children)
+
+    def ancestors(self) -> Iterator[Node]:
+        """Its parent first."""
+        node = self
+        while node._parent is not None:
+            node = node._parent
+            yield node
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, parents before their children."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending += reversed(node._children)
+
+    def find(self, name: str) -> Node | None:
+        return next((node for node in self.walk() if node.name == name), None)
+
+    @property
+    def position(self) -> Vector:
+        return tuple(self._table.positions[self._row].tolist())
+
+    @position.setter
+    def position(self, position: Numbers) -> None:
+        self._table.positions[self._row] = values.vector(position, "position")
+        self._table.stale[self._row] = NEW_PARTS
+
+    @property
+    def rotation(self) -> Quaternion:
+        return tuple(self._table.rotations[self._row].tolist())
+
+    @rotation.setter
+    def rotation(self, rotation: Numbers) -> None:
+        self._table.rotations[self._row] = values.quaternion(rotation, "rotation")
+        self._table.stale[self._row] = NEW_PARTS
+
+    @property
+    def scale(self) -> Vector:
+        """May be set to one number."""
+        return tuple(self._table.scales[self._row].tolist())
+
+    @scale.setter
+    def scale(self, scale: Numbers | float) -> None:
+        scales = cast(Numbers, (scale, scale, scale) if np.isscalar(scale) else scale)
+        self._table.scales[self._row] = values.vector(scales, "scale")
+        self._table.stale[self._row] = NEW_PARTS
+
+    @property
+    def matrix(self) -> Array:
+        """4 x 4 in pyrr's layout: the translation is in row 3. Shear lasts until position, rotation or scale is set."""
+        self._table.update()
+        return np.array(self._table.local[self._row])
+
+    @matrix.setter
+    def matrix(self, matrix: ArrayLike) -> None:
+        table, row, matrix = self._table, self._row, transforms.affine(matrix, "matrix")
+        table.positions[row], table.rotations[row], table.scales[row] = transforms.decompose(matrix)
+        table.local[row, :, :3], table.stale[row] = matrix[:, :3], NEW_MATRIX
+
+    @property
+    def world_matrix(self) -> Array:
+        self._table.update()
+        return np.array(self._table.world[self._row])
+
+    @property
+    def world_position(self) -> Vector:
+        return tuple(self.world_matrix[3, :3].tolist())
+
+    @property
+    def visible(self) -> bool:
+        """A hidden node is not drawn, casts no shadow and gives no light."""
+        return bool(self._table.looks[self._row, VISIBLE])
+
+    @visible.setter
+    def visible(self, visible: bool) -> None:
+        self._set_look(VISIBLE, bool(visible))
+
+    @property
+    def casts_shadow(self) -> bool:
+        return bool(self._table.looks[self._row, CASTS_SHADOW])
+
+    @casts_shadow.setter
+    def casts_shadow(self, casts: bool) -> None:
+        self._set_look(CASTS_SHADOW, bool(casts))
+
+    @property
+    def shadow_only(self) -> bool:
+        """Seen only by its shadow, like one's own body in first person."""
+        return not self._table.looks[self._row, SEEN_DIRECTLY]
+
+    @shadow_only.setter
+    def shadow_only(self, only: bool) -> None:
+        self._set_look(SEEN_DIRECTLY, not only)
+
+    @property
+    def opacity(self) -> float:
+        """Fades it as one object, whatever its materials. Its shadow stays."""
+        return float(self._table.looks[self._row, OPACITY])
+
+    @opacity.setter
+    def opacity(self, opacity: float) -> None:
+        self._set_look(OPACITY, values.fraction(opacity, "opacity"))
+
+    def _set_look(self, column: int, value: float) -> None:
+        if self._table.looks[self._row, column] != value:
+            self._table.looks[self._row, column] = value
+            self._table.touch(self._row)
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return self._parts
+
+    @parts.setter
+    def parts(self, parts: Iterable[tuple[Mesh, Material]]) -> None:
+        checked = tuple(Part(_mesh(mesh, "mesh"), _material(material, "material")) for mesh, material in parts)
+        _check_joints(checked, self._skin)
+        self._table.layout += 1
+        self._parts = checked
+
+    @property
+    def mesh(self) -> Mesh | None:
+        """That of its first part. Setting it replaces all parts, and keeps the first material."""
+        return self._parts[0].mesh if self._parts else None
+
+    @mesh.setter
+    def mesh(self, mesh: Mesh | None) -> None:
+        self.parts = () if mesh is None else [(mesh, self.material or Material())]
+
+    @property
+    def material(self) -> Material | None:
+        """That of its first part. Setting it changes every part."""
+        return self._parts[0].material if self._parts else None
+
+    @material.setter
+    def material(self, material: Material) -> None:
+        self.parts = [(part.mesh, material) for part in self._parts]
+
+    @property
+    def instances(self) -> Array | None:
+        """Copies of its parts, placed relative to it. Set [N, 3] positions or [N, 4, 4] matrices; get matrices."""
+        return self._instances
+
+    @instances.setter
+    def instances(self, instances: ArrayLike | None) -> None:
+        matrices = None
+        if instances is not None and np.ndim(instances) == 3:
+            matrices = transforms.affine(instances, "instances", (None,))
+        elif instances is not None:
+            matrices = transforms.compose(values.array(instances, "instances", (None, 3)))
+            matrices.flags.writeable = False
+        if matrices is None or self._instances is None or len(matrices) != len(self._instances):
+            self._table.layout += matrices is not self._instances
+        self._table.touch(self._row)
+        self._instances = matrices
+
+    @property
+    def morph_weights(self) -> Array:
+        """One for each morph target of its meshes. Missing ones count as 0."""
+        return self._morph_weights
+
+    @morph_weights.setter
+    def morph_weights(self, weights: ArrayLike) -> None:
+        self._morph_weights = values.array(weights, "morph_weights", (None,))
+        self._table.touch(self._row)
+
+    @property
+    def skin(self) -> Skin | None:
+        """A skinned mesh follows its joints, and not this node's transform."""
+        return self._skin
+
+    @skin.setter
+    def skin(self, skin: Skin | None) -> None:
+        if skin is not None and values.instance_of(Skin)(skin, "skin").joints[0].scene is not self._scene:
+            raise ValueError("the skin's joints are not in this scene")
+        _check_joints(self._parts, skin)
+        self._table.layout += 1
+        self._skin = skin
+
+    @property
+    def light(self) -> Light | None:
+        return self._light
+
+    @light.setter
+    def light(self, light: Light | None) -> None:
+        light = None if light is None else values.instance_of(Light)(light, "light")
+        self._table.layout += 1
+        self._light = light
+
+    def _retire(self) -> None:
+        self._scene, self._table = None, cast(NodeTable, _RemovedTable())
+
+
+_mesh, _material = values.instance_of(Mesh), values.instance_of(Material)
+
+
+def _check_joints(parts: Iterable[Part], skin: Skin | None) -> None:
+    for mesh, _ in parts:
+        if skin is not None and mesh.joints is not None:
+            highest = mesh.influences[0].max(initial=0)
+            if highest >= len(skin.joints):
+                raise ValueError(f"the mesh uses joint {highest}, but the skin has only {len(skin.joints)}")

@@ -1,0 +1,129 @@
+"""The nodes to draw, and the light around them."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from fpsgl.scene.animation import Clip
+from fpsgl.scene.geometry import world_triangles
+from fpsgl.scene.lighting import Environment, Light
+from fpsgl.scene.material import Material
+from fpsgl.scene.mesh import Mesh
+from fpsgl.scene.node import Node
+from fpsgl.scene.skin import Skin
+from fpsgl.scene.table import NodeTable
+from fpsgl.scene.values import Array, Numbers, instance_of
+
+
+class Model(NamedTuple):
+    """One scene's copy inside another."""
+
+    root: Node
+    animations: list[Clip]  # these move the copy
+    nodes: dict[Node, Node]  # from each original to its copy
+
+
+class Scene:
+    def __init__(self) -> None:
+        self.environment = Environment()
+        self.animations: list[Clip] = []
+        self.extras: dict[str, Any] = {}
+        self._table = NodeTable()
+        self._nodes: dict[int, Node] = {}
+
+    @property
+    def nodes(self) -> list[Node]:
+        """All of them, at any depth, in the order added."""
+        return list(self._nodes.values())
+
+    @property
+    def roots(self) -> list[Node]:
+        return [node for node in self._nodes.values() if node.parent is None]
+
+    def add(
+        self,
+        mesh: Mesh | None = None,
+        material: Material | None = None,
+        *,
+        name: str = "",
+        parent: Node | None = None,
+        position: Numbers | None = None,
+        rotation: Numbers | None = None,
+        scale: Numbers | float | None = None,
+        matrix: ArrayLike | None = None,
+        parts: Iterable[tuple[Mesh, Material]] | None = None,
+        instances: ArrayLike | None = None,
+        light: Light | None = None,
+        visible: bool = True,
+        casts_shadow: bool = True,
+    ) -> Node:
+        """A new node. With no mesh, parts or light, it only places its children."""
+        if mesh is not None:
+            if parts is not None:
+                raise ValueError("give either a mesh or parts")
+            parts = [(mesh, Material() if material is None else material)]
+        elif material is not None:
+            raise ValueError("a material needs a mesh")
+        node = Node(self, self._table, instance_of(str)(name, "name"))
+        self._nodes[node.id] = node
+        given = {"matrix": matrix, "position": position, "rotation": rotation, "scale": scale, "parts": parts}
+        given |= {"instances": instances, "light": light, "parent": parent}
+        try:
+            for attribute, value in given.items():
+                if value is not None:
+                    setattr(node, attribute, value)
+            node.visible, node.casts_shadow = visible, casts_shadow
+        except Exception:
+            self.remove(node)
+            raise
+        return node
+
+    def add_scene(self, other: "Scene", **placement: Any) -> Model:
+        """Copies the nodes of `other` under one new node, which takes `add`'s keywords.
+
+        Meshes, materials and lights are shared. `other` is unchanged, so it can be added many times.
+        """
+        originals = [node for root in instance_of(Scene)(other, "other").roots for node in root.walk()]
+        root = self.add(**placement)
+        copies: dict[Node, Node] = {}
+        for node in originals:
+            parent = root if node.parent is None else copies[node.parent]
+            copy = copies[node] = self.add(name=node.name, parent=parent, parts=node.parts, instances=node.instances)
+            copy.light, copy.morph_weights, copy.extras = node.light, node.morph_weights, dict(node.extras)
+        rows, source_rows = [node._row for node in copies.values()], [node._row for node in copies]
+        for column in "positions", "rotations", "scales", "local", "looks", "stale":
+            getattr(self._table, column)[rows] = getattr(other._table, column)[source_rows]
+        for row in rows:
+            self._table.touch(row)
+        skins = {node.skin for node in originals if node.skin is not None}
+        new_skins = {skin: Skin([copies[joint] for joint in skin.joints], skin.inverse_bind) for skin in skins}
+        for node, copy in copies.items():
+            copy.skin = node.skin and new_skins[node.skin]
+        return Model(root, [clip.retargeted(copies) for clip in other.animations], copies)
+
+    def remove(self, node: Node) -> None:
+        """Takes out a node and all below it, for good. To bring it back later, hide it instead."""
+        if instance_of(Node)(node, "node").scene is not self:
+            raise ValueError(f"{node} is not in this scene")
+        node.parent = None
+        removed = list(node.walk())
+        self._table.free([gone._row for gone in removed])
+        for gone in removed:
+            del self._nodes[gone.id]
+            gone._retire()
+
+    def find(self, name: str) -> Node | None:
+        """The first node of that name."""
+        return next((node for node in self._nodes.values() if node.name == name), None)
+
+    def node(self, id: int) -> Node | None:
+        """The node with an id from a captured frame. The sky's id, 0, gives None."""
+        return self._nodes.get(int(id))
+
+    def triangles(self, nodes: Iterable[Node] | None = None) -> tuple[Array, Array]:
+        """[N, 3] vertices in world space and [M, 3] indices, of every node or only of `nodes`, hidden ones too.
+
+        They are posed as they would be drawn, with instances, skins and morph weights. A loaded scene is at rest.
+        """
+        return world_triangles(self._nodes.values() if nodes is None else nodes)

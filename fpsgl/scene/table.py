@@ -1,0 +1,90 @@
+"""The numbers of all of a scene's nodes, one row a node, so that a whole hierarchy is updated in a few array steps."""
+
+import numpy as np
+
+from fpsgl.scene.transforms import compose
+from fpsgl.scene.values import Array
+
+ROOT = 0  # an identity row that is the parent of top-level nodes, and of itself
+VISIBLE, CASTS_SHADOW, SEEN_DIRECTLY, OPACITY = range(4)  # columns of `looks`; each multiplies down the hierarchy
+CLEAN, NEW_MATRIX, NEW_PARTS = range(3)  # values of `stale`; the parts are position, rotation and scale
+
+_BLANK_ROW = {
+    "ids": np.int64(0),
+    "parents": np.intp(ROOT),
+    "stale": np.uint8(CLEAN),
+    "moved_at": np.int64(0),
+    "positions": np.zeros(3),
+    "rotations": np.array([0.0, 0.0, 0.0, 1.0]),
+    "scales": np.ones(3),
+    "local": np.eye(4),
+    "world": np.eye(4),
+    "looks": np.ones(4),
+    "world_looks": np.ones(4),
+}
+
+
+class NodeTable:
+    ids: Array
+    parents: Array
+    stale: Array
+    moved_at: Array  # the `revision` at which a row's world matrix or looks last changed
+    positions: Array
+    rotations: Array
+    scales: Array
+    local: Array
+    world: Array
+    looks: Array
+    world_looks: Array
+
+    def __init__(self) -> None:
+        for name, blank in _BLANK_ROW.items():
+            setattr(self, name, np.array([blank]))
+        self.revision = 0  # counts updates that changed something
+        self.layout = 0  # counts changes to what there is to draw
+        self._free: list[int] = []
+        self._last_id = 0
+
+    def allocate(self) -> int:
+        if not self._free:
+            size = len(self.ids)
+            for name, blank in _BLANK_ROW.items():
+                setattr(self, name, np.concatenate([getattr(self, name), np.repeat([blank], size, axis=0)]))
+            self._free = list(range(2 * size - 1, size - 1, -1))
+        row = self._free.pop()
+        self._last_id += 1
+        self.ids[row], self.stale[row] = self._last_id, NEW_PARTS
+        return row
+
+    def free(self, rows: list[int]) -> None:
+        for name, blank in _BLANK_ROW.items():
+            getattr(self, name)[rows] = blank
+        self._free += rows
+        self.layout += 1
+
+    def touch(self, row: int) -> None:
+        self.stale[row] = self.stale[row] or NEW_MATRIX
+
+    def update(self) -> None:
+        """Brings `local`, `world` and `world_looks` up to date.
+
+        Both loops jump pointers: each round doubles the generations covered, so depth d takes log d rounds.
+        """
+        if not self.stale.any():
+            return
+        rows = np.flatnonzero(self.stale == NEW_PARTS)
+        self.local[rows] = compose(self.positions[rows], self.rotations[rows], self.scales[rows])
+        moved, ancestors = self.stale != CLEAN, self.parents
+        while ancestors.any():
+            moved |= moved[ancestors]
+            ancestors = ancestors[ancestors]
+        rows = np.flatnonzero(moved)
+        self.revision += 1
+        self.moved_at[rows], self.stale[rows] = self.revision, CLEAN
+        self.world[rows], self.world_looks[rows] = self.local[rows], self.looks[rows]
+        ancestors = np.where(moved, self.parents, ROOT)
+        while len(rows := rows[ancestors[rows] != ROOT]):
+            above = ancestors[rows]
+            self.world[rows] = self.world[rows] @ self.world[above]
+            self.world_looks[rows] *= self.world_looks[above]
+            ancestors[rows] = ancestors[above]

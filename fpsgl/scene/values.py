@@ -1,0 +1,116 @@
+"""Checks for the numbers that callers hand in, and the base of the records that hold them."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+Numbers: TypeAlias = Sequence[float] | Array
+Vector: TypeAlias = tuple[float, float, float]
+Quaternion: TypeAlias = tuple[float, float, float, float]
+Check: TypeAlias = Callable[[Any, str], Any]
+
+
+def vector(value: Numbers, name: str) -> Vector:
+    try:
+        x, y, z = value
+        if math.isfinite(x) and math.isfinite(y) and math.isfinite(z):
+            return float(x), float(y), float(z)
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"{name} must be three finite numbers, not {value!r}")
+
+
+def quaternion(value: Numbers, name: str) -> Quaternion:
+    """Normalised."""
+    try:
+        x, y, z, w = value
+        length = math.hypot(x, y, z, w)
+        if 0 < length < math.inf:
+            return float(x) / length, float(y) / length, float(z) / length, float(w) / length
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"{name} must be a quaternion (x, y, z, w) that is finite and not zero, not {value!r}")
+
+
+def direction(value: Numbers, name: str) -> Vector:
+    x, y, z = vector(value, name)
+    length = math.hypot(x, y, z)
+    if not length:
+        raise ValueError(f"{name} must not be zero")
+    return x / length, y / length, z / length
+
+
+def color(value: Numbers, name: str) -> Vector:
+    channels = vector(value, name)
+    if min(channels) < 0 or max(channels) > 1:
+        raise ValueError(f"{name} must be red, green and blue from 0 to 1, not {value!r}")
+    return channels
+
+
+def between(low: float, high: float = 1e30) -> Check:
+    def check(value: float, name: str) -> float:
+        if not low <= value <= high:
+            raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
+        return float(value)
+
+    return check
+
+
+def one_of(*choices: object) -> Check:
+    def check(value: object, name: str) -> object:
+        if value not in choices:
+            raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+        return value
+
+    return check
+
+
+def instance_of(kind: type) -> Check:
+    def check(value: object, name: str) -> object:
+        if not isinstance(value, kind):
+            raise TypeError(f"{name} must be a {kind.__name__}, not {type(value).__name__}")
+        return value
+
+    return check
+
+
+def optional(check: Check) -> Check:
+    return lambda value, name: None if value is None else check(value, name)
+
+
+fraction = between(0, 1)
+positive = between(1e-30)
+
+
+def array(value: ArrayLike, name: str, shape: tuple[int | None, ...], dtype: DTypeLike = np.float64) -> Array:
+    """A finite, read-only copy. None in `shape` stands for any length."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        result = np.array(value, dtype, order="C")
+    if result.shape == (0,) and shape[0] in (None, 0):
+        result = result.reshape([length or 0 for length in shape])
+    if result.ndim != len(shape) or any(want not in (None, got) for want, got in zip(shape, result.shape, strict=True)):
+        wanted = ", ".join("N" if length is None else str(length) for length in shape)
+        raise ValueError(f"{name} must have shape [{wanted}], not {list(result.shape)}")
+    if not np.isfinite(result).all():
+        raise ValueError(f"{name} must be finite")
+    result.flags.writeable = False
+    return result
+
+
+class Checked:
+    """A dataclass whose fields are checked whenever they are set. `revision` counts the changes."""
+
+    checks: ClassVar[dict[str, Check]]
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    revision = 0
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name not in self.__dataclass_fields__:
+            raise AttributeError(f"{type(self).__name__} has no field {name!r}")
+        check = self.checks.get(name)
+        self.__dict__[name] = check(value, name) if check else value
+        self.__dict__["revision"] = self.revision + 1
