@@ -1,0 +1,1 @@
+"""Makes assets/character.glb: `python -m tools.character`."""
