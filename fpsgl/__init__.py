@@ -1,5 +1,6 @@
 """Walk any glTF or OBJ level from Python. Importing this loads no GL, window or audio library."""
 
+from fpsgl.control import Settings, State, load_settings, save_settings
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.scene import Camera, Environment, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
 
@@ -14,6 +15,10 @@ __all__ = [
     "Node",
     "NodeGroup",
     "Scene",
+    "Settings",
     "Shader",
+    "State",
     "Texture",
+    "load_settings",
+    "save_settings",
 ]
