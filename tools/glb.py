@@ -31,6 +31,7 @@ class Primitive:
     colors: ArrayLike | None = None  # linear RGB, stored in 8 bits
     joints: ArrayLike | None = None  # four indices into the skin's joints
     weights: ArrayLike | None = None  # four, summing to 1
+    occlusion_uvs: ArrayLike | None = None  # 0 to 1, stored in 16 bits
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Channel:
 def linear(srgb: ArrayLike) -> NDArray[np.float64]:
     """The linear light that an sRGB colour stands for."""
     color = np.asarray(srgb, float)
-    return np.where(color <= 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4)
+    return np.asarray(np.where(color <= 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4))
 
 
 class Glb:
@@ -61,13 +62,13 @@ class Glb:
         self._buffer = bytearray()
         self._accessors: dict[tuple[object, ...], int] = {}
 
-    def texture(self, image: Image.Image) -> int:
-        """A repeating, mipmapped PNG."""
+    def texture(self, image: Image.Image, *, mipmaps: bool = True) -> int:
+        """A repeating PNG. Mipmaps would mix the neighbouring charts of a tight atlas."""
         png = io.BytesIO()
         image.save(png, "PNG", optimize=True)
-        self._tables["samplers"] = [{"magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR}]
+        sampler = self._add("samplers", magFilter=LINEAR, minFilter=LINEAR_MIPMAP_LINEAR if mipmaps else LINEAR)
         source = self._add("images", bufferView=self._view(png.getvalue()), mimeType="image/png")
-        return self._add("textures", source=source, sampler=0)
+        return self._add("textures", source=source, sampler=sampler)
 
     def material(
         self,
@@ -78,7 +79,7 @@ class Glb:
         metallic: float = 0.0,
         emissive: Sequence[float] | None = None,
         texture: int | None = None,
-        normal_texture: int | None = None,
+        occlusion_texture: int | None = None,
         double_sided: bool = False,
         extras: dict[str, Any] | None = None,
     ) -> int:
@@ -93,7 +94,7 @@ class Glb:
             "materials",
             name=name,
             pbrMetallicRoughness=surface,
-            normalTexture=None if normal_texture is None else {"index": normal_texture},
+            occlusionTexture=None if occlusion_texture is None else {"index": occlusion_texture, "texCoord": 1},
             emissiveFactor=None if emissive is None else _numbers(linear(emissive)),
             doubleSided=double_sided or None,
             extras=extras,
@@ -205,6 +206,9 @@ class Glb:
             attributes[name] = self._accessor(_floats(values), VERTEX_BUFFER)
         if primitive.joints is not None:
             attributes["JOINTS_0"] = self._accessor(np.asarray(primitive.joints, np.uint8), VERTEX_BUFFER)
+        if primitive.occlusion_uvs is not None:
+            uvs = np.rint(np.asarray(primitive.occlusion_uvs) * 0xFFFF).astype(np.uint16)
+            attributes["TEXCOORD_1"] = self._accessor(uvs, VERTEX_BUFFER, normalized=True)
         if primitive.colors is not None:
             opaque = np.column_stack([np.clip(primitive.colors, 0, 1), np.ones(len(positions))])
             colors = np.rint(opaque * 255).astype(np.uint8)
@@ -220,7 +224,7 @@ def _present(**fields: Any) -> dict[str, Any]:
 
 
 def _rounded(values: ArrayLike) -> NDArray[np.float64]:
-    return np.round(np.asarray(values, float), DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
+    return np.asarray(np.round(np.asarray(values, float), DECIMALS) + 0.0)  # adding zero turns -0.0 into 0.0
 
 
 def _floats(values: ArrayLike) -> NDArray[np.float32]:
