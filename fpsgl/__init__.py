@@ -2,6 +2,7 @@
 
 from fpsgl.control import Settings, State, load_settings, save_settings
 from fpsgl.errors import LoadError, LoadWarning
+from fpsgl.formats import load_scene
 from fpsgl.scene import Camera, Environment, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Shader",
     "State",
     "Texture",
+    "load_scene",
     "load_settings",
     "save_settings",
 ]

@@ -1,0 +1,83 @@
+"""Accessors as numpy arrays of shape [count, width]."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fpsgl.formats.gltf import schema
+from fpsgl.formats.gltf.container import Container
+from fpsgl.formats.limits import ARRAY_BYTES
+
+COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+
+
+class Accessors:
+    def __init__(self, container: Container) -> None:
+        self._container, self._source = container, container.source
+        self._floats: dict[int, NDArray[np.float32]] = {}
+
+    def __getitem__(self, index: int) -> schema.Accessor:
+        return self._container.item(self._container.document.accessors, index, "accessor")
+
+    def floats(self, index: int, role: str, *types: str) -> NDArray[np.float32]:
+        """The numbers that the accessor stands for. Those who ask for the same one share its array."""
+        self.expect(index, role, *types)
+        if index not in self._floats:
+            self._floats[index] = dequantize(self._stored(index), self[index].normalized)
+        return self._floats[index]
+
+    def finite(self, index: int, role: str, *types: str) -> NDArray[np.float32]:
+        values = self.floats(index, role, *types)
+        self._source.check_numbers(values, f"{role} (accessor {index})")
+        return values
+
+    def integers(self, index: int, role: str, *types: str) -> NDArray[Any]:
+        self.expect(index, role, *types)
+        values = self._stored(index)
+        if values.dtype.kind == "f" and not (values == np.floor(values)).all():
+            raise self._source.error(f"{role} (accessor {index}) must be whole numbers")
+        return values
+
+    def expect(self, index: int, role: str, *types: str) -> None:
+        if self[index].type not in types:
+            raise self._source.error(f"{role} (accessor {index}) must be {' or '.join(types)}, not {self[index].type}")
+
+    def _stored(self, index: int) -> NDArray[Any]:
+        accessor = self[index]
+        shape, dtype = (accessor.count, WIDTHS[accessor.type]), np.dtype(COMPONENTS[accessor.component_type])
+        self._source.spend(ARRAY_BYTES, 4 * shape[0] * shape[1])
+        if accessor.buffer_view is None:
+            values = np.zeros(shape, dtype)
+        else:
+            values = self._strided(index, accessor.buffer_view, accessor.byte_offset, shape, dtype)
+        if sparse := accessor.sparse:
+            where, what = sparse.indices, sparse.values
+            row_type = np.dtype(COMPONENTS[where.component_type])
+            rows = self._strided(index, where.buffer_view, where.byte_offset, (sparse.count, 1), row_type)[:, 0]
+            if sparse.count > accessor.count or (rows >= accessor.count).any():
+                raise self._source.error(f"a sparse index of accessor {index} is out of range")
+            values = values.copy()
+            values[rows] = self._strided(index, what.buffer_view, what.byte_offset, (sparse.count, shape[1]), dtype)
+        return values
+
+    def _strided(
+        self, index: int, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[Any]
+    ) -> NDArray[Any]:
+        data = self._container.view(view)
+        element = shape[1] * dtype.itemsize
+        stride = self._container.document.buffer_views[view].byte_stride or element
+        if not shape[0]:
+            return np.zeros(shape, dtype)
+        if stride < element or offset + (shape[0] - 1) * stride + element > len(data):
+            raise self._source.error(f"accessor {index} does not fit in buffer view {view}")
+        return np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
+
+
+def dequantize(values: NDArray[Any], normalized: bool) -> NDArray[np.float32]:
+    floats = np.array(values, np.float32, order="C")
+    if normalized and values.dtype.kind in "iu":
+        floats /= np.iinfo(values.dtype).max
+        np.maximum(floats, -1, out=floats)
+    return floats

@@ -1,0 +1,179 @@
+"""glTF's meshes, as parts that nodes can draw."""
+
+import numpy as np
+
+from fpsgl.formats.gltf import draco, schema
+from fpsgl.formats.gltf.accessors import Accessors, dequantize
+from fpsgl.formats.gltf.container import Container
+from fpsgl.formats.gltf.materials import Materials
+from fpsgl.formats.limits import ARRAY_BYTES
+from fpsgl.scene import Mesh, Part
+from fpsgl.scene.color import linear_to_srgb
+from fpsgl.scene.values import Array
+
+POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = range(7)
+WIDTHS = {
+    "POSITION": (3,),
+    "NORMAL": (3,),
+    "TANGENT": (4,),
+    "TEXCOORD": (2, 3),
+    "COLOR": (3, 4),
+    "JOINTS": (4,),
+    "WEIGHTS": (4,),
+}
+
+
+class Meshes:
+    def __init__(self, container: Container, accessors: Accessors) -> None:
+        self._container, self._source, self._accessors = container, container.source, accessors
+        self._materials = Materials(container)
+        self._parts: dict[int, list[Part]] = {}
+        self._meshes: dict[str, Mesh] = {}
+
+    def size(self, index: int) -> tuple[int, int, int]:
+        """The parts, triangles and vertices that a mesh declares, with nothing read."""
+        primitives = self._primitives(index)
+        triangles = vertices = 0
+        for primitive in primitives:
+            count = self._accessors[primitive.attributes["POSITION"]].count
+            corners = count if primitive.indices is None else self._accessors[primitive.indices].count
+            triangles += corners // 3 if primitive.mode == TRIANGLES else corners  # lines and points cost as much
+            vertices += min(count, corners)
+        return len(primitives), triangles, vertices
+
+    def parts(self, index: int) -> list[Part]:
+        if index not in self._parts:
+            self._parts[index] = [self._part(primitive, f"mesh {index}") for primitive in self._primitives(index)]
+        return self._parts[index]
+
+    def _primitives(self, index: int) -> list[schema.Primitive]:
+        mesh = self._container.item(self._container.document.meshes, index, "mesh")
+        return [primitive for primitive in mesh.primitives if "POSITION" in primitive.attributes]
+
+    def _part(self, primitive: schema.Primitive, label: str) -> Part:
+        material, uv_sets = self._materials[primitive.material]
+        key = f"{primitive.attributes}{primitive.indices}{primitive.mode, primitive.targets, uv_sets}"
+        if key not in self._meshes:  # Blender repeats a mesh for each set of materials
+            self._meshes[key] = self._mesh(primitive, uv_sets, label)
+        return Part(self._meshes[key], material)
+
+    def _mesh(self, primitive: schema.Primitive, uv_sets: list[int], label: str) -> Mesh:
+        uvs, uvs2 = (f"TEXCOORD_{number}" for number in uv_sets)
+        names = [
+            "POSITION",
+            "NORMAL",
+            "TANGENT",
+            uvs,
+            uvs2,
+            "COLOR_0",
+            "JOINTS_0",
+            "WEIGHTS_0",
+            "JOINTS_1",
+            "WEIGHTS_1",
+        ]
+        attributes, indices = self._attributes(primitive, names, label)
+        count = len(attributes["POSITION"])
+        indices = np.arange(count, dtype=np.uint32) if indices is None else indices
+        if indices.size and not 0 <= indices.min() <= indices.max() < count:
+            raise self._source.error(f"{label}: index {indices.max():.0f} is out of range: it has {count} vertices")
+        used: Array | slice = slice(None)
+        if indices.size < count:  # primitives that share one long list of vertices keep only their own
+            used, indices = np.unique(indices.astype(np.uint32), return_inverse=True)
+        attributes = {name: values[used] for name, values in attributes.items()}
+        self._source.spend(ARRAY_BYTES, sum(values.nbytes for values in attributes.values()))
+        positions = attributes.pop("POSITION")
+        self._source.check_numbers(positions, f"POSITION of {label}")
+        attributes = {name: _without_nan(values) for name, values in attributes.items()}
+        if (colors := attributes.get("COLOR_0")) is not None:
+            colors = np.hstack([linear_to_srgb(colors[:, :3]), colors[:, 3:].clip(0, 1)])
+        joints, weights = self._influences(attributes, label)
+        morph_positions, morph_normals = self._morphs(primitive.targets, count, used, len(positions), label)
+        return Mesh(
+            positions,
+            _assemble(indices.astype(np.uint32), primitive.mode),
+            normals=attributes.get("NORMAL"),
+            tangents=attributes.get("TANGENT") if "NORMAL" in attributes else None,
+            uvs=attributes[uvs][:, :2] if uvs in attributes else None,
+            uvs2=attributes[uvs2][:, :2] if uvs2 in attributes else None,
+            colors=colors,
+            joints=joints,
+            weights=weights,
+            morph_positions=morph_positions,
+            morph_normals=morph_normals,
+        )
+
+    def _attributes(
+        self, primitive: schema.Primitive, names: list[str], label: str
+    ) -> tuple[dict[str, Array], Array | None]:
+        accessors = self._accessors
+        unpacked: dict[str, Array] = {}
+        indices = None
+        if packing := primitive.extensions.draco:
+            unpacked, indices = draco.unpack(self._container, packing)
+        elif primitive.indices is not None:
+            indices = accessors.integers(primitive.indices, "indices", "SCALAR")[:, 0]
+        attributes = {}
+        for name in filter(primitive.attributes.__contains__, names):
+            index = primitive.attributes[name]
+            if name in unpacked:
+                values = dequantize(unpacked[name], accessors[index].normalized)
+            else:
+                values = accessors.floats(index, name, "VEC2", "VEC3", "VEC4")
+            attributes[name] = values
+            if values.shape[1] not in WIDTHS[name.partition("_")[0]]:
+                raise self._source.error(f"{label}: {name} cannot have {values.shape[1]} components")
+            if len(values) != len(attributes["POSITION"]):
+                raise self._source.error(f"{label}: {name} and POSITION differ in length")
+        return attributes, indices
+
+    def _influences(self, attributes: dict[str, Array], label: str) -> tuple[Array, Array] | tuple[None, None]:
+        """Each vertex's four heaviest joints."""
+        sets = [number for number in "01" if f"JOINTS_{number}" in attributes and f"WEIGHTS_{number}" in attributes]
+        if not sets:
+            return None, None
+        joints, weights = (
+            np.hstack([attributes[kind + number] for number in sets]) for kind in ("JOINTS_", "WEIGHTS_")
+        )
+        if len(sets) > 1:
+            heaviest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
+            joints, weights = np.take_along_axis(joints, heaviest, 1), np.take_along_axis(weights, heaviest, 1)
+        joints = np.where(weights > 0, joints, 0)
+        if joints.size and not 0 <= joints.min() <= joints.max() < 2**16:
+            raise self._source.error(f"{label}: a joint index is out of range")
+        return joints.astype(np.uint16), weights
+
+    def _morphs(
+        self, targets: list[dict[str, int]], count: int, used: Array | slice, kept: int, label: str
+    ) -> tuple[Array | None, Array | None]:
+        if not targets:
+            return None, None
+        names = ["POSITION", "NORMAL"] if any("NORMAL" in target for target in targets) else ["POSITION"]
+        self._source.spend(ARRAY_BYTES, len(names) * len(targets) * kept * 12)
+        offsets = np.zeros((len(names), len(targets), kept, 3), np.float32)
+        for row, target in enumerate(targets):
+            for kind, name in enumerate(names):
+                if name in target:
+                    values = self._accessors.floats(target[name], "a morph target", "VEC3")
+                    if len(values) != count:
+                        raise self._source.error(f"{label}: morph target {row} and POSITION differ in length")
+                    offsets[kind, row] = _without_nan(values[used])
+        return offsets[0], offsets[1] if len(names) > 1 else None
+
+
+def _without_nan(values: Array) -> Array:
+    """Exporters write NaN for the normals and UVs of faces with no area."""
+    finite = np.isfinite(values)
+    return values if finite.all() else np.where(finite, values, 0)
+
+
+def _assemble(indices: Array, mode: int) -> Array:
+    """Rows of one, two or three corners."""
+    if mode in (POINTS, LINES, TRIANGLES):
+        corners = {POINTS: 1, LINES: 2, TRIANGLES: 3}[mode]
+        return indices[: len(indices) // corners * corners].reshape(-1, corners)
+    if mode in (LINE_LOOP, LINE_STRIP):
+        return np.stack([indices, np.roll(indices, -1)], axis=1)[: None if mode == LINE_LOOP else -1]
+    first = np.arange(max(len(indices) - 2, 0))
+    if mode == TRIANGLE_STRIP:
+        return indices[np.stack([first, first + 1 + first % 2, first + 2 - first % 2], axis=1)]
+    return indices[np.stack([first + 1, first + 2, 0 * first], axis=1)]

@@ -1,0 +1,82 @@
+"""Picks the reader for a file, and gives what it read the caller's scale and up axis."""
+
+import math
+import os
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from fpsgl.errors import LoadWarning
+from fpsgl.formats.source import Progress, Source, UnreadableError
+from fpsgl.scene import NodeGroup, Scene, values
+
+Z_UP_TO_Y_UP = (-math.sqrt(0.5), 0, 0, math.sqrt(0.5))
+SCALES = values.between(1e-9, 1e9)
+
+
+def load_scene(
+    path: str | os.PathLike[str], scale: float = 1.0, *, up: str = "y", progress: Progress | None = None
+) -> Scene:
+    """Reads a .gltf, .glb or .obj file.
+
+    `up` is the file's up axis, "y" or "z". `progress(stage, fraction)` is called as the work goes on.
+    A file that cannot be used raises `LoadError`. A texture or MTL that is left out gives a `LoadWarning`.
+    """
+    return load_scene_and_files(path, scale, up, progress)[0]
+
+
+def load_scene_and_files(
+    path: str | os.PathLike[str], scale: float, up: str, progress: Progress | None
+) -> tuple[Scene, tuple[Path, ...]]:
+    scale = SCALES(scale, "scale")
+    z_up = values.one_of("y", "z")(str(up).lower(), "up") == "z"
+    source = Source(path, progress)
+    source.progress("Reading", 0)
+    try:
+        with np.errstate(all="ignore"):  # the readers look for NaN themselves
+            scene = _read(source)
+            if scale != 1 or z_up:
+                _place(scene, scale, z_up)
+    except UnreadableError as error:
+        raise source.error(str(error)) from None
+    except MemoryError:
+        raise source.error("needs more memory than there is") from None
+    _check_range(source, scene)
+    for message in source.warnings:
+        warnings.warn(message, LoadWarning, stacklevel=3)
+    return scene, tuple(source.files)
+
+
+def _read(source: Source) -> Scene:
+    suffix = source.path.suffix.lower()
+    start = source.read(source.path, most=64)
+    if not start:
+        raise source.error("is empty")
+    if suffix in (".gltf", ".glb") or start.startswith(b"glTF"):
+        from fpsgl.formats.gltf.reader import read_gltf
+
+        return read_gltf(source)
+    if suffix == ".obj":
+        from fpsgl.formats.obj.reader import read_obj
+
+        return read_obj(source)
+    raise source.error("is not a .gltf, .glb or .obj file; export it as glTF")
+
+
+def _place(scene: Scene, scale: float, z_up: bool) -> None:
+    """One new root does it, so that animations and skins need no change."""
+    nodes = scene.nodes
+    root = scene.add(scale=scale, rotation=Z_UP_TO_Y_UP if z_up else None)
+    for node in nodes:
+        node.parent = node.parent or root
+        if (light := node.light) and light.kind != "directional":
+            light.range = max(light.range * scale, 1e-30)
+            light.intensity = min(light.intensity * scale**2, 1e30)
+
+
+def _check_range(source: Source, scene: Scene) -> None:
+    """Transforms that are each in range can still multiply out of it."""
+    if scene.nodes:
+        with np.errstate(all="ignore"):
+            source.check_numbers(NodeGroup(scene.nodes).world_matrices, "a node's transform")
