@@ -1,0 +1,14 @@
+import os
+from pathlib import Path
+
+import pytest
+
+CORPUS = Path(os.environ.get("CORPUS") or Path(__file__).resolve().parents[2] / "shared" / "corpus")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """A folder of public models with a manifest.json. It is not part of the project, so its tests may skip."""
+    if not (CORPUS / "manifest.json").is_file():
+        pytest.skip("no corpus of public models; set CORPUS to one")
+    return CORPUS
