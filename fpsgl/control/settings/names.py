@@ -12,7 +12,7 @@ ACTIONS = (
     *("debug", "panel", "help", "fullscreen", "screenshot", "free_cursor"),
 )
 CLIP_ROLES = (
-    *("idle", "walk", "run", "sprint", "crouch_idle", "crouch_walk", "low_idle", "low_walk"),
+    *("idle", "walk", "jog", "run", "sprint", "crouch_idle", "crouch_walk", "low_idle", "low_walk"),
     *("jump", "fall", "land"),
 )
 
