@@ -1,0 +1,114 @@
+"""Adds the sounds that are playing into one stereo stream. It knows no device and no clock."""
+
+import threading
+
+import numpy as np
+
+from fpsgl.audio.clip import RATE, Clip, Samples
+
+MAX_VOICES = 32
+MAX_GAIN = 16.0
+PITCH_RANGE = (0.01, 100.0)
+KNEE = 0.8  # the sum is untouched up to here, and bends smoothly towards 1 above
+
+
+def check_range(name: str, value: float, low: float, high: float) -> float:
+    if not low <= value <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value}")
+    return float(value)
+
+
+class Voice:
+    """One playing of a clip."""
+
+    def __init__(self, clip: Clip, volume: float, pitch: float, pan: float, loop: bool) -> None:
+        pan = check_range("pan", pan, -1, 1)
+        self._gains = check_range("volume", volume, 0, MAX_GAIN) * np.minimum([1 - pan, 1 + pan], 1)
+        self._step = check_range("pitch", pitch, *PITCH_RANGE) * clip.rate / RATE
+        self._samples, self._loop = clip.samples, loop
+        self._cursor = 0.0
+        self._stopping = self._ended = False
+
+    @property
+    def playing(self) -> bool:
+        return not (self._stopping or self._ended)
+
+    def stop(self) -> None:
+        """Fades it out over the next block, so that it does not click."""
+        self._stopping = True
+
+    def _add_to(self, block: Samples) -> None:
+        length, frames = len(self._samples), len(block)
+        cursors = self._cursor + self._step * np.arange(frames)
+        self._cursor += self._step * frames
+        if self._loop:
+            self._cursor %= length
+        else:
+            cursors = cursors[cursors <= length - 1]
+            self._ended = self._cursor > length - 1
+        index = cursors.astype(np.intp)
+        before, after = self._samples[index % length], self._samples[(index + 1) % length]
+        sound = (before + (after - before) * (cursors - index)[:, None]) * self._gains
+        if self._stopping:
+            sound *= np.linspace(1, 0, len(sound))[:, None]
+            self._ended = True
+        block[: len(sound)] += sound
+
+
+class Mixer:
+    """`play` may be called from one thread while `mix` runs in another."""
+
+    rate = RATE
+
+    def __init__(self, volume: float = 1.0, muted: bool = False) -> None:
+        self.volume, self.muted = volume, muted
+        self._voices: list[Voice] = []
+        self._gain: float | None = None  # at the end of the last block
+        self._lock = threading.Lock()
+
+    @property
+    def volume(self) -> float:
+        return self._volume
+
+    @volume.setter
+    def volume(self, value: float) -> None:
+        self._volume = check_range("volume", value, 0, 1)
+
+    def play(self, clip: Clip, volume: float = 1.0, pitch: float = 1.0, pan: float = 0.0, loop: bool = False) -> Voice:
+        """With every voice busy, the one nearest its end gives way, and a loop only if all are loops."""
+        if not isinstance(clip, Clip):
+            raise TypeError(f"clip must be a Clip, not {type(clip).__name__}")
+        voice = Voice(clip, volume, pitch, pan, loop)
+        with self._lock:
+            if len(self._voices) == MAX_VOICES:
+                expendable = min(self._voices, key=_worth)
+                expendable.stop()
+                self._voices.remove(expendable)
+            self._voices.append(voice)
+        return voice
+
+    def mix(self, frames: int) -> Samples:
+        """The next [frames, 2] samples. Muted sounds still run their course."""
+        block = np.zeros((frames, 2), np.float32)
+        if not frames:
+            return block
+        with self._lock:
+            self._voices = [voice for voice in self._voices if not voice._ended]
+            voices = self._voices.copy()
+        gain = 0.0 if self.muted else self._volume
+        last_gain, self._gain = gain if self._gain is None else self._gain, gain
+        if not voices:
+            return block
+        for voice in voices:
+            voice._add_to(block)
+        block *= np.linspace(last_gain, gain, frames, dtype=np.float32)[:, None]  # a sudden change would click
+        return _limited(block)
+
+
+def _worth(voice: Voice) -> tuple[bool, bool, float]:
+    return voice.playing, voice._loop, (len(voice._samples) - voice._cursor) / voice._step
+
+
+def _limited(block: Samples) -> Samples:
+    within = np.clip(block, -KNEE, KNEE)
+    return np.asarray(within + (1 - KNEE) * np.tanh((block - within) / (1 - KNEE)), np.float32)

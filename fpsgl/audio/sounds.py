@@ -1,0 +1,169 @@
+"""What a game calls: the player's footsteps, jumps and landings, and sounds of its own."""
+
+import functools
+import math
+import os
+import random
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Self, TypeAlias
+
+from fpsgl.audio import device, surfaces
+from fpsgl.audio.clip import Clip, FilePath
+from fpsgl.audio.mixer import Mixer, Voice, check_range
+
+Sound: TypeAlias = Clip | FilePath
+Sounds: TypeAlias = Sound | Iterable[Sound]
+
+STEP_VOLUME = 0.6
+STEP_PAN = 0.08  # the feet take turns either side of the middle
+LANDING_SPEED = 8.0  # m/s at which a landing has 63% of its full volume
+
+
+class _Variations:
+    """Clips of one sound, drawn at random but never the same twice running."""
+
+    def __init__(self, clips: Iterable[Clip], chance: random.Random) -> None:
+        self._clips, self._chance = list(dict.fromkeys(clips)), chance
+        self._last: Clip | None = None
+
+    def draw(self) -> Clip | None:
+        if fresh := [clip for clip in self._clips if clip is not self._last]:
+            self._last = self._chance.choice(fresh)
+        return self._last
+
+
+class Audio:
+    """A mixer with the player's sounds loaded. Nothing is heard until `open`.
+
+    `footsteps`, `jump` and `land` are files or clips: None keeps the built-in ones, and () is silence.
+    `surfaces` gives footsteps by a word in the name of the ground's material.
+    """
+
+    def __init__(
+        self,
+        volume: float = 1.0,
+        muted: bool = False,
+        footsteps: Sounds | None = None,
+        jump: Sounds | None = None,
+        land: Sounds | None = None,
+        surfaces: Mapping[str, Sounds] | None = None,
+        *,
+        seed: int | None = None,
+    ) -> None:
+        self.mixer = Mixer(volume, muted)
+        self._chance = random.Random(seed)
+        self._files: dict[Path, Clip] = {}
+        self._built_in: dict[str, _Variations] = {}
+        self._close_device: Callable[[], object] | None = None
+        self._pan = STEP_PAN
+        self.set_sounds(footsteps, jump, land, surfaces)
+
+    @property
+    def volume(self) -> float:
+        return self.mixer.volume
+
+    @volume.setter
+    def volume(self, value: float) -> None:
+        self.mixer.volume = value
+
+    @property
+    def muted(self) -> bool:
+        return self.mixer.muted
+
+    @muted.setter
+    def muted(self, value: bool) -> None:
+        self.mixer.muted = value
+
+    def set_sounds(
+        self,
+        footsteps: Sounds | None = None,
+        jump: Sounds | None = None,
+        land: Sounds | None = None,
+        surfaces: Mapping[str, Sounds] | None = None,
+    ) -> None:
+        """Replaces all of the player's sounds, reading their files afresh. A bad file changes nothing."""
+        read: dict[Path, Clip] = {}
+
+        def variations(sounds: Sounds) -> _Variations:
+            listed = [sounds] if isinstance(sounds, Clip | str | os.PathLike) else sounds
+            return _Variations([_clip(sound, read) for sound in listed], self._chance)
+
+        given = {"footsteps": footsteps, "jump": jump, "land": land}
+        self._given, self._surfaces = (
+            {name: variations(sounds) for name, sounds in given.items() if sounds is not None},
+            {name: variations(sounds) for name, sounds in (surfaces or {}).items()},
+        )
+
+    def open(self) -> bool:
+        """Starts the sound device. With none, logs one warning and returns False; everything else still works."""
+        if self._close_device is None and (close := device.start(self.mixer)):
+            self._close_device = weakref.finalize(self, close)  # its thread must not outlive the interpreter
+        return self._close_device is not None
+
+    def close(self) -> None:
+        if self._close_device is not None:
+            self._close_device()
+            self._close_device = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def play(
+        self, sound: Sound, volume: float = 1.0, pitch: float = 1.0, pan: float = 0.0, *, loop: bool = False
+    ) -> Voice:
+        """Plays a clip or a file, which is read once. `pan` runs from -1 on the left to 1 on the right."""
+        return self.mixer.play(_clip(sound, self._files), volume, pitch, pan, loop)
+
+    def footstep(self, material: str = "", pitch: float = 1.0) -> None:
+        self._play_one(self._steps_on(material), STEP_VOLUME, pitch, -self._pan)
+        self._pan = -self._pan
+
+    def jump(self) -> None:
+        self._play_one(self._given.get("jump") or self._own("jump"), STEP_VOLUME)
+
+    def land(self, speed: float, material: str = "") -> None:
+        """`speed` is that of the fall, in m/s. The built-in thud comes with a step on the material."""
+        volume = 1 - math.exp(-check_range("speed", abs(speed), 0, math.inf) / LANDING_SPEED)
+        if "land" in self._given:
+            self._play_one(self._given["land"], volume)
+        else:
+            self._play_one(self._own("land"), volume)
+            self._play_one(self._steps_on(material), volume * STEP_VOLUME)
+
+    def _steps_on(self, material: str) -> _Variations:
+        if (name := surfaces.best_match(material, self._surfaces)) is not None:
+            return self._surfaces[name]
+        if "footsteps" in self._given:
+            return self._given["footsteps"]
+        word = surfaces.best_match(material, surfaces.BUILT_IN)
+        return self._own(surfaces.BUILT_IN[word] if word else surfaces.DEFAULT)
+
+    def _own(self, name: str) -> _Variations:
+        if name not in self._built_in:
+            self._built_in[name] = _Variations(_built_in_clips(name), self._chance)
+        return self._built_in[name]
+
+    def _play_one(self, variations: _Variations, volume: float, pitch: float = 1.0, pan: float = 0.0) -> None:
+        if clip := variations.draw():
+            self.mixer.play(clip, volume, pitch, pan)
+
+
+def _clip(sound: Sound, read: dict[Path, Clip]) -> Clip:
+    if isinstance(sound, Clip):
+        return sound
+    path = Path(sound).absolute()
+    if path not in read:
+        read[path] = Clip.load(sound)
+    return read[path]
+
+
+@functools.cache
+def _built_in_clips(name: str) -> list[Clip]:
+    folder = Path(str(files("fpsgl.assets"))) / "sounds"
+    return [Clip.load(path) for path in sorted(folder.glob(f"{name}-*.wav"))]
