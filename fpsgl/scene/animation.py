@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,8 +59,9 @@ class Channel:
 
 
 class Clip:
-    def __init__(self, name: str, channels: Iterable[Channel]) -> None:
+    def __init__(self, name: str, channels: Iterable[Channel], extras: dict[str, Any] | None = None) -> None:
         self.name = name
+        self.extras = extras or {}
         self.channels = tuple(channels)
         self.duration = max((float(channel.times[-1]) for channel in self.channels), default=0.0)
 
@@ -78,7 +79,7 @@ class Clip:
         channels = [copy(channel) for channel in self.channels if channel.node in nodes]
         for channel in channels:
             channel.node = nodes[channel.node]
-        return Clip(self.name, channels)
+        return Clip(self.name, channels, dict(self.extras))
 
     def __repr__(self) -> str:
         return f"<Clip {self.name!r} of {self.duration:.3g} s>"

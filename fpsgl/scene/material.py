@@ -1,14 +1,18 @@
 """What surfaces look like: glTF's metallic-roughness model."""
 
 import os
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 
 from fpsgl.scene import values
 from fpsgl.scene.values import Array, Check, Checked, Numbers
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 Filter: TypeAlias = Literal["linear", "nearest"]
@@ -20,11 +24,11 @@ MAPS = ("color_map", "metallic_roughness_map", "normal_map", "occlusion_map", "e
 class Texture:
     """An image, and how it is laid on a mesh. UV (0, 0) is the image's top left corner.
 
-    `image` is uint8, [h, w] or [h, w, 1 to 4], top row first, or a Pillow image. An array is kept, not copied:
-    textures that share one share its GPU memory, and it is read once, when first drawn.
+    `image` is uint8, [h, w] or [h, w, 1 to 4], top row first, or a Pillow image, or a function that returns one
+    when it is first needed. It is not copied: textures with the same `image` share GPU memory, filled when first drawn.
     """
 
-    image: Array = field(repr=False)
+    image: "Array | Image | Callable[[], Array]" = field(repr=False)
     _: KW_ONLY
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
     mag_filter: Filter = "linear"
@@ -36,13 +40,8 @@ class Texture:
     scale: tuple[float, float] = (1, 1)
 
     def __post_init__(self) -> None:
-        source: Any = self.image
-        image = np.asarray(source.convert("RGBA") if hasattr(source, "convert") else source)
-        if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (1,), (2,), (3,), (4,)):
-            raise ValueError(f"image must be uint8, [h, w] or [h, w, 1 to 4], not {image.dtype} {list(image.shape)}")
-        if not image.size:
-            raise ValueError("image must not be empty")
-        object.__setattr__(self, "image", image)
+        if not callable(self.image):
+            self.pixels()
         if len(self.wrap) != 2:
             raise ValueError(f"wrap must be a pair, for u and v, not {self.wrap!r}")
         for wrap in self.wrap:
@@ -52,6 +51,14 @@ class Texture:
         values.one_of("linear", "nearest", None)(self.mipmaps, "mipmaps")
         values.one_of(0, 1)(self.uv_set, "uv_set")
         values.array([*self.offset, self.rotation, *self.scale], "offset, rotation and scale", (5,))
+
+    def pixels(self) -> Array:
+        """uint8 [h, w, channels]: grey, grey and alpha, RGB or RGBA."""
+        source: Any = self.image() if callable(self.image) else self.image
+        pixels = np.asarray(source.convert("RGBA") if hasattr(source, "convert") else source)
+        if pixels.dtype != np.uint8 or pixels.ndim not in (2, 3) or not 0 < pixels[:1, :1].size <= 4:
+            raise ValueError(f"image must be uint8, [h, w] or [h, w, 1 to 4], not {pixels.dtype} {list(pixels.shape)}")
+        return pixels.reshape(*pixels.shape[:2], -1)
 
 
 @dataclass(frozen=True)

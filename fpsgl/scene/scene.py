@@ -67,8 +67,8 @@ class Scene:
             raise ValueError("a material needs a mesh")
         node = Node(self, self._table, instance_of(str)(name, "name"))
         self._nodes[node.id] = node
-        given = {"matrix": matrix, "position": position, "rotation": rotation, "scale": scale, "parts": parts}
-        given |= {"instances": instances, "light": light, "parent": parent}
+        given: dict[str, Any] = {"matrix": matrix, "position": position, "rotation": rotation, "scale": scale}
+        given |= {"parts": parts, "instances": instances, "light": light, "parent": parent}
         try:
             for attribute, value in given.items():
                 if value is not None:
