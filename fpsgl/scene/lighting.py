@@ -43,6 +43,7 @@ class Environment(Checked):
     sky_color: Numbers = (0.33, 0.55, 0.87)
     horizon_color: Numbers = (0.80, 0.87, 0.94)
     ground_color: Numbers = (0.56, 0.56, 0.56)
+    clouds: float = 0.4  # the share of the sky that they cover; they cast no shadows
     ambient: float = 1.0  # scales the light that comes from the sky and the ground
     fog_distance: float = 600.0  # metres at which fog hides half of a surface; inf for none
     exposure: float = 1.0
@@ -52,6 +53,7 @@ class Environment(Checked):
         "sun_direction": values.direction,
         **dict.fromkeys(("sun_color", "sky_color", "horizon_color", "ground_color"), values.color),
         **dict.fromkeys(("sun_intensity", "ambient", "exposure"), values.between(0)),
+        "clouds": values.fraction,
         "fog_distance": values.between(1e-6, math.inf),
         "background": values.optional(values.color),
     }

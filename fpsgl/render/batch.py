@@ -1,0 +1,118 @@
+"""One mesh in one style: the unit of a draw call."""
+
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from fpsgl.render.device import TABLE_WIDTH, Device, Unit, VertexArrays, fill_table, refill
+from fpsgl.render.meshes import GpuMesh
+from fpsgl.render.programs import Program, Recipe
+from fpsgl.render.resources import Owner
+from fpsgl.render.style import Style
+from fpsgl.scene import Mesh, Node
+from fpsgl.scene.values import Array
+
+ITEM_LAYOUT = "4f 4f 4f 4f 4f/i", "item_x", "item_y", "item_z", "item_color", "item_tag"
+_serials = count(1)
+
+
+class BatchKey(NamedTuple):
+    mesh: Mesh
+    style: Style
+    grid: bool
+    posed_node: int  # the id of the node whose skin or morph weights bend it, or 0
+    skinned: bool
+
+
+class Pass(NamedTuple):
+    """Which of the mesh shader's jobs to do."""
+
+    defines: tuple[str, ...]
+    shades: bool = False
+    matte_highlights: bool = True
+
+
+class Batch(Owner):
+    def __init__(self, device: Device, key: BatchKey, clustered: bool) -> None:
+        super().__init__()
+        self._device, self.key, self.style, self.serial = device, key, key.style, next(_serials)
+        self.mesh: GpuMesh = device.meshes.get(key.mesh, lambda: GpuMesh(device, key.mesh))
+        self.pieces = self.mesh.pieces(key.mesh, clustered)
+        self._items = self.own(device.ctx.buffer(reserve=80, dynamic=True))
+        self._loaded = b""
+        self.arrays = self.own(
+            VertexArrays(device.ctx, [*self.mesh.content, (self._items, *ITEM_LAYOUT)], self.pieces.indices)
+        )
+        self._recipes: dict[Pass, Recipe] = {}
+        self._pose = None
+        self._morph_count = 0
+        if key.posed_node:
+            joints = int(self.mesh.joint_bounds[0][-1]) + 1 if key.skinned else 0
+            self._pose = self.own(device.table(key.mesh.morph_count + 3 * joints))
+
+    def load(self, items: Array) -> None:
+        """Sets the copies to draw."""
+        if (data := items.tobytes()) != self._loaded:
+            refill(self._items, items)
+            self._loaded = data
+
+    def program(self, job: Pass) -> Program:
+        if job not in self._recipes:
+            self._recipes[job] = Recipe("mesh", "mesh", self._defines(job), self.style.shader)
+        program = self._device.programs.get(self._recipes[job])
+        if self._pose is not None:
+            self._pose.use(Unit.pose)
+            program.set("pose", Unit.pose)
+            program.set("morph_count", self._morph_count)
+            if self.key.mesh.morph_count:
+                self.mesh.morphs.use(Unit.morphs)
+                program.set("morphs", Unit.morphs)
+                program.set("vertex_count", len(self.key.mesh.vertices))
+        return program
+
+    def _defines(self, job: Pass) -> tuple[str, ...]:
+        """Only those that matter to the job, since each set is compiled on its own."""
+        style, defines = self.style, set(job.defines)
+        if job.shades or style.shader or style.blended or "MASK" in style.defines:
+            defines |= {*style.defines, *self.mesh.defines}
+        if not (style.shader or any(style.maps)):
+            defines -= {"UVS", "UVS2"}
+        if not any(define.startswith("NORMAL_MAP") for define in defines):
+            defines.discard("TANGENTS")
+        switches = {
+            "GRID": job.shades and self.key.grid,
+            "MATTE": style.matte and not job.matte_highlights,
+            "SKIN": self.key.skinned,
+            "MORPH": self.key.mesh.morph_count,
+            f"TABLE_WIDTH {TABLE_WIDTH}": self.key.posed_node,
+        }
+        return tuple(sorted(defines | {name for name, is_on in switches.items() if is_on}))
+
+    def pose(self, node: Node) -> tuple[Array, Array | None]:
+        """Sends the node's morph weights and joints. Returns the mesh's bounds, and for a skin its new world matrix."""
+        assert self._pose is not None
+        weights = node.morph_weights[: self.key.mesh.morph_count]
+        targets = np.flatnonzero(weights)
+        texels = np.zeros((len(targets), 4))
+        texels[:, 0], texels[:, 1], self._morph_count = targets, weights[targets], len(targets)
+        reach = np.abs(weights) @ self.mesh.morph_reach[: len(weights)] if len(targets) else np.zeros(3)
+        bounds, matrix = self.key.mesh.bounds + (-reach, reach), None
+        if self.key.skinned and node.skin is not None:
+            used, boxes = self.mesh.joint_bounds
+            joints = node.skin.matrices()[: used[-1] + 1]
+            # Joints go to the GPU relative to one of them, which keeps them precise far from the origin.
+            matrix = np.eye(4)
+            matrix[3, :3] = joints[used[0], 3, :3].astype("f4")
+            joints[:, 3, :3] -= matrix[3, :3]
+            centres, halves = world_boxes(boxes + (-reach, reach), joints[used])
+            bounds = np.array([(centres - halves).min(axis=0), (centres + halves).max(axis=0)])
+            texels = np.vstack([texels, joints[:, :, :3].transpose(0, 2, 1).reshape(-1, 4)])
+        fill_table(self._pose, texels)
+        return bounds, matrix
+
+
+def world_boxes(bounds: Array, matrices: Array) -> tuple[Array, Array]:
+    """Centres and half sizes of the upright boxes around [N, 2, 3] bounds, each moved by its matrix."""
+    centres, halves, axes = (bounds[:, 1] + bounds[:, 0]) / 2, (bounds[:, 1] - bounds[:, 0]) / 2, matrices[:, :3, :3]
+    return np.einsum("ni,nij->nj", centres, axes) + matrices[:, 3, :3], np.einsum("ni,nij->nj", halves, np.abs(axes))

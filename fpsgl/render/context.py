@@ -1,0 +1,37 @@
+"""Getting an OpenGL context with no window."""
+
+import sys
+
+import moderngl
+
+REQUIRED_VERSION = 330
+SOFTWARE_RASTERISERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render")
+
+
+class ContextError(RuntimeError):
+    """There is no OpenGL 3.3 to draw with. The message says what to do."""
+
+
+def headless_context() -> moderngl.Context:
+    # EGL needs no display. The platform's own backend is for the other systems, and for X with no EGL.
+    backends = [{"backend": "egl"}, {}] if sys.platform == "linux" else [{}]
+    causes = []
+    for settings in backends:
+        try:
+            return moderngl.create_context(require=REQUIRED_VERSION, standalone=True, **settings)  # type: ignore[arg-type]
+        except Exception as error:  # glcontext raises nothing narrower
+            causes.append(" ".join(str(error).split()))
+    advice = "update your graphics driver"
+    if sys.platform == "linux":
+        advice = "install Mesa (Debian and Ubuntu: sudo apt install libegl1 libgl1 libgl1-mesa-dri) or " + advice
+    raise ContextError(f"cannot start OpenGL 3.3 ({causes[0]}): {advice}")
+
+
+def check_version(ctx: moderngl.Context) -> None:
+    if ctx.version_code < REQUIRED_VERSION:
+        version = f"{ctx.version_code // 100}.{ctx.version_code // 10 % 10}"
+        raise ContextError(f"this context has OpenGL {version}: ask for 3.3 core, or update your graphics driver")
+
+
+def is_software(ctx: moderngl.Context) -> bool:
+    return any(name in ctx.info["GL_RENDERER"].lower() for name in SOFTWARE_RASTERISERS)

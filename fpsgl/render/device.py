@@ -1,0 +1,101 @@
+"""A context with the programs, buffers and images that all passes share."""
+
+from enum import IntEnum
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from fpsgl.render.programs import BLOCK_BINDINGS, Program, Programs, Recipe
+from fpsgl.render.resources import Owner, WeakCache
+from fpsgl.scene.values import Array
+
+GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB = 0x864F, 0x8DB9
+TABLE_WIDTH = 2048  # of the float textures that hold lists of numbers; a power of two
+
+
+class Unit(IntEnum):
+    """Texture units, named after their samplers. A material's five maps come first, and its own textures last."""
+
+    shadow_map = 5
+    screen_occlusion = 6
+    pose = 7
+    morphs = 8
+    custom = 9
+    end = 16
+
+
+class VertexArrays:
+    """One set of buffers, joined to each program that draws it. A reloaded program is a new one."""
+
+    def __init__(self, ctx: moderngl.Context, content: list[tuple[Any, ...]], indices: Any = None) -> None:
+        self._ctx, self._content, self._indices = ctx, content, indices
+        self._arrays: dict[Program, moderngl.VertexArray] = {}
+
+    def __getitem__(self, program: Program) -> moderngl.VertexArray:
+        if program not in self._arrays:
+            self._arrays[program] = self._ctx.vertex_array(program.gl, self._content, self._indices, skip_errors=True)
+        return self._arrays[program]
+
+    def release(self) -> None:
+        while self._arrays:
+            self._arrays.popitem()[1].release()
+
+
+class Device(Owner):
+    def __init__(self, ctx: moderngl.Context) -> None:
+        super().__init__()
+        self.ctx = ctx
+        self.max_size: int = min(ctx.info["GL_MAX_TEXTURE_SIZE"], ctx.info["GL_MAX_RENDERBUFFER_SIZE"])
+        self.programs = self.own(Programs(ctx))
+        self.meshes: WeakCache[Any] = self.own(WeakCache())
+        self._blocks = {name: self.own(ctx.buffer(reserve=16, dynamic=True)) for name in BLOCK_BINDINGS}
+        self.corners = self.own(ctx.buffer(np.array([(0, 0), (1, 0), (0, 1), (1, 1)], "f4"))), "2f", "in_corner"
+        self.quad = self.own(VertexArrays(ctx, [self.corners]))
+
+    def fill_block(self, name: str, numbers: Array) -> None:
+        refill(self._blocks[name], numbers.astype("f4"))
+        self._blocks[name].bind_to_uniform_block(BLOCK_BINDINGS[name])
+
+    def look(self, to_clip: Array, origin: Any) -> None:
+        """Sets the view of the passes that follow. `to_clip` is from the world, and `origin` is near what it shows."""
+        block = np.ones((5, 4))
+        block[4, :3] = np.array(origin, "f4")
+        block[:3], block[3] = to_clip[:3], block[4] @ to_clip
+        self.fill_block("View", block)
+
+    def program(self, recipe: Recipe, **inputs: Any) -> Program:
+        """Readies a program. Textures among the inputs take units from 0."""
+        program, unit = self.programs.get(recipe), 0
+        for name, value in inputs.items():
+            if isinstance(value, moderngl.Texture):
+                value.use(unit)
+                self.ctx.clear_samplers(unit, unit + 1)
+                value, unit = unit, unit + 1
+            program.set(name, value)
+        return program
+
+    def cover(self, fragment: str, **inputs: Any) -> None:
+        """Runs a fragment shader over the whole viewport."""
+        self.quad[self.program(Recipe("screen", fragment), **inputs)].render(moderngl.TRIANGLES, 3)
+
+    def table(self, texels: int) -> moderngl.Texture:
+        """A float texture with room for so many vec4s, as shaders/lib/deform.glsl reads them."""
+        size = min(max(texels, 1), TABLE_WIDTH), max(-(-texels // TABLE_WIDTH), 1)
+        if size[1] > self.max_size:
+            raise ValueError(f"a mesh's morph targets need {texels} texels, which is more than this GPU can hold")
+        texture = self.ctx.texture(size, 4, dtype="f4")
+        texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        return texture
+
+
+def refill(buffer: moderngl.Buffer, numbers: Array) -> None:
+    """Replaces a buffer's storage, so that the GPU need not first finish with the old."""
+    buffer.orphan(numbers.nbytes)
+    buffer.write(numbers)
+
+
+def fill_table(table: moderngl.Texture, texels: Array) -> None:
+    padded = np.zeros((table.width * table.height, 4), "f4")
+    padded[: len(texels)] = texels
+    table.write(padded)

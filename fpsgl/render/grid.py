@@ -1,0 +1,47 @@
+"""Where the metre grid goes."""
+
+import numpy as np
+
+from fpsgl.scene import Mesh, Node, Scene
+from fpsgl.scene.values import Array
+
+SMALLEST_GRIDDED = 1.5  # metres along a part's longest side; anything smaller is a prop
+GRID_PERIOD = 2.0  # of the chequer
+
+
+class GridAnchors:
+    """Each node's world matrix when first drawn. The grid matches the world's there, and then stays with the node."""
+
+    def __init__(self) -> None:
+        self._ids = np.zeros(0, np.int64)
+        self._matrices = np.zeros((0, 4, 4))
+
+    def measure(self, scene: Scene, parts: list[tuple[Node, Mesh]]) -> tuple[list[bool], Array]:
+        """For each part: whether it is scenery, and the offset of its grid."""
+        table = scene._table
+        matrices, known = table.world.copy(), np.flatnonzero(self._ids == table.ids[: len(self._ids)])
+        matrices[known] = self._matrices[known]
+        self._ids, self._matrices = table.ids.copy(), matrices
+
+        matrices = matrices[[node._row for node, _ in parts]]
+        scales = np.linalg.norm(matrices[:, :3, :3], axis=2)
+        offsets = np.einsum("nij,nj->ni", matrices[:, :3, :3], matrices[:, 3, :3]) / np.where(scales > 0, scales, 1)
+        sizes = {mesh: np.ptp(mesh.bounds, axis=0) * bool(len(mesh.triangles)) for mesh in {mesh for _, mesh in parts}}
+        scales *= np.reshape([sizes[mesh] for _, mesh in parts], (-1, 3))
+        for index, (node, _) in enumerate(parts):
+            if node.instances is not None and len(node.instances):
+                scales[index] *= np.linalg.norm(node.instances[0, :3, :3], axis=1)
+        large = (scales.max(axis=1) >= SMALLEST_GRIDDED).tolist()
+        if skeletons := _skeletons(scene):
+            large = [is_large and node not in skeletons for is_large, (node, _) in zip(large, parts, strict=True)]
+        return large, offsets % GRID_PERIOD
+
+
+def _skeletons(scene: Scene) -> set[Node]:
+    """Joints, and all that hangs from them."""
+    found: set[Node] = set()
+    for skin in {node.skin for node in scene.nodes}:
+        for joint in skin.joints if skin else ():
+            if joint not in found:
+                found.update(joint.walk())
+    return found

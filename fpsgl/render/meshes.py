@@ -1,0 +1,102 @@
+"""Meshes on the GPU. A large one is cut into clusters, so that the part out of view costs nothing."""
+
+from typing import Any, NamedTuple
+
+import moderngl
+import numpy as np
+
+from fpsgl.render.device import Device, fill_table
+from fpsgl.render.resources import Owner
+from fpsgl.scene import Mesh
+from fpsgl.scene.color import srgb_to_linear
+from fpsgl.scene.values import Array
+
+CLUSTER_TRIANGLES = 512
+MAX_CLUSTERS = 128  # each is a draw call
+
+
+class Pieces(NamedTuple):
+    """An index buffer, and ranges of it that can be drawn alone."""
+
+    indices: moderngl.Buffer
+    ranges: Array  # [N, 2]: first index and count
+    bounds: Array  # [N, 2, 3]
+
+
+class GpuMesh(Owner):
+    """It keeps no reference to the mesh, whose death frees it."""
+
+    def __init__(self, device: Device, mesh: Mesh) -> None:
+        super().__init__()
+        self._ctx = device.ctx
+        self.mode = (moderngl.POINTS, moderngl.LINES, moderngl.TRIANGLES)[mesh.indices.shape[1] - 1]
+        self.content: list[tuple[Any, ...]] = []
+        self.defines: tuple[str, ...] = () if self.mode == moderngl.TRIANGLES else ("NO_FACES",)
+        self._pieces: dict[bool, Pieces] = {}
+        self._attach(mesh.vertices, "in_position")
+        if mesh.normals is not None and mesh.normals.any():
+            self._attach(mesh.normals, "in_normal", "NORMALS")
+            self._attach(mesh.tangents, "in_tangent", "TANGENTS")
+        self._attach(mesh.uvs, "in_uv", "UVS")
+        self._attach(mesh.uvs2, "in_uv2", "UVS2")
+        if mesh.colors is not None:
+            alpha = mesh.colors[:, 3] if mesh.colors.shape[1] == 4 else np.ones(len(mesh.colors))
+            self._attach(np.column_stack([srgb_to_linear(mesh.colors[:, :3]), alpha]), "in_color", "COLORS")
+        if mesh.joints is not None:
+            self._attach(mesh.influences[0], "in_joints")
+            self._attach(mesh.influences[1], "in_weights")
+            self.joint_bounds = _joint_bounds(mesh)
+        if mesh.morph_positions is not None and mesh.morph_count:
+            texels = np.zeros((mesh.morph_count, len(mesh.vertices), 2, 4), "f4")
+            texels[..., 0, :3] = mesh.morph_positions
+            texels[..., 1, :3] = 0 if mesh.morph_normals is None else mesh.morph_normals
+            self.morphs = self.own(device.table(texels.size // 4))
+            fill_table(self.morphs, texels.reshape(-1, 4))
+            self.morph_reach = np.abs(mesh.morph_positions).max(axis=1)
+
+    def _attach(self, numbers: Array | None, attribute: str, *defines: str) -> None:
+        if numbers is not None:
+            buffer = self.own(self._ctx.buffer(np.ascontiguousarray(numbers, "f4")))
+            self.content.append((buffer, f"{numbers.shape[1]}f", attribute))
+            self.defines += defines
+
+    def pieces(self, mesh: Mesh, clustered: bool) -> Pieces:
+        clustered = clustered and len(mesh.triangles) > CLUSTER_TRIANGLES
+        if clustered not in self._pieces:
+            indices, counts, bounds = mesh.indices, np.array([mesh.indices.size]), mesh.bounds[None]
+            if clustered:
+                indices, counts, bounds = _clusters(mesh)
+            ranges = np.column_stack([counts.cumsum() - counts, counts])
+            self._pieces[clustered] = Pieces(self.own(self._ctx.buffer(indices)), ranges, bounds)
+        return self._pieces[clustered]
+
+
+def _clusters(mesh: Mesh) -> tuple[Array, Array, Array]:
+    """Halves the triangles along their longest side, over and over. Within a cluster they keep their order."""
+    corners = np.ascontiguousarray(mesh.vertices.T).take(mesh.indices.T, axis=1)
+    low, high = corners.min(axis=1), corners.max(axis=1)
+    centres = low / 2 + high / 2
+    largest = max(CLUSTER_TRIANGLES, -(-len(mesh.indices) // MAX_CLUSTERS))
+    pending, clusters = [np.arange(len(mesh.indices))], []
+    while pending:
+        members = pending.pop()
+        if len(members) <= largest:
+            clusters.append(np.sort(members))
+            continue
+        points = centres.take(members, axis=1)
+        order = points[np.ptp(points, axis=1).argmax()].argpartition(len(members) // 2)
+        pending += np.split(members[order], [len(members) // 2])
+    order, counts = np.concatenate(clusters), np.array([len(members) for members in clusters])
+    starts = counts.cumsum() - counts
+    bounds = np.minimum.reduceat(low[:, order], starts, axis=1), np.maximum.reduceat(high[:, order], starts, axis=1)
+    return mesh.indices[order], 3 * counts, np.array(bounds, float).transpose(2, 0, 1)
+
+
+def _joint_bounds(mesh: Mesh) -> tuple[Array, Array]:
+    """The joints that move any vertex, and a box around the vertices that each one moves."""
+    joints, weights = mesh.influences
+    vertices, slots = np.nonzero(weights)
+    order = joints[vertices, slots].argsort()
+    used, starts = np.unique(joints[vertices, slots][order], return_index=True)
+    points = mesh.vertices[vertices[order]]
+    return used, np.stack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)], axis=1)

@@ -1,0 +1,88 @@
+"""Sorts a choice of items and draws them in as few calls as it can."""
+
+from dataclasses import dataclass
+
+import moderngl
+import numpy as np
+
+from fpsgl.render.batch import Pass
+from fpsgl.render.device import Device, Unit
+from fpsgl.render.stage import Stage
+from fpsgl.render.textures import Textures
+from fpsgl.scene.values import Array
+
+
+@dataclass
+class Stats:
+    """Of the last frame's meshes, over all its passes."""
+
+    draw_calls: int = 0
+    triangles: int = 0
+
+
+class Painter:
+    def __init__(self, device: Device, textures: Textures) -> None:
+        self._ctx, self._textures = device.ctx, textures
+        self.stats = Stats()
+
+    def draw(self, stage: Stage, items: Array, job: Pass, cull: bool = True) -> None:
+        """Draws the items in the order given. Neighbours that share a batch and a winding share a call."""
+        if not len(items):
+            return
+        ctx, runs = self._ctx, stage.batch_of[items] * 2 + stage.mirrored[items]
+        starts = np.flatnonzero(np.diff(runs, prepend=-1))
+        records, ranges = stage.items[items], stage.ranges[items]
+        self.stats.triangles += int(ranges[:, 1].sum()) // 3
+        applied = None
+        for run, start, end in zip(runs[starts].tolist(), starts.tolist(), [*starts[1:].tolist(), len(items)], strict=True):
+            batch = stage.batches[run // 2]
+            style, program = batch.style, batch.program(job)
+            if applied != (program, style):
+                applied = program, style
+                style.apply(program, self._textures)
+                program.set("shadow_map", Unit.shadow_map)
+                program.set("screen_occlusion", Unit.screen_occlusion)
+            ctx.front_face = "cw" if run % 2 else "ccw"
+            clustered = len(batch.pieces.ranges) > 1
+            batch.load(records[start : start + 1 if clustered else end])
+            calls = ranges[start : end if clustered else start + 1].tolist()
+            array = batch.arrays[program]
+            for hidden_side in _hidden_sides(style.double_sided, style.blended and job.shades) if cull else (None,):
+                if hidden_side is None:
+                    ctx.disable(moderngl.CULL_FACE)
+                else:
+                    ctx.enable(moderngl.CULL_FACE)
+                    ctx.cull_face = hidden_side
+                for first, count in calls:
+                    array.render(batch.mesh.mode, count, first, 1 if clustered else end - start)
+                self.stats.draw_calls += len(calls)
+
+
+def _hidden_sides(double_sided: bool, blended: bool) -> tuple[str | None, ...]:
+    """One for each time that a mesh is drawn. The far side of something clear goes under its near side."""
+    if not double_sided:
+        return ("back",)
+    return ("front", "back") if blended else (None,)
+
+
+def nearest_first(stage: Stage, chosen: Array, eye: Array) -> Array:
+    """Batch by batch, each where its nearest item falls, so that hidden pixels fail the depth test unshaded."""
+    items = np.flatnonzero(chosen)
+    if not len(items):
+        return items
+    gaps = np.maximum(np.abs(stage.centres[items] - eye) - stage.halves[items], 0)
+    distances = np.einsum("ni,ni->n", gaps, gaps)
+    batches = stage.batch_of[items]
+    starts = np.flatnonzero(np.diff(batches, prepend=-1))
+    nearest = np.minimum.reduceat(distances, starts).repeat(np.diff(starts, append=len(items)))
+    return np.asarray(items[np.lexsort((distances, batches * 2 + stage.mirrored[items], nearest))])
+
+
+def farthest_first(stage: Stage, chosen: Array, eye: Array) -> Array:
+    items = np.flatnonzero(chosen)
+    return np.asarray(items[np.argsort(-np.linalg.norm(stage.centres[items] - eye, axis=1), kind="stable")])
+
+
+def side_planes(to_clip: Array) -> Array:
+    """[4, 6]: left, bottom, near, right, top and far. `point @ planes` is positive inside."""
+    return np.hstack([to_clip[:, 3:] + to_clip[:, :3], to_clip[:, 3:] - to_clip[:, :3]])

@@ -1,0 +1,108 @@
+"""One frame, pass by pass: shadows, depth and occlusion, solid things, sky, clear things, lines."""
+
+import moderngl
+import numpy as np
+
+from fpsgl.render.batch import Pass
+from fpsgl.render.device import Device, Unit
+from fpsgl.render.frame_block import FrameBlock
+from fpsgl.render.overlay import Overlay
+from fpsgl.render.painter import Painter, farthest_first, nearest_first, side_planes
+from fpsgl.render.quality import Quality
+from fpsgl.render.resources import Owner
+from fpsgl.render.shadows import Shadows
+from fpsgl.render.sky import Sky
+from fpsgl.render.stage import Stage
+from fpsgl.render.targets import Targets
+from fpsgl.scene import Camera, Scene
+from fpsgl.scene.values import Array
+
+DEPTH_PASS = Pass(("DEPTH_PASS",))
+SOLID_OPACITY = 0.5  # as SOLID_ALPHA in shaders/mesh.frag.glsl
+
+
+class Passes(Owner):
+    """All that depends on the quality."""
+
+    def __init__(self, device: Device, painter: Painter, overlay: Overlay, quality: Quality) -> None:
+        super().__init__()
+        self._device, self._ctx, self._painter, self._overlay = device, device.ctx, painter, overlay
+        self.quality = quality
+        self._shadows = self.own(Shadows(device, painter, quality))
+        self._sky = self.own(Sky(device))
+
+    def draw(
+        self,
+        scene: Scene,
+        stage: Stage,
+        camera: Camera,
+        to_clip: Array,
+        lines: list[Array],
+        targets: Targets,
+        with_ids: bool,
+    ) -> moderngl.Framebuffer:
+        """Returns the framebuffer that holds the picture."""
+        ctx, eye, planes = self._ctx, np.array(camera.position), side_planes(to_clip)
+        defines = self._light(scene, stage, camera, planes, targets.size[0] / targets.size[1])
+        self._device.look(to_clip, eye)
+        seen = stage.seen & stage.inside(planes)
+        faded = seen & ~stage.blended & (stage.opacity < 1)
+        solid = nearest_first(stage, seen & ~stage.blended & ~faded, eye)
+        clear = farthest_first(stage, seen & stage.blended, eye)
+
+        # Averaging samples would invent depths and ids, and occlusion needs the depth before any shading.
+        occlusion: tuple[str, ...] = ()
+        ids_apart = self.quality.ambient_occlusion or (with_ids and targets.samples > 0)
+        if ids_apart:
+            self._begin(targets.ids_alone)
+            self._painter.draw(stage, solid, DEPTH_PASS)
+        if self.quality.ambient_occlusion:
+            targets.ambient_occlusion().use(Unit.screen_occlusion)
+            occlusion = ("SCREEN_OCCLUSION",)
+        if ids_apart and with_ids:
+            targets.ids_alone.use()
+            ctx.enable_only(moderngl.DEPTH_TEST)
+            see_through = (faded | (seen & stage.blended)) & (stage.opacity >= SOLID_OPACITY)
+            self._painter.draw(stage, np.flatnonzero(see_through), DEPTH_PASS)
+
+        result = targets.picture_with_ids if with_ids and not ids_apart else targets.picture
+        canvas = targets.multisampled if targets.samples else result
+        self._begin(canvas)
+        shade = Pass(defines, shades=True, matte_highlights=self.quality.matte_highlights)
+        self._painter.draw(stage, solid, shade._replace(defines=defines + occlusion))
+        ctx.enable_only(moderngl.DEPTH_TEST)
+        self._sky.draw(scene.environment)
+
+        ctx.enable(moderngl.BLEND)
+        if faded.any():
+            # Its depth goes first, so that only the nearest surface shows, and not the limbs behind it.
+            for ctx.blend_func in (moderngl.ZERO, moderngl.ONE), moderngl.DEFAULT_BLENDING:
+                self._painter.draw(stage, np.flatnonzero(faded), shade)
+        canvas.depth_mask = False
+        try:
+            self._painter.draw(stage, clear, shade)
+            self._overlay.draw_lines(lines)
+        finally:
+            canvas.depth_mask = True
+        if targets.samples:
+            ctx.copy_framebuffer(result, canvas)
+        return result
+
+    def _light(self, scene: Scene, stage: Stage, camera: Camera, planes: Array, aspect: float) -> tuple[str, ...]:
+        """Draws the shadows and fills the frame block. Returns the defines that shading needs."""
+        quality, block = self.quality, FrameBlock(scene, stage.lamp_ids, camera, aspect)
+        block.choose_lamps(planes, quality.lamps)
+        defines = ["LAMPS"] if block.has_lamps else []
+        if quality.cascades and block.has_sun:
+            self._device.fill_block("Frame", block.rows)  # a material's own shader may read it while casting
+            shadow_map, rows = self._shadows.draw(stage, np.array(camera.position), block.to_sun)
+            shadow_map.use(Unit.shadow_map)
+            block.set_shadows(rows, self._shadows.size)
+            defines += [f"CASCADES {quality.cascades}", *["SOFT_SHADOWS"] * quality.soft_shadows]
+        self._device.fill_block("Frame", block.rows)
+        return tuple(defines)
+
+    def _begin(self, framebuffer: moderngl.Framebuffer) -> None:
+        framebuffer.use()
+        framebuffer.clear()
+        self._ctx.enable_only(moderngl.DEPTH_TEST)

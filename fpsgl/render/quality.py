@@ -1,0 +1,58 @@
+"""How much work a frame gets."""
+
+from dataclasses import dataclass
+
+MAX_CASCADES = 4
+MAX_LAMPS = 64  # as in shaders/lib/frame.glsl
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quality:
+    """The defaults are the level "high". Start from another with `dataclasses.replace(Quality.named("low"), ...)`."""
+
+    samples: int = 4  # for MSAA; 0 for none
+    cascades: int = 3  # shadow maps; 0 for no shadows
+    shadow_size: int = 2048  # texels along each one's side
+    shadow_distance: float = 128.0
+    soft_shadows: bool = True  # a wider filter, and cascades that blend into each other
+    ambient_occlusion: bool = True
+    anisotropy: int = 8
+    lamps: int = MAX_LAMPS  # the most point, spot and further directional lights in one frame
+    matte_highlights: bool = True  # False shades rough non-metals as purely diffuse
+    max_pixels: int | None = None  # `draw` fills a larger viewport by stretching a picture of this area
+
+    def __post_init__(self) -> None:
+        limits = {"samples": (0, 64), "cascades": (0, MAX_CASCADES), "shadow_size": (64, 16384)}
+        limits |= {"anisotropy": (1, 16), "lamps": (0, MAX_LAMPS)}
+        for name, (low, high) in limits.items():
+            value = getattr(self, name)
+            if not isinstance(value, int) or not low <= value <= high:
+                raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+        if not 0 < self.shadow_distance < 1e9:
+            raise ValueError(f"shadow_distance must be a positive number of metres, not {self.shadow_distance!r}")
+        if self.max_pixels is not None and not self.max_pixels >= 1:
+            raise ValueError(f"max_pixels must be None or at least 1, not {self.max_pixels!r}")
+
+    @staticmethod
+    def named(name: str) -> "Quality":
+        if name not in LEVELS:
+            raise ValueError(f"quality must be one of {', '.join(LEVELS)}, not {name!r}")
+        return LEVELS[name]
+
+
+LEVELS = {
+    "low": Quality(
+        samples=0,
+        cascades=2,
+        shadow_size=1024,
+        shadow_distance=56,
+        soft_shadows=False,
+        ambient_occlusion=False,
+        anisotropy=1,
+        lamps=8,
+        matte_highlights=False,
+        max_pixels=854 * 480,
+    ),
+    "medium": Quality(shadow_size=1024, shadow_distance=96, soft_shadows=False, ambient_occlusion=False, lamps=16),
+    "high": Quality(),
+}

@@ -1,0 +1,188 @@
+"""The renderer's public face."""
+
+import math
+import operator
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
+import moderngl
+
+from fpsgl.render.context import check_version, headless_context, is_software
+from fpsgl.render.debug import Debug
+from fpsgl.render.device import GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB, Device, Unit
+from fpsgl.render.overlay import Overlay
+from fpsgl.render.painter import Painter, Stats
+from fpsgl.render.passes import Passes
+from fpsgl.render.quality import Quality
+from fpsgl.render.resources import Owner, WeakCache
+from fpsgl.render.stage import Stage
+from fpsgl.render.targets import Frame, Targets
+from fpsgl.render.textures import Textures
+from fpsgl.scene import Camera, Scene
+from fpsgl.scene.values import instance_of
+
+KEPT_SIZES = 3  # sets of offscreen images: enough for a window, an inset and a capture
+
+
+class Renderer:
+    """Draws scenes in the context given, or in a headless one of its own. Use it from the thread that made it.
+
+    `quality` is "low", "medium", "high" or a `Quality`. It defaults to low on a software rasteriser, else to high.
+    """
+
+    def __init__(self, ctx: moderngl.Context | None = None, *, quality: Quality | str | None = None) -> None:
+        chosen = None if quality is None else _quality(quality)
+        self._owns_context = ctx is None
+        self.ctx: moderngl.Context = headless_context() if ctx is None else instance_of(moderngl.Context)(ctx, "ctx")
+        check_version(self.ctx)
+        self._quality = chosen or Quality.named("low" if is_software(self.ctx) else "high")
+        self.debug = Debug()
+        self._thread: int | None = threading.get_ident()
+        self._resources = Owner()
+        self._device = self._resources.own(Device(self.ctx))
+        self._textures = self._resources.own(Textures(self._device))
+        self._stages = self._resources.own(WeakCache[Stage]())
+        self._overlay = self._resources.own(Overlay(self._device))
+        self._painter = Painter(self._device, self._textures)
+        self._passes = Passes(self._device, self._painter, self._overlay, self._quality)
+        self._targets: dict[tuple[tuple[int, int], int], Targets] = {}
+
+    @property
+    def quality(self) -> Quality:
+        return self._quality
+
+    @quality.setter
+    def quality(self, quality: Quality | str) -> None:
+        self._quality = _quality(quality)
+
+    @property
+    def stats(self) -> Stats:
+        return self._painter.stats
+
+    @property
+    def shader_errors(self) -> list[str]:
+        """One "file:line: message" for each shader whose last save failed, and whose last good version is in use."""
+        return list(self._device.programs.errors.values())
+
+    def draw(self, scene: Scene, camera: Camera) -> None:
+        """Fills the bound framebuffer's viewport with sRGB colour, and with depth for `camera.projection_matrix`."""
+        with self._drawing() as destination:
+            if destination is None:
+                raise ValueError("no framebuffer is bound: call use() on one first, or call capture() instead")
+            width, height = destination.viewport[2:]
+            if width <= 0 or height <= 0:  # a minimised window
+                self.debug._take()
+                return
+            shrink = min(math.sqrt((self._quality.max_pixels or math.inf) / (width * height)), 1)
+            size = max(round(width * shrink), 1), max(round(height * shrink), 1)
+            self._render(scene, camera, size, destination)
+
+    def capture(self, scene: Scene, camera: Camera, size: tuple[int, int] = (640, 360)) -> Frame:
+        """Draws offscreen, at `size` (width, height), and reads back colour, depth and node ids."""
+        width, height = map(operator.index, size)
+        if not (0 < width <= self._device.max_size and 0 < height <= self._device.max_size):
+            raise ValueError(f"size must be from 1 to {self._device.max_size} pixels each way, not {size!r}")
+        with self._drawing():
+            return self._render(scene, camera, (width, height), None).read()
+
+    def release(self) -> None:
+        """Frees everything that it made, and its context if that is its own. A second call does nothing."""
+        if self._thread is None:
+            return
+        self._make_current()
+        for resource in (*self._targets.values(), self._passes, self._resources):
+            resource.release()
+        self._thread = None
+        if self._owns_context:
+            self.ctx.__exit__(None, None, None)  # a context is not destroyed while it is current
+            self.ctx.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def _make_current(self) -> None:
+        if self._thread is None:
+            raise ValueError("this renderer has been released")
+        if self._owns_context:
+            if self._thread != threading.get_ident():
+                raise RuntimeError("a headless renderer works only on the thread that made it: make one in each thread")
+            self.ctx.__enter__()
+
+    @contextmanager
+    def _drawing(self) -> Iterator[moderngl.Framebuffer | None]:
+        """Starts from known GL state, and leaves it as the docs say, even after an error."""
+        self._make_current()
+        ctx, destination = self.ctx, self.ctx.fbo
+        if destination is not None and isinstance(destination.mglo, moderngl.InvalidObject):  # type: ignore[attr-defined]
+            destination = None
+        self._reset_state()
+        ctx.depth_func = "<="
+        try:
+            yield destination
+        finally:
+            self._reset_state()
+            if destination is None:
+                ctx.fbo = None  # type: ignore[assignment]
+            else:
+                destination.use()
+
+    def _reset_state(self) -> None:
+        ctx = self.ctx
+        ctx.enable_only(moderngl.NOTHING)
+        ctx.disable_direct(GL_FRAMEBUFFER_SRGB)
+        ctx.disable_direct(GL_DEPTH_CLAMP)
+        ctx.depth_func, ctx.front_face, ctx.cull_face, ctx.wireframe = "<", "ccw", "back", False
+        ctx.blend_func, ctx.blend_equation = moderngl.DEFAULT_BLENDING, moderngl.FUNC_ADD
+        ctx.polygon_offset = 0.0, 0.0
+        ctx.clear_samplers(0, Unit.end)
+
+    def _render(
+        self, scene: Scene, camera: Camera, size: tuple[int, int], destination: moderngl.Framebuffer | None
+    ) -> Targets:
+        instance_of(Scene)(scene, "scene")
+        instance_of(Camera)(camera, "camera")
+        lines, labels = self.debug._take()
+        self._prepare()
+        stage = self._stages.get(scene, lambda: Stage(self._device))
+        stage.update(scene)
+        shown_size = size if destination is None else destination.viewport[2:]
+        to_clip = camera.view_matrix() @ camera.projection_matrix(shown_size[0] / shown_size[1])
+        targets = self._targets_for(size)
+        picture = self._passes.draw(scene, stage, camera, to_clip, lines, targets, with_ids=destination is None)
+        (destination or picture).use()
+        if destination is not None:
+            self.ctx.enable_only(moderngl.DEPTH_TEST)
+            self.ctx.depth_func = "1"
+            self._device.cover("present", color=targets.color, depth=targets.depth)
+        self.ctx.enable_only(moderngl.BLEND)
+        self._overlay.draw_labels(labels, to_clip, shown_size)
+        return targets
+
+    def _prepare(self) -> None:
+        """Catches up with what changed since the last frame: dead objects, saved shaders and the quality."""
+        self._stages.collect()
+        self._device.meshes.collect()
+        self._textures.collect()
+        self._device.programs.reload()
+        if self._passes.quality != self._quality:
+            self._passes.release()
+            self._passes = Passes(self._device, self._painter, self._overlay, self._quality)
+        self._textures.anisotropy = self._quality.anisotropy
+        self._painter.stats = Stats()
+
+    def _targets_for(self, size: tuple[int, int]) -> Targets:
+        samples = min(self._quality.samples, self.ctx.max_samples)
+        key = size, 1 << (samples.bit_length() - 1) if samples > 1 else 0
+        self._targets[key] = self._targets.pop(key, None) or Targets(self._device, *key)
+        if len(self._targets) > KEPT_SIZES:
+            self._targets.pop(next(iter(self._targets))).release()
+        return self._targets[key]
+
+
+def _quality(quality: Quality | str) -> Quality:
+    return quality if isinstance(quality, Quality) else Quality.named(quality)

@@ -1,0 +1,135 @@
+"""The sun's cascaded shadow maps.
+
+Cascades are nested spheres around the eye, so turning the head changes nothing. Each map is a little wider than its
+sphere and lies on a fixed lattice of texels, so it is redrawn only every few metres, and its edges never crawl.
+Still things are drawn once, into a map of their own. Moving things are drawn over a copy of it, and rubbed out again.
+"""
+
+import math
+from dataclasses import dataclass, field
+
+import moderngl
+import numpy as np
+
+from fpsgl.render.batch import Pass
+from fpsgl.render.device import GL_DEPTH_CLAMP, Device, VertexArrays, refill
+from fpsgl.render.painter import Painter, side_planes
+from fpsgl.render.programs import Recipe
+from fpsgl.render.quality import MAX_CASCADES, Quality
+from fpsgl.render.resources import Owner
+from fpsgl.render.stage import Stage
+from fpsgl.scene.values import Array
+
+CASCADE_RATIO = 4.0  # of each reach to the one inside it
+SLACK = 0.2  # of a cascade's reach: how far the eye may go before the map follows
+BORDER = 8  # texels kept free at a map's edge, for the filter
+POLYGON_OFFSET = 1.4, 4.0
+SHADOW_PASS = Pass(("SHADOW_PASS",))
+WHOLE_MAP = np.array([[-1.0, -1.0, 1.0, 1.0]])
+NOWHERE = np.zeros((0, 4))
+
+
+@dataclass
+class Cascade:
+    shows: tuple[object, ...] = ()  # all that the still map depends on, but its centre
+    centre: Array = field(default_factory=lambda: np.zeros(3))  # in the sun's axes
+    overdrawn: Array = field(default_factory=lambda: WHOLE_MAP)  # rectangles where the copy differs from the still map
+
+
+class Shadows(Owner):
+    def __init__(self, device: Device, painter: Painter, quality: Quality) -> None:
+        super().__init__()
+        self._device, self._painter, self._distance = device, painter, quality.shadow_distance
+        self._cascades = [Cascade() for _ in range(quality.cascades)]
+        self.size = min(quality.shadow_size, device.max_size // max(quality.cascades, 1))
+        self._maps: dict[str, tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
+        self._rectangles = self.own(device.ctx.buffer(reserve=16, dynamic=True))
+        self._eraser = self.own(VertexArrays(device.ctx, [device.corners, (self._rectangles, "4f/i", "in_rectangle")]))
+
+    def draw(self, stage: Stage, eye: Array, to_sun: Array) -> tuple[moderngl.Texture, Array]:
+        """Returns the map, and the rows of the frame block from `to_light` to `cascades`."""
+        ctx, axes = self._device.ctx, _light_axes(to_sun)
+        focus, outer_reach = self._focus(stage, eye)
+        block = np.zeros((5 + MAX_CASCADES, 4))
+        block[:3, :3], block[3, :3] = axes, (eye - focus) @ axes
+        has_moving = bool(stage.moving_casters.any())
+        ctx.enable_only(moderngl.DEPTH_TEST)
+        ctx.enable_direct(GL_DEPTH_CLAMP)  # flattens what is nearer the sun onto the map's near plane
+        for index, cascade in enumerate(self._cascades):
+            reach = outer_reach / CASCADE_RATIO ** (len(self._cascades) - 1 - index)
+            width = 2 * reach * (1 + SLACK) * self.size / (self.size - 2 * BORDER)
+            shows = stage.still_revision, reach, *to_sun
+            outdated = shows != cascade.shows or np.abs(focus @ axes - cascade.centre).max() > reach * SLACK
+            if outdated:
+                cascade.centre = np.round(focus @ axes * self.size / width) * width / self.size
+            to_clip = np.eye(4)
+            to_clip[:3, :3], to_clip[3, :3] = axes * 2 / width, -cascade.centre * 2 / width
+            if outdated or has_moving:
+                self._device.look(to_clip, axes @ cascade.centre)
+                inside = stage.inside(np.delete(side_planes(to_clip), 2, axis=1))
+            if outdated:
+                self._use("still", index).clear(viewport=ctx.viewport)
+                self._cast(stage, inside & stage.still_casters)
+                cascade.shows, cascade.overdrawn = shows, WHOLE_MAP
+            if has_moving:
+                self._use("all", index)
+                self._restore(cascade.overdrawn)
+                moving = inside & stage.moving_casters
+                cascade.overdrawn = self._footprints(stage, moving, to_clip)
+                self._cast(stage, moving)
+            block[4, index], block[5 + index] = reach, (*(cascade.centre - focus @ axes), 1 / width)
+        ctx.disable_direct(GL_DEPTH_CLAMP)
+        shadow_map = self._maps["all" if has_moving else "still"][0]
+        shadow_map.compare_func = "<="
+        return shadow_map, block
+
+    def _focus(self, stage: Stage, eye: Array) -> tuple[Array, float]:
+        """Seen from afar, shadows reach further, from the scene's nearest point. In a small scene they are finer."""
+        focus = np.clip(eye, *stage.bounds)
+        wanted = min(max(self._distance, 4 * math.dist(eye, focus)), 1.2 * math.dist(*stage.bounds))
+        return focus, self._distance * 2.0 ** math.ceil(math.log2(max(wanted / self._distance, 1e-6)))
+
+    def _use(self, name: str, index: int) -> moderngl.Framebuffer:
+        if name not in self._maps:
+            texture = self.own(self._device.ctx.depth_texture((self.size * len(self._cascades), self.size)))
+            texture.repeat_x = texture.repeat_y = False
+            self._maps[name] = texture, self.own(self._device.ctx.framebuffer(depth_attachment=texture))
+        framebuffer = self._maps[name][1]
+        framebuffer.viewport = index * self.size, 0, self.size, self.size
+        framebuffer.use()
+        return framebuffer
+
+    def _cast(self, stage: Stage, chosen: Array) -> None:
+        # Both sides cast, because a level's walls and roofs often have only one.
+        self._device.ctx.polygon_offset = POLYGON_OFFSET
+        self._painter.draw(stage, np.flatnonzero(chosen), SHADOW_PASS, cull=False)
+        self._device.ctx.polygon_offset = 0.0, 0.0
+
+    def _restore(self, rectangles: Array) -> None:
+        if not len(rectangles):
+            return
+        ctx, still = self._device.ctx, self._maps["still"][0]
+        still.compare_func = ""
+        refill(self._rectangles, rectangles.astype("f4"))
+        ctx.depth_func = "1"
+        program = self._device.program(Recipe("restore", "restore"), still=still)
+        self._eraser[program].render(moderngl.TRIANGLE_STRIP, 4, instances=len(rectangles))
+        ctx.depth_func = "<="
+
+    def _footprints(self, stage: Stage, chosen: Array, to_clip: Array) -> Array:
+        if not chosen.any():
+            return NOWHERE
+        centres = stage.centres[chosen] @ to_clip[:3, :2] + to_clip[3, :2]
+        halves = stage.reaches[chosen] @ np.abs(to_clip[:3, :2]) + 4 / self.size
+        low, high = np.clip(centres - halves, -1, 1), np.clip(centres + halves, -1, 1)
+        around = np.append(low.min(axis=0), high.max(axis=0))
+        if (high - low).prod(axis=1).sum() > (around[2:] - around[:2]).prod():
+            return around[None]
+        return np.hstack([low, high])
+
+
+def _light_axes(to_sun: Array) -> Array:
+    """Columns: across the map, up it, and along the light."""
+    across = np.cross((0, 1, 0) if abs(to_sun[1]) < 0.999 else (0, 0, 1), to_sun)
+    across /= np.linalg.norm(across)
+    return np.column_stack([across, np.cross(to_sun, across), -to_sun])

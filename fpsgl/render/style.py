@@ -1,0 +1,115 @@
+"""A material as the shaders take it."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fpsgl.render.device import Unit
+from fpsgl.render.programs import INLINE_SOURCE, Program, ShaderError
+from fpsgl.render.textures import Textures
+from fpsgl.scene import Material, Shader, Texture
+from fpsgl.scene.color import srgb_to_linear
+from fpsgl.scene.material import MAPS
+
+MATTE_ROUGHNESS = 0.7
+SECOND_UVS, MIRROR_U, MIRROR_V = 1, 2, 4  # as in shaders/mesh.frag.glsl
+_COLOR_MAPS = ("color_map", "emissive_map")
+_NUMBER_TYPES = {"f": "f4", "i": "i4", "I": "u4", "d": "f8"}
+
+
+class OwnUniforms:
+    """A material's dictionary of uniforms, which may change at any time. It is equal only to itself."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values = values
+
+
+class Style(NamedTuple):
+    """All of a material but its colour. Copies of a mesh in equal styles are drawn in one call."""
+
+    defines: tuple[str, ...]
+    uniforms: tuple[tuple[str, Any], ...]
+    maps: tuple[Texture | None, ...]
+    blended: bool
+    double_sided: bool
+    matte: bool
+    grid: bool | None  # None leaves it to the size of the part
+    shader: Shader | None
+    own_uniforms: OwnUniforms | None
+
+    @staticmethod
+    def of(material: Material) -> "Style":
+        mode = material.alpha_mode or ("blend" if material.alpha < 1 else "opaque")
+        maps = tuple(None if material.unlit and name != "color_map" else getattr(material, name) for name in MAPS)
+        defines = [f"{name.upper()} {_flags(texture)}" for name, texture in zip(MAPS, maps, strict=True) if texture]
+        switches = {"UNLIT": material.unlit, "DOUBLE_SIDED": material.double_sided, mode.upper(): mode != "opaque"}
+        glows = any(material.emissive)
+        emissive = srgb_to_linear(material.emissive) * material.emissive_strength if glows else (0.0, 0.0, 0.0)
+        uniforms = {
+            "u_factors": (material.alpha, material.metallic, material.roughness, material.alpha_cutoff),
+            "u_strengths": (material.normal_scale, material.occlusion_strength),
+            "u_emissive": tuple(emissive),
+            "u_uv_transforms": np.array([_uv_transform(one) for one in maps], "f4").tobytes() if any(maps) else b"",
+        }
+        plain = not (any(maps) or material.unlit or material.shader or glows or mode != "opaque")
+        rough = material.roughness >= MATTE_ROUGHNESS and not material.metallic
+        return Style(
+            defines=(*defines, *(name for name, is_on in switches.items() if is_on)),
+            uniforms=tuple((name, value) for name, value in uniforms.items() if value),
+            maps=maps,
+            blended=mode == "blend",
+            double_sided=material.double_sided,
+            matte=rough and not (material.metallic_roughness_map or material.shader),
+            grid=material.grid if plain or material.grid is not None else False,
+            shader=material.shader,
+            own_uniforms=material.shader and OwnUniforms(material.uniforms),
+        )
+
+    def apply(self, program: Program, textures: Textures) -> None:
+        for name, value in self.uniforms:
+            program.set(name, value)
+        for unit, texture in enumerate(self.maps):
+            if texture is not None and MAPS[unit] in program.uniforms:
+                program.set(MAPS[unit], unit)
+                textures.bind(texture, unit, MAPS[unit] in _COLOR_MAPS)
+        if self.shader is not None and self.own_uniforms is not None:
+            try:
+                _apply_own(self.own_uniforms.values, program, textures)
+            except (TypeError, ValueError) as error:
+                raise ShaderError(f"{self.shader.path or INLINE_SOURCE}: {error}") from None
+
+
+def _apply_own(values: dict[str, Any], program: Program, textures: Textures) -> None:
+    # Materials that share a shader share its program, so what one set must not linger for the next.
+    for name in program.defaults.keys() - values.keys():
+        program.set(name, program.defaults[name])
+    units = iter(range(Unit.custom, Unit.end))
+    for name, value in values.items():
+        uniform: Any = program.uniforms.get(name)
+        if uniform is None:
+            continue
+        if name not in program.defaults:
+            program.defaults[name] = uniform.read()
+        if isinstance(value, Texture):
+            if (unit := next(units, None)) is None:
+                raise ValueError(f"a shader can have at most {Unit.end - Unit.custom} textures of its own")
+            textures.bind(value, unit, is_color=not name.endswith("_data"))
+            value = unit
+        numbers = np.asarray(value, _NUMBER_TYPES[uniform.fmt[-1]])
+        if numbers.size < uniform.dimension * uniform.array_length or numbers.size % uniform.dimension:
+            raise ValueError(f"{name} takes {uniform.dimension * uniform.array_length} numbers, not {numbers.size}")
+        program.set(name, numbers.tobytes())
+
+
+def _flags(texture: Texture) -> int:
+    return SECOND_UVS * texture.uv_set + MIRROR_U * (texture.wrap[0] == "mirror") + MIRROR_V * (texture.wrap[1] == "mirror")
+
+
+def _uv_transform(texture: Texture | None) -> tuple[float, ...]:
+    """The columns of a mat3x2. With v pointing down, a positive rotation turns the coordinates anticlockwise."""
+    if texture is None:
+        return 1, 0, 0, 1, 0, 0
+    angle, (width, height) = math.radians(texture.rotation), texture.scale
+    sine, cosine = math.sin(angle), math.cos(angle)
+    return cosine * width, -sine * width, sine * height, cosine * height, *texture.offset

@@ -1,0 +1,65 @@
+"""Images and samplers on the GPU."""
+
+import moderngl
+import numpy as np
+
+from fpsgl.render.device import Device
+from fpsgl.render.resources import Owner, WeakCache
+from fpsgl.scene import Texture
+
+GL_SRGB8_ALPHA8 = 0x8C43
+_FILTERS = {
+    ("nearest", None): moderngl.NEAREST,
+    ("linear", None): moderngl.LINEAR,
+    ("nearest", "nearest"): moderngl.NEAREST_MIPMAP_NEAREST,
+    ("linear", "nearest"): moderngl.LINEAR_MIPMAP_NEAREST,
+    ("nearest", "linear"): moderngl.NEAREST_MIPMAP_LINEAR,
+    ("linear", "linear"): moderngl.LINEAR_MIPMAP_LINEAR,
+}
+
+
+class Textures(Owner):
+    def __init__(self, device: Device) -> None:
+        super().__init__()
+        self._device = device
+        self._images = {is_color: self.own(WeakCache[moderngl.Texture]()) for is_color in (False, True)}
+        self._samplers: dict[tuple[object, ...], moderngl.Sampler] = {}
+        self.anisotropy = 1
+
+    def bind(self, texture: Texture, unit: int, is_color: bool) -> None:
+        """A colour is decoded from sRGB as it is sampled. Anything else is taken as plain numbers."""
+        self._images[is_color].get(texture.image, lambda: self._upload(texture, is_color)).use(unit)
+        key = (*texture.wrap, texture.min_filter, texture.mipmaps, texture.mag_filter, self.anisotropy)
+        if key not in self._samplers:
+            self._samplers[key] = self.own(self._sampler(texture))
+        self._samplers[key].use(unit)
+
+    def collect(self) -> None:
+        for images in self._images.values():
+            images.collect()
+
+    def _upload(self, texture: Texture, is_color: bool) -> moderngl.Texture:
+        pixels = texture.pixels()
+        stride = -(-max(pixels.shape[:2]) // self._device.max_size)
+        pixels = pixels[::stride, ::stride]
+        height, width, channels = pixels.shape
+        if channels != 4:
+            rgba = np.full((height, width, 4), 255, np.uint8)
+            rgba[..., :3] = pixels if channels == 3 else pixels[..., :1]
+            if channels == 2:
+                rgba[..., 3] = pixels[..., 1]
+            pixels = rgba
+        storage = GL_SRGB8_ALPHA8 if is_color else 0
+        image = self._device.ctx.texture((width, height), 4, np.ascontiguousarray(pixels), internal_format=storage)
+        image.build_mipmaps()
+        return image
+
+    def _sampler(self, texture: Texture) -> moderngl.Sampler:
+        # moderngl has no mirrored repeat: the shader folds the coordinate, and the sampler clamps it.
+        smooth = texture.min_filter == texture.mag_filter == "linear" and texture.mipmaps
+        return self._device.ctx.sampler(
+            repeat_x=texture.wrap[0] == "repeat",
+            repeat_y=texture.wrap[1] == "repeat",
+            filter=(_FILTERS[texture.min_filter, texture.mipmaps], _FILTERS[texture.mag_filter, None]),
+            anisotropy=self.anisotropy if smooth else 1,
+        )

@@ -1,0 +1,12 @@
+vec3 encode_srgb(vec3 linear) {
+    linear = clamp(linear, 1e-9, 1.0);
+    return mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
+}
+
+// Colours under the knee are untouched. Brighter ones are rolled off towards white, keeping their hue.
+vec3 tone_map(vec3 light) {
+    const float KNEE = 0.7, HEADROOM = 1.0 - KNEE, BLEACH = 0.12;
+    float peak = max(max(light.r, light.g), max(light.b, KNEE));
+    float shown = 1.0 - HEADROOM * HEADROOM / (peak - KNEE + HEADROOM);
+    return mix(vec3(shown), light * (shown / peak), 1.0 / (1.0 + BLEACH * (peak - shown)));
+}
