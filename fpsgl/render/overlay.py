@@ -43,7 +43,9 @@ class Overlay(Owner):
                 corner = np.array([1 + x / w, 1 - y / w]) * size / 2 - (image.width / 2, image.height)
             corners = (np.round([corner, corner]) + ((0, 0), image.size)) / size * (2, -2) + (-1, 1)
             inputs = {"glyphs": image, "color": color, "rectangle": tuple(corners.clip(-1e6, 1e6).flat)}
-            self._device.quad[self._device.program(Recipe("label", "label"), **inputs)].render(moderngl.TRIANGLE_STRIP, 4)
+            self._device.quad[self._device.program(Recipe("label", "label"), **inputs)].render(
+                moderngl.TRIANGLE_STRIP, 4
+            )
 
     def _keep_images(self, texts: set[str]) -> None:
         for text in self._images.keys() - texts:

@@ -34,7 +34,9 @@ class Painter:
         records, ranges = stage.items[items], stage.ranges[items]
         self.stats.triangles += int(ranges[:, 1].sum()) // 3
         applied = None
-        for run, start, end in zip(runs[starts].tolist(), starts.tolist(), [*starts[1:].tolist(), len(items)], strict=True):
+        for run, start, end in zip(
+            runs[starts].tolist(), starts.tolist(), [*starts[1:].tolist(), len(items)], strict=True
+        ):
             batch = stage.batches[run // 2]
             style, program = batch.style, batch.program(job)
             if applied != (program, style):

@@ -78,7 +78,9 @@ class Stage:
             posed = node.id if skinned or mesh.morph_count else 0
             grid = large[index] and not posed if style.grid is None else style.grid
             members.setdefault(BatchKey(mesh, style, grid, posed, skinned), []).append(index)
-        self._keep_batches({key: len(indices) == 1 and parts[indices[0]][0].instances is None for key, indices in members.items()})
+        self._keep_batches(
+            {key: len(indices) == 1 and parts[indices[0]][0].instances is None for key, indices in members.items()}
+        )
 
         order = np.array([index for indices in members.values() for index in indices], int)
         batch_of = np.repeat(np.arange(len(members)), [len(indices) for indices in members.values()])
@@ -93,13 +95,17 @@ class Stage:
         for place, instances in instanced:
             counts[place] = len(instances)
         starts = counts.cumsum() - counts
-        self._instanced = [(owners[place].id, slice(starts[place], starts[place] + counts[place])) for place, _ in instanced]
+        self._instanced = [
+            (owners[place].id, slice(starts[place], starts[place] + counts[place])) for place, _ in instanced
+        ]
 
         part_of = order.repeat(counts)
         self.batch_of = batch_of.repeat(counts)
         within = np.arange(len(part_of)) - starts.repeat(counts)
         piece_of = (piece_counts.cumsum() - piece_counts)[self.batch_of] + within % piece_counts[self.batch_of]
-        self.ranges = np.concatenate([np.zeros((0, 2), int), *(batch.pieces.ranges for batch in self.batches)])[piece_of]
+        self.ranges = np.concatenate([np.zeros((0, 2), int), *(batch.pieces.ranges for batch in self.batches)])[
+            piece_of
+        ]
         self._bounds = np.concatenate([np.zeros((0, 2, 3)), *(batch.pieces.bounds for batch in self.batches)])[piece_of]
         self._rows = np.array([node._row for node in owners], int).repeat(counts)
         numbers = {material: number for number, material in enumerate(self._styles)}
@@ -177,7 +183,9 @@ class Stage:
 
     def inside(self, planes: Array) -> Array:
         """Which items may reach the inner side of all [4, N] planes."""
-        return np.asarray((planes[:3].T @ self.centres.T + np.abs(planes[:3].T) @ self.reaches.T >= -planes[3:].T).all(axis=0))
+        return np.asarray(
+            (planes[:3].T @ self.centres.T + np.abs(planes[:3].T) @ self.reaches.T >= -planes[3:].T).all(axis=0)
+        )
 
     def release(self) -> None:
         self._keep_batches({})

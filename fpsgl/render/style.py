@@ -103,7 +103,11 @@ def _apply_own(values: dict[str, Any], program: Program, textures: Textures) -> 
 
 
 def _flags(texture: Texture) -> int:
-    return SECOND_UVS * texture.uv_set + MIRROR_U * (texture.wrap[0] == "mirror") + MIRROR_V * (texture.wrap[1] == "mirror")
+    return (
+        SECOND_UVS * texture.uv_set
+        + MIRROR_U * (texture.wrap[0] == "mirror")
+        + MIRROR_V * (texture.wrap[1] == "mirror")
+    )
 
 
 def _uv_transform(texture: Texture | None) -> tuple[float, ...]:

@@ -37,9 +37,9 @@ class Light(Checked):
 class Environment(Checked):
     """A clear afternoon, unless changed."""
 
-    sun_direction: Numbers = (0.48, 0.74, 0.47)  # towards the sun
+    sun_direction: Numbers = (0.6, 0.72, 0.35)  # towards the sun
     sun_color: Numbers = (1.0, 0.96, 0.88)
-    sun_intensity: float = 2.4
+    sun_intensity: float = 2.7
     sky_color: Numbers = (0.33, 0.55, 0.87)
     horizon_color: Numbers = (0.80, 0.87, 0.94)
     ground_color: Numbers = (0.56, 0.56, 0.56)

@@ -39,7 +39,7 @@ float cascade_light(vec4 cascade, float index, vec3 point, vec3 normal) {
 }
 
 float sun_visibility(vec3 relative, vec3 surface_normal) {
-    const float BLEND = 0.15;  // the outer share of a cascade, over which it gives way to the next
+    const float OVERLAP = 0.15;  // the outer share of a cascade, over which it gives way to the next
     vec3 point = (frame.to_light * vec4(relative, 1.0)).xyz, normal = mat3(frame.to_light) * surface_normal;
     float away = length(point), index = 0.0, reach = frame.cascade_reach[0];
     vec4 cascade = frame.cascades[0], next = frame.cascades[1];
@@ -53,9 +53,9 @@ float sun_visibility(vec3 relative, vec3 surface_normal) {
     }
     float lit = cascade_light(cascade, index, point, normal);
 #ifdef SOFT_SHADOWS
-    float handover = (away / reach - 1.0) / BLEND + 1.0;
+    float handover = (away / reach - 1.0) / OVERLAP + 1.0;
     if (handover > 0.0 && index < float(CASCADES - 1))
         lit = mix(lit, cascade_light(next, index + 1.0, point, normal), handover);
 #endif
-    return mix(lit, 1.0, clamp((away / frame.cascade_reach[CASCADES - 1] - 1.0) / BLEND + 1.0, 0.0, 1.0));
+    return mix(lit, 1.0, clamp((away / frame.cascade_reach[CASCADES - 1] - 1.0) / OVERLAP + 1.0, 0.0, 1.0));
 }
