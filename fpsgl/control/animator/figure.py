@@ -1,0 +1,168 @@
+"""A rig made standard, whatever its units and axes: one unit tall, on the origin and facing -Z."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fpsgl.control.animator import footwork
+from fpsgl.control.animator.legs import SOLE_HEIGHT, find_legs
+from fpsgl.control.animator.poses import POSITION, ROTATION, SCALE, Track, average, looped, shifted
+from fpsgl.control.animator.rig import Rig, span
+from fpsgl.scene import Clip
+from fpsgl.scene.values import Array
+
+CYCLE_FRAMES = 64
+FRAME_RATE, MAX_FRAMES = 30, 300  # of the other clips
+MAX_LENGTH = 1.25  # a long animal is scaled to this length instead of to its height
+MIN_TRAVEL = 0.1  # a clip that ends further than this from its start has root motion
+SQUARING = math.radians(30)  # a heading this near an axis is that axis
+SHORTEST_CLIP = 1e-3  # seconds: a single pose lasts this long
+
+
+class Cycle(NamedTuple):
+    """Two steps in place, from the left foot's landing."""
+
+    track: Track
+    length: float  # 0 if its feet do not walk
+    root_speed: float  # 0 without root motion
+
+
+class Figure:
+    def __init__(self, rig: Rig, idle: Clip | None, walk: Clip | None) -> None:
+        """Its size comes from how it stands, and its heading from which way it walks."""
+        self.rig = rig
+        standing = self._standing(idle, walk)
+        points = rig.points(standing[None])[0]
+        low, high = points.min(axis=0), points.max(axis=0)
+        size = float(max(high[1] - low[1], max(high - low) / MAX_LENGTH))
+        if not 0 < size < math.inf:
+            raise ValueError("its meshes have no size")
+        self.height = float(high[1] - low[1]) / size
+        self._feet = np.flatnonzero(points[:, 1] <= low[1] + SOLE_HEIGHT * size)
+        self._crown = int(points[:, 1].argmax())
+        self._legs = find_legs(rig, (points - low) / size)
+        # A rig's own origin is the best pivot, unless the model stands somewhere else.
+        off_centre = ((low > 0) | (high < 0))[::2].any()
+        pivot = points[self._feet].mean(axis=0) if off_centre else np.zeros(3)
+        rig.rest[0, POSITION], rig.rest[0, SCALE] = np.array([pivot[0], low[1], pivot[2]]) / -size, 1 / size
+        self._turn(math.pi if walk is None else self._heading(walk))
+        standing[0] = rig.rest[0]
+        self.standing = standing
+        self._standing_points = rig.points(standing[None])[0]
+        # The left leg goes first: of the two hindmost, on an animal.
+        self._legs.sort(key=lambda leg: -self._standing_points[leg.points, 2].mean())
+        self._legs[:2] = sorted(self._legs[:2], key=lambda leg: self._standing_points[leg.points, 0].mean())
+
+    def pinned(self, poses: Array) -> tuple[Array, float]:
+        """A cycle whose planted feet keep exact pace with the ground, and its length: 0 if they do not walk."""
+        soles = self._soles(poses)
+        steps = [footwork.find_step(sole) for sole in soles]
+        length = footwork.stride_length(steps)
+        nudges = []
+        for leg, sole, step in zip(self._legs, soles, steps, strict=True):
+            if length and len(step.frames):
+                moves = footwork.correction(sole, step, length)
+                nudges += [(joint, share * moves) for joint, share in leg.shares.items()]
+        return self.rig.nudged(poses, nudges), length
+
+    def top(self, poses: Array) -> float:
+        return float(self.rig.points(poses)[..., 1].max())
+
+    def loop(self, clip: Clip) -> Track:
+        poses, seconds = self._sample(clip)
+        return Track(looped(poses), seconds)
+
+    def cycle(self, clip: Clip) -> Cycle:
+        """Takes one cycle out of a clip, which may hold several and may travel."""
+        seconds, travel = _seconds(clip), self._travel(clip)
+
+        def in_place(shares: Array) -> Array:
+            return shifted(self.rig.sample(clip, shares), -shares[:, None] * travel)
+
+        shares = np.linspace(0, 1, CYCLE_FRAMES + 1)
+        count = footwork.count_cycles(self._soles(in_place(shares))[0]) if self._legs else 1
+        poses = looped(in_place(shares / count))
+        steps = [footwork.find_step(sole) for sole in self._soles(poses)]
+        length = footwork.stride_length(steps)
+        if not length:
+            count, poses = 1, looped(in_place(shares))
+        elif len(steps[0].frames):
+            poses = poses[(steps[0].frames[0] + np.arange(CYCLE_FRAMES + 1)) % CYCLE_FRAMES]
+        if travel.any():
+            poses = shifted(poses, -self._displacement(poses).mean(axis=0) * (1, 0, 1))
+        return Cycle(Track(poses, seconds / count), length, float(np.linalg.norm(travel)) / seconds)
+
+    def flight(self, clip: Clip) -> Track:
+        """A clip in the air, less its own travel and rise: the controller supplies those."""
+        poses, seconds = self._sample(clip)
+        points = self.rig.points(poses)
+        offsets = self._displacement(poses)
+        offsets[:, 1] = np.maximum(np.minimum(points[..., 1].min(axis=1), points[:, self._crown, 1] - self.height), 0)
+        return Track(shifted(poses, -offsets), seconds)
+
+    def leap(self, clip: Clip) -> Track:
+        """The part of a jump from leaving the ground to the top. The controller does not wait for a wind-up."""
+        heights, track = self._clearances(clip), self.flight(clip)
+        top = int(heights.argmax())
+        grounded = np.flatnonzero(heights[:top] < footwork.CONTACT_HEIGHT)
+        if heights[top] < footwork.CONTACT_HEIGHT:
+            return track
+        return Track(track.poses[grounded[-1] if len(grounded) else 0 : top + 1])
+
+    def landing(self, clip: Clip) -> Track:
+        """The part of a landing from touching the ground, with the feet where they stand."""
+        poses, seconds = self._sample(clip)
+        heights = self._clearances(clip)
+        rest = poses[int((heights < max(heights.min(), 0) + SOLE_HEIGHT).argmax()) :]
+        drift = (self.rig.points(rest, self._feet) - self._standing_points[self._feet]).mean(axis=1) * (1, 0, 1)
+        return Track(shifted(rest, -drift), seconds * len(rest) / len(poses))
+
+    def _soles(self, poses: Array) -> list[Array]:
+        return [self.rig.points(poses, leg.points) for leg in self._legs]
+
+    def _standing(self, idle: Clip | None, walk: Clip | None) -> Array:
+        if idle is not None:
+            return np.array(self.rig.sample(idle, np.zeros(1))[0])
+        if walk is not None:
+            return average(self.rig.sample(walk, np.arange(CYCLE_FRAMES) / CYCLE_FRAMES))
+        return self.rig.rest.copy()
+
+    def _heading(self, walk: Clip) -> float:
+        """In radians to the left of -Z. With no better clue it is +Z, which glTF calls the front."""
+        ahead = self._travel(walk)
+        if not ahead.any():
+            ahead = -footwork.ground_motion(self._soles(self.rig.sample(walk, np.linspace(0, 1, CYCLE_FRAMES + 1))))
+        if np.linalg.norm(ahead) < footwork.MIN_STRIDE:
+            return math.pi
+        heading = math.atan2(-ahead[0], -ahead[2])
+        off_axis = math.remainder(heading, math.pi / 2)
+        return heading - off_axis if abs(off_axis) < SQUARING else heading
+
+    def _turn(self, heading: float) -> None:
+        x, y, z = self.rig.rest[0, POSITION]
+        cosine, sine = math.cos(heading), math.sin(heading)
+        self.rig.rest[0, POSITION] = x * cosine - z * sine, y, x * sine + z * cosine
+        self.rig.rest[0, ROTATION] = 0, -math.sin(heading / 2), 0, math.cos(heading / 2)
+
+    def _travel(self, clip: Clip) -> Array:
+        """Its root motion, whichever node carries it."""
+        start, end = self.rig.points(self.rig.sample(clip, np.array([0.0, 1.0])))
+        travel = np.median(end - start, axis=0) * (1, 0, 1)
+        return np.asarray(travel * (np.linalg.norm(travel) > MIN_TRAVEL))
+
+    def _displacement(self, poses: Array) -> Array:
+        """Of the body as a whole from where it stands, for each frame."""
+        return np.asarray(np.mean(self.rig.points(poses) - self._standing_points, axis=1))
+
+    def _clearances(self, clip: Clip) -> Array:
+        return np.asarray(self.rig.points(self._sample(clip)[0])[..., 1].min(axis=1))
+
+    def _sample(self, clip: Clip) -> tuple[Array, float]:
+        seconds = _seconds(clip)
+        frames = math.ceil(min(seconds * FRAME_RATE, MAX_FRAMES))
+        return self.rig.sample(clip, np.linspace(0, 1, frames + 1)), seconds
+
+
+def _seconds(clip: Clip) -> float:
+    return max(span(clip)[1], SHORTEST_CLIP)

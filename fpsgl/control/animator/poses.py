@@ -1,0 +1,78 @@
+"""Poses as arrays, and clips baked into them.
+
+A pose is [nodes, 10]: each node's position, rotation and scale. Row 0 is the node above the whole model.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fpsgl.scene.transforms import normalized
+from fpsgl.scene.values import Array
+
+POSITION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+HEIGHT_SCALE = 8
+
+
+def mix(start: Array, end: Array, amount: float) -> Array:
+    """Between two poses, or two runs of them. Rotations go the shorter way."""
+    if amount <= 0 or amount >= 1:
+        return start if amount <= 0 else end
+    mixed = start + amount * (_aligned(end, start) - start)
+    mixed[..., ROTATION] = normalized(mixed[..., ROTATION])
+    return mixed
+
+
+def average(poses: Array) -> Array:
+    """One pose from many. That of a walk stands with its arms down, which a T-pose does not."""
+    mean: Array = _aligned(poses, poses[0]).mean(axis=0)
+    mean[:, ROTATION] = normalized(mean[:, ROTATION])
+    return mean
+
+
+def looped(poses: Array) -> Array:
+    """Spreads over all the frames whatever keeps the last from being the first."""
+    gap = _aligned(poses[0], poses[-1]) - poses[-1]
+    flipped = np.sum(poses[..., ROTATION] * poses[-1, :, ROTATION], axis=-1, keepdims=True) < 0
+    change = np.linspace(0, 1, len(poses))[:, None, None] * gap
+    change[..., ROTATION] *= np.where(flipped, -1, 1)
+    closed: Array = poses + change
+    closed[..., ROTATION] = normalized(closed[..., ROTATION])
+    return closed
+
+
+def shifted(poses: Array, offsets: Array) -> Array:
+    """The whole model moved, by one offset or by one a frame."""
+    moved = poses.copy()
+    moved[..., 0, POSITION] += offsets
+    return moved
+
+
+def _aligned(poses: Array, reference: Array) -> Array:
+    """The same poses, with each quaternion's sign chosen to lie nearer the reference's."""
+    aligned = poses.copy()
+    agreement = (poses[..., ROTATION] * reference[..., ROTATION]).sum(axis=-1, keepdims=True)
+    aligned[..., ROTATION] *= np.copysign(1, agreement)
+    return aligned
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Evenly spaced poses, from the start of a move to its end, both included."""
+
+    poses: Array
+    seconds: float = 1.0
+
+    def at(self, share: float) -> Array:
+        last = len(self.poses) - 1
+        frame, amount = divmod(min(max(share, 0), 1) * last, 1)
+        return mix(self.poses[int(frame)], self.poses[min(int(frame) + 1, last)], amount)
+
+    def after(self, seconds: float) -> Array:
+        """Played over and over."""
+        return self.at(seconds / self.seconds % 1)
+
+    def squashed(self, factor: float) -> "Track":
+        poses = self.poses.copy()
+        poses[:, 0, [1, HEIGHT_SCALE]] *= factor
+        return Track(poses, self.seconds)
