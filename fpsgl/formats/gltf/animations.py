@@ -31,9 +31,7 @@ def read_clips(container: Container, accessors: Accessors, nodes: dict[int, Node
             sampler = container.item(animation.samplers, channel.sampler, "animation sampler")
             if index in nodes and accessors[sampler.input].count:
                 channels.append(_channel(container, accessors, sampler, nodes[index], path))
-        clip = Clip(str(animation.name) or f"animation {number}", channels)
-        clip.extras = animation.extras if isinstance(animation.extras, dict) else {}
-        clips.append(clip)
+        clips.append(Clip(str(animation.name) or f"animation {number}", channels, schema.table(animation.extras)))
     return clips
 
 

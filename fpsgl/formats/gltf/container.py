@@ -16,6 +16,7 @@ from fpsgl.formats.source import Source, UnreadableError, decode_text
 T = TypeVar("T")
 
 GLB_MAGIC = b"glTF"
+ENUMERATED = {"componentType", "mode"}
 # Those that we read, then those that only refine the look, so that a level is right to walk without them.
 ACCEPTED_EXTENSIONS = re.compile(
     "KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression|KHR_mesh_quantization|EXT_mesh_gpu_instancing"
@@ -106,8 +107,11 @@ class Container:
         return bytes(chunks[b"JSON"]).rstrip(b"\0")
 
     def _parse(self, data: bytes) -> schema.Document:
+        text = decode_text(data)
+        if not text.lstrip().startswith("{"):
+            raise self.source.error("is not glTF, whatever its name says; export it as glTF")
         try:
-            tree = json.loads(decode_text(data), object_pairs_hook=_without_nulls, strict=False)
+            tree = json.loads(text, object_pairs_hook=_tidy, strict=False)
             self._check_header(msgspec.convert(tree, schema.Header))
             return msgspec.convert(tree, schema.Document, strict=False)
         except msgspec.ValidationError as error:
@@ -128,5 +132,10 @@ def describe(kind: str, index: int, uri: str | None) -> str:
     return f"{kind} {unquote(uri)[:200]!r}" if uri and uri[:5].lower() != "data:" else f"{kind} {index}"
 
 
-def _without_nulls(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    return {key: value for key, value in pairs if value is not None}
+def _tidy(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A null counts as absent, and the specification lets 5126 be written 5126.0."""
+    return {
+        key: int(value) if key in ENUMERATED and isinstance(value, float) and value.is_integer() else value
+        for key, value in pairs
+        if value is not None
+    }

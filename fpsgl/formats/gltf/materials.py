@@ -50,7 +50,7 @@ class Materials:
         textures: dict[str, Any] = {name: self._texture(info, uv_sets, name) for name, info in used.items()}
         lost = {name for name, texture in textures.items() if texture is None}
         glow = max(*given.emissive_factor, 1)
-        extras = given.extras if isinstance(given.extras, dict) else {}
+        extras = schema.table(given.extras)
         material = Material(
             linear_to_srgb(pbr.base_color_factor[:3]),
             alpha=_fraction(pbr.base_color_factor[3]),
@@ -89,7 +89,7 @@ class Materials:
         min_filter, mipmaps = MIN_FILTERS.get(sampler.min_filter, ("linear", "linear"))
         transform = info.extensions.transform
         return Texture(
-            image(),
+            image,
             wrap=(WRAPS.get(sampler.wrap_s, "repeat"), WRAPS.get(sampler.wrap_t, "repeat")),
             mag_filter="nearest" if sampler.mag_filter == NEAREST else "linear",
             min_filter=min_filter,

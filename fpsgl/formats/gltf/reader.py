@@ -81,7 +81,7 @@ class _Reader:
         if not document.scenes:
             return self._below(index for index in range(len(document.nodes)) if index not in self._parents)
         scene = self._container.item(document.scenes, document.scene, "scene")
-        self._scene.extras = scene.extras if isinstance(scene.extras, dict) else {}
+        self._scene.extras = schema.table(scene.extras)
         return self._below(scene.nodes)
 
     def _check_limits(self, shown: list[int]) -> None:
@@ -116,13 +116,13 @@ class _Reader:
             mesh = self._document.meshes[given.mesh]
             node.parts = self._meshes.parts(given.mesh)
             node.name = node.name or str(mesh.name)
-            node.extras |= mesh.extras if isinstance(mesh.extras, dict) else {}
+            node.extras |= schema.table(mesh.extras)
             if given.weights or mesh.weights:
                 self._source.spend(limits.ARRAY_BYTES, 8 * len(given.weights or mesh.weights))
                 node.morph_weights = given.weights or mesh.weights
             if extensions.instancing:
                 node.instances = self._instances(extensions.instancing.attributes)
-        node.extras |= given.extras if isinstance(given.extras, dict) else {}
+        node.extras |= schema.table(given.extras)
         if extensions.light:
             node.light = self._lights[extensions.light.light]
         if extensions.visibility:

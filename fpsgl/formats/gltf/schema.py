@@ -23,6 +23,11 @@ def extension(name: str) -> Any:
     return field(default=None, name=name)
 
 
+def table(extras: Any) -> dict[str, Any]:
+    """Extras may be any JSON, but only an object has named properties."""
+    return extras if isinstance(extras, dict) else {}
+
+
 class Asset(Struct):
     version: str | float = "2.0"
 

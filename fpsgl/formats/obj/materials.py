@@ -159,7 +159,7 @@ def _texture(image: Callable[[], Array], options: dict[str, str]) -> Texture:
     offset, scale = [*_numbers(options.get("o", "")), 0, 0], [*_numbers(options.get("s", "")), 1, 1]
     clamped = options.get("clamp", "").lower() == "on"
     return Texture(
-        image(),
+        image,
         wrap=("clamp", "clamp") if clamped else ("repeat", "repeat"),
         offset=(offset[0], 1 - scale[1] - offset[1]),  # OBJ's v runs up, and ours down
         scale=(scale[0], scale[1]),

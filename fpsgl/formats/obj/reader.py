@@ -113,11 +113,18 @@ def _mesh(statements: Statements, corners: Array, smoothing: Array, faces: Array
 
 
 def _smooth_normals(positions: Array, points: Array, groups: Array) -> tuple[Array, Array]:
-    """A row for each corner, in a table of normals: the mean by area of its group's faces round that point."""
+    """A row for each corner, in a table of normals: the mean of its group's faces round that point.
+
+    Each counts by its angle there, so that it does not matter how a polygon was cut up.
+    """
     firsts, rows = _distinct(points, groups - groups.min())
     corners = positions[points].reshape(-1, 3, 3)
-    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    sums = np.stack([np.bincount(rows, np.repeat(axis, 3), len(firsts)) for axis in areas.T], axis=1)
+    edges = np.roll(corners, -1, axis=1) - corners
+    areas = np.cross(edges[:, 0], edges[:, 1])
+    sines = np.linalg.norm(areas, axis=1, keepdims=True)
+    angles = np.arctan2(sines, -np.einsum("tci,tci->tc", edges, np.roll(edges, 1, axis=1)))
+    units = areas / np.where(sines > 0, sines, 1)
+    sums = np.stack([np.bincount(rows, (angles * axis[:, None]).ravel(), len(firsts)) for axis in units.T], axis=1)
     return rows, np.where(sums.any(axis=1, keepdims=True), transforms.normalized(sums), (0, 1, 0))
 
 

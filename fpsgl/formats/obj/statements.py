@@ -18,7 +18,6 @@ JOINED = b"\f"  # stands for the break in a continued line, so that lines can st
 CONTINUATION = re.compile(rb"\\(?<=[\s\d/]\\)[ \t]*\n(?=[ \t]*[-+.\d])")
 COMMENT = re.compile(rb"#.*")
 WINDOWS_NAN = re.compile(rb"1\.#[A-Z]+\d*|nan\(\w+\)")
-DECIMAL_COMMA = bytes.maketrans(b",", b".")
 VERTEX_KINDS = {b"v": 6, b"vt": 2, b"vn": 3}  # with the most numbers that each can use
 SETTINGS = {b"o", b"g", b"s", b"usemtl", b"mtllib"}
 
@@ -151,7 +150,9 @@ class _Parser:
         self._source.check(VERTICES, int(self._totals.max()) + len(lines))
         text = block.arguments(lines, kind)
         _, counts = _words(np.frombuffer(text, np.uint8))
-        values = self._numbers(block, lines, text.translate(DECIMAL_COMMA), np.float64, counts)
+        if b"," in text:  # after a number, or as its decimal point
+            text = text.replace(b", ", b" ").replace(b",", b".")
+        values = self._numbers(block, lines, text, np.float64, counts)
         rows = _table(values, counts, VERTEX_KINDS[kind], np.nan)
         if kind == b"v":
             self._require(block, lines, (np.abs(rows[:, :3]) <= MAGNITUDE).all(axis=1), "needs three finite numbers")
