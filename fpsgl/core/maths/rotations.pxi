@@ -77,3 +77,34 @@ cdef inline Vec3 to_world(const Pose* pose, Vec3 local) noexcept nogil:
 
 cdef inline Vec3 to_local(const Pose* pose, Vec3 point) noexcept nogil:
     return rotated(quat_inverse(pose.rotation), sub(point, pose.position))
+
+
+cdef inline Basis basis_inverse(const Basis* basis) noexcept nogil:
+    cdef Basis inverse
+    inverse.x = vec3(basis.x.x, basis.y.x, basis.z.x)
+    inverse.y = vec3(basis.x.y, basis.y.y, basis.z.y)
+    inverse.z = vec3(basis.x.z, basis.y.z, basis.z.z)
+    return inverse
+
+
+cdef inline Quat turn_between(Quat start, Quat end) noexcept nogil:
+    """The shorter rotation that takes start to end."""
+    cdef Quat turn = quat_product(end, quat_inverse(start))
+    return turn if turn.w >= 0 else quat(-turn.x, -turn.y, -turn.z, -turn.w)
+
+
+cdef Vec3 rotation_vector(Quat turn) noexcept nogil:
+    """The axis times the angle in radians."""
+    cdef Vec3 axis = vec3(turn.x, turn.y, turn.z)
+    return scaled(unit_or(axis, axis), 2 * atan2_degrees(length(axis), turn.w) * RADIANS_PER_DEGREE)
+
+
+cdef Pose pose_between(const Pose* start, const Pose* end, double alpha) noexcept nogil:
+    if alpha >= 1:
+        return end[0]
+    cdef Vec3 turn = rotation_vector(turn_between(start.rotation, end.rotation))
+    cdef Pose pose
+    pose.position = along(start.position, sub(end.position, start.position), alpha)
+    pose.rotation = quat_product(quat_about(unit_or(turn, turn), alpha * length(turn) / RADIANS_PER_DEGREE),
+                                 start.rotation)
+    return pose

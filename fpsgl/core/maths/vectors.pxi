@@ -36,6 +36,14 @@ cdef inline Vec3 flattened(Vec3 v) noexcept nogil:
     return vec3(v.x, 0, v.z)
 
 
+cdef inline Vec3 raised(Vec3 v, double height) noexcept nogil:
+    return vec3(v.x, v.y + height, v.z)
+
+
+cdef inline Vec3 absolute(Vec3 v) noexcept nogil:
+    return vec3(fabs(v.x), fabs(v.y), fabs(v.z))
+
+
 cdef inline double dot(Vec3 a, Vec3 b) noexcept nogil:
     return a.x * b.x + a.y * b.y + a.z * b.z
 

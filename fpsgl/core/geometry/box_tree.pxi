@@ -1,0 +1,132 @@
+# The broad phase: a binary tree of boxes that come, go and move. It is kept AVL-balanced, so its height is under
+# 1.45 log2 of its size.
+#
+# Its layout depends on its history, which a snapshot does not keep. So nothing may depend on the order of a walk.
+
+cdef enum:
+    NO_NODE = 0  # node 0 is never used, so that zeroed memory is an empty tree
+    TREE_STACK = 64
+
+ctypedef struct TreeNode:
+    Box box
+    void* item  # NULL in a branch
+    int32_t parent  # or the next free node
+    int32_t child[2]
+    int32_t height
+
+ctypedef struct BoxTree:
+    TreeNode* nodes
+    int32_t capacity
+    int32_t used
+    int32_t free
+    int32_t root
+
+ctypedef struct TreeWalk:
+    const TreeNode* nodes
+    Box box
+    int depth
+    int32_t stack[TREE_STACK]
+
+
+cdef bint tree_reserve(BoxTree* tree, int64_t leaves) noexcept nogil:
+    """Inserting up to this many leaves will not allocate."""
+    return reserve(<void**>&tree.nodes, &tree.capacity, 2 * leaves + 1, sizeof(TreeNode))
+
+
+cdef inline int32_t take_node(BoxTree* tree) noexcept nogil:
+    cdef int32_t index = tree.free
+    if index == NO_NODE:
+        tree.used += 1
+        return tree.used
+    tree.free = tree.nodes[index].parent
+    return index
+
+
+cdef inline void release_node(BoxTree* tree, int32_t index) noexcept nogil:
+    tree.nodes[index].parent, tree.free = tree.free, index
+
+
+cdef inline void replace_child(BoxTree* tree, int32_t parent, int32_t old, int32_t new) noexcept nogil:
+    tree.nodes[new].parent = parent
+    if parent == NO_NODE:
+        tree.root = new
+    else:
+        tree.nodes[parent].child[tree.nodes[parent].child[1] == old] = new
+
+
+cdef inline void join(TreeNode* nodes, int32_t parent, int32_t a, int32_t b) noexcept nogil:
+    nodes[parent].child[0], nodes[parent].child[1] = a, b
+    nodes[parent].box = box_union(nodes[a].box, nodes[b].box)
+    nodes[parent].height = 1 + max(nodes[a].height, nodes[b].height)
+    nodes[a].parent = nodes[b].parent = parent
+
+
+cdef void mend_upwards(BoxTree* tree, int32_t index) noexcept nogil:
+    """Refits boxes up to the root. A short child changes places with its nephew, the taller of the two."""
+    cdef TreeNode* nodes = tree.nodes
+    cdef int32_t tall, low, lifted, kept
+    while index != NO_NODE:
+        tall, low = nodes[index].child[0], nodes[index].child[1]
+        if nodes[tall].height < nodes[low].height:
+            tall, low = low, tall
+        if nodes[tall].height > nodes[low].height + 1:
+            lifted, kept = nodes[tall].child[0], nodes[tall].child[1]
+            if nodes[lifted].height < nodes[kept].height:
+                lifted, kept = kept, lifted
+            join(nodes, tall, kept, low)
+            low = lifted
+        join(nodes, index, tall, low)
+        index = nodes[index].parent
+
+
+cdef inline double cost_of_adding(const TreeNode* node, Box box) noexcept nogil:
+    return box_area(box_union(node.box, box)) - (0 if node.item else box_area(node.box))
+
+
+cdef int32_t tree_insert(BoxTree* tree, Box box, void* item) noexcept nogil:
+    cdef TreeNode* nodes = tree.nodes
+    cdef int32_t leaf = take_node(tree), sibling = tree.root, a, b
+    nodes[leaf].box, nodes[leaf].item, nodes[leaf].height, nodes[leaf].parent = box, item, 0, NO_NODE
+    if sibling == NO_NODE:
+        tree.root = leaf
+        return leaf
+    while nodes[sibling].item == NULL:
+        a, b = nodes[sibling].child[0], nodes[sibling].child[1]
+        sibling = a if cost_of_adding(&nodes[a], box) <= cost_of_adding(&nodes[b], box) else b
+    cdef int32_t branch = take_node(tree)
+    nodes[branch].item = NULL
+    replace_child(tree, nodes[sibling].parent, sibling, branch)
+    join(nodes, branch, sibling, leaf)
+    mend_upwards(tree, nodes[branch].parent)
+    return leaf
+
+
+cdef void tree_remove(BoxTree* tree, int32_t leaf) noexcept nogil:
+    cdef TreeNode* nodes = tree.nodes
+    cdef int32_t branch = nodes[leaf].parent, above
+    release_node(tree, leaf)
+    if branch == NO_NODE:
+        tree.root = NO_NODE
+        return
+    above = nodes[branch].parent
+    replace_child(tree, above, branch, nodes[branch].child[nodes[branch].child[0] == leaf])
+    release_node(tree, branch)
+    mend_upwards(tree, above)
+
+
+cdef inline void start_walk(TreeWalk* walk, const BoxTree* tree, Box box) noexcept nogil:
+    walk.nodes, walk.box, walk.stack[0], walk.depth = tree.nodes, box, tree.root, tree.root != NO_NODE
+
+
+cdef inline void* next_item(TreeWalk* walk) noexcept nogil:
+    """The next item whose box overlaps the walk's, or NULL."""
+    cdef const TreeNode* node
+    while walk.depth:
+        walk.depth -= 1
+        node = &walk.nodes[walk.stack[walk.depth]]
+        if boxes_overlap(&node.box, &walk.box):
+            if node.item:
+                return node.item
+            walk.stack[walk.depth], walk.stack[walk.depth + 1] = node.child[0], node.child[1]
+            walk.depth += 2
+    return NULL

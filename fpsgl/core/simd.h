@@ -1,0 +1,63 @@
+/* Four floats at a time: NEON, SSE2 or plain C. Each operation is exactly rounded, so all three agree.
+   No caller passes a NaN, on which min and max would differ. */
+#ifndef FPSGL_SIMD_H
+#define FPSGL_SIMD_H
+
+#if !defined(FPSGL_PLAIN_C) && defined(__aarch64__)
+#include <arm_neon.h>
+#define FPSGL_SIMD "NEON"
+typedef float32x4_t f4;
+#define f4_load vld1q_f32
+#define f4_store vst1q_f32
+#define f4_splat vdupq_n_f32
+#define f4_add vaddq_f32
+#define f4_sub vsubq_f32
+#define f4_mul vmulq_f32
+#define f4_div vdivq_f32
+#define f4_min vminq_f32
+#define f4_max vmaxq_f32
+#define f4_sqrt vsqrtq_f32
+static inline int f4_at_most(f4 a, f4 b) {
+    const uint32x4_t bits = {1, 2, 4, 8};
+    return (int)vaddvq_u32(vandq_u32(vcleq_f32(a, b), bits));
+}
+
+#elif !defined(FPSGL_PLAIN_C) && (defined(__SSE2__) || defined(_M_X64))
+#include <emmintrin.h>
+#define FPSGL_SIMD "SSE2"
+typedef __m128 f4;
+#define f4_load _mm_loadu_ps
+#define f4_store _mm_storeu_ps
+#define f4_splat _mm_set1_ps
+#define f4_add _mm_add_ps
+#define f4_sub _mm_sub_ps
+#define f4_mul _mm_mul_ps
+#define f4_div _mm_div_ps
+#define f4_min _mm_min_ps
+#define f4_max _mm_max_ps
+#define f4_sqrt _mm_sqrt_ps
+static inline int f4_at_most(f4 a, f4 b) { return _mm_movemask_ps(_mm_cmple_ps(a, b)); }
+
+#else
+#include <math.h>
+#define FPSGL_SIMD "plain C"
+typedef struct { float lane[4]; } f4;
+#define F4_EACH(value) { f4 r; for (int i = 0; i < 4; i++) r.lane[i] = (value); return r; }
+static inline f4 f4_load(const float *p) F4_EACH(p[i])
+static inline f4 f4_splat(float x) F4_EACH(x)
+static inline f4 f4_add(f4 a, f4 b) F4_EACH(a.lane[i] + b.lane[i])
+static inline f4 f4_sub(f4 a, f4 b) F4_EACH(a.lane[i] - b.lane[i])
+static inline f4 f4_mul(f4 a, f4 b) F4_EACH(a.lane[i] * b.lane[i])
+static inline f4 f4_div(f4 a, f4 b) F4_EACH(a.lane[i] / b.lane[i])
+static inline f4 f4_min(f4 a, f4 b) F4_EACH(a.lane[i] < b.lane[i] ? a.lane[i] : b.lane[i])
+static inline f4 f4_max(f4 a, f4 b) F4_EACH(a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i])
+static inline f4 f4_sqrt(f4 a) F4_EACH(sqrtf(a.lane[i]))
+static inline void f4_store(float *p, f4 a) { for (int i = 0; i < 4; i++) p[i] = a.lane[i]; }
+static inline int f4_at_most(f4 a, f4 b) {
+    int bits = 0;
+    for (int i = 0; i < 4; i++) bits |= (a.lane[i] <= b.lane[i]) << i;
+    return bits;
+}
+#endif
+
+#endif

@@ -1,0 +1,152 @@
+# Everything that can be touched is a Shape, and a Space holds them: one list and one tree for each kind.
+
+from libc.string cimport memmove
+
+cdef enum Kind:
+    STATIC
+    PLATFORM
+    PROP
+    CHARACTER
+    TRIGGER
+    KIND_COUNT
+
+cdef enum:  # sets of kinds
+    STATICS = 1 << STATIC
+    PLATFORMS = 1 << PLATFORM
+    PROPS = 1 << PROP
+    CHARACTERS = 1 << CHARACTER
+    MESHES = STATICS | PLATFORMS
+    SOLIDS = MESHES | PROPS | CHARACTERS
+    NO_SHAPE = -1
+
+cdef const double MAX_COORDINATE = 1e7  # metres; float64 still resolves 2 nm there
+cdef const double PROXY_MARGIN = 0.25  # a moving shape's box in the tree is this much too large, so it seldom changes
+
+ctypedef struct Shape:
+    int32_t id  # never reused in its space; breaks every tie
+    Kind kind
+    uint32_t layer
+    bint enabled
+    int32_t proxy  # its leaf in the tree, if anything can touch it
+    bint moved  # in the last step
+    void* owner  # the Collider whose memory this is
+    const Mesh* mesh  # NULL for a sphere or an upright capsule
+    double radius
+    double axis  # a capsule's upper centre is this far above pose.position, its lower one
+    Pose pose
+    Basis basis  # of pose.rotation
+    Pose previous  # before the last step
+    Vec3 velocity  # of pose.position
+    Vec3 spin  # radians a second
+
+ctypedef struct ShapeList:  # in order of id
+    Shape** items
+    int32_t count
+    int32_t capacity
+
+ctypedef struct Space:
+    ShapeList members[<int>KIND_COUNT]
+    BoxTree trees[<int>KIND_COUNT]
+    int touchable  # the kinds whose trees are not empty
+    int32_t next_id
+    uint64_t mesh_edits  # counts the times that a mesh came, went or jumped
+
+
+cdef inline void set_pose(Shape* shape, Pose pose) noexcept nogil:
+    shape.pose, shape.basis = pose, basis_of(pose.rotation)
+
+
+cdef inline Box shape_bounds(const Shape* shape) noexcept nogil:
+    if shape.mesh == NULL:
+        return box_of_capsule(shape.pose.position, shape.axis, shape.radius)
+    return box_placed(shape.mesh.bounds, &shape.basis, shape.pose.position)
+
+
+cdef inline Vec3 velocity_at(const Shape* shape, Vec3 point) noexcept nogil:
+    return add(shape.velocity, cross(shape.spin, sub(point, shape.pose.position)))
+
+
+cdef inline bint box_shape_holds(const Shape* shape, Vec3 point) noexcept nogil:
+    cdef Vec3 local = into(&shape.basis, sub(point, shape.pose.position))
+    return box_holds(&shape.mesh.bounds, box_between(local, local))
+
+
+cdef void unlist(Space* space, Shape* shape) noexcept nogil:
+    if shape.proxy != NO_NODE:
+        tree_remove(&space.trees[<int>shape.kind], shape.proxy)
+        shape.proxy = NO_NODE
+        if space.trees[<int>shape.kind].root == NO_NODE:
+            space.touchable &= ~(1 << shape.kind)
+
+
+cdef inline void cover(Space* space, Shape* shape, Box box) noexcept nogil:
+    """Has the shape's tree find it anywhere in `box`."""
+    cdef BoxTree* tree = &space.trees[<int>shape.kind]
+    if shape.proxy != NO_NODE and box_holds(&tree.nodes[shape.proxy].box, box):
+        return
+    unlist(space, shape)
+    if shape.enabled and shape.layer:
+        shape.proxy = tree_insert(tree, box_grown(box, 0 if shape.kind == STATIC else PROXY_MARGIN), shape)
+        space.touchable |= 1 << shape.kind
+
+
+cdef void relist(Space* space, Shape* shape) noexcept nogil:
+    """Call after any change to a shape that is not a step's motion."""
+    unlist(space, shape)
+    cover(space, shape, shape_bounds(shape))
+    if (1 << shape.kind) & MESHES:
+        space.mesh_edits += 1
+
+
+cdef bint reserve_shapes(Space* space, Kind kind, int64_t extra) noexcept nogil:
+    cdef ShapeList* members = &space.members[<int>kind]
+    return (space.next_id + extra <= MAX_ARRAY_ITEMS
+            and reserve(<void**>&members.items, &members.capacity, members.count + extra, sizeof(Shape*))
+            and tree_reserve(&space.trees[<int>kind], members.count + extra))
+
+
+cdef void add_shape(Space* space, Shape* shape) noexcept nogil:
+    """After reserve_shapes."""
+    cdef ShapeList* members = &space.members[<int>shape.kind]
+    shape.id, shape.previous = space.next_id, shape.pose
+    space.next_id += 1
+    members.items[members.count] = shape
+    members.count += 1
+    relist(space, shape)
+
+
+cdef inline int32_t place_of(const ShapeList* members, int32_t id) noexcept nogil:
+    cdef int32_t low = 0, high = members.count, middle
+    while low < high:
+        middle = (low + high) // 2
+        if members.items[middle].id < id:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+cdef Shape* find_shape(const Space* space, int32_t id) noexcept nogil:
+    """NULL once it is removed."""
+    cdef int kind
+    cdef int32_t place
+    for kind in range(<int>KIND_COUNT):
+        place = place_of(&space.members[kind], id)
+        if place < space.members[kind].count and space.members[kind].items[place].id == id:
+            return space.members[kind].items[place]
+    return NULL
+
+
+cdef void remove_shapes(Space* space, const Shape* first, int32_t count) noexcept nogil:
+    """Removes shapes of one kind that were added in a row. They must be switched off."""
+    cdef ShapeList* members = &space.members[<int>first.kind]
+    cdef int32_t start = place_of(members, first.id)
+    members.count -= count
+    memmove(members.items + start, members.items + start + count, (members.count - start) * sizeof(Shape*))
+
+
+cdef void free_space(Space* space) noexcept nogil:
+    cdef int kind
+    for kind in range(<int>KIND_COUNT):
+        free(space.members[kind].items)
+        free(space.trees[kind].nodes)

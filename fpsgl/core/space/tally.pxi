@@ -1,0 +1,25 @@
+# What the profiler counts. Queries and moves carry a pointer to a Tally, which is NULL unless they are profiled.
+
+cdef enum Phase:
+    OUTSIDE_MOVE
+    IN_TREE
+    IN_TRIANGLES
+    IN_SLIDE
+    IN_STEP
+    IN_GROUND
+
+ctypedef struct Tally:
+    int64_t nodes  # tests of four boxes
+    int64_t triangles
+    int64_t sweeps
+    int phase  # for another thread to sample: reading a clock here would cost more than the work
+
+
+cdef inline int enter_phase(Tally* tally, int phase) noexcept nogil:
+    """Returns the phase to go back to."""
+    if tally == NULL:
+        return OUTSIDE_MOVE
+    cdef volatile int* current = &tally.phase
+    cdef int earlier = current[0]
+    current[0] = phase
+    return earlier
