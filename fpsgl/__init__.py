@@ -1,13 +1,34 @@
 """Walk any glTF or OBJ level from Python. Importing this loads no GL, window or audio library."""
 
+from fpsgl._core import (
+    ALL_LAYERS,
+    SIMD,
+    Character,
+    Collider,
+    Collision,
+    Crowd,
+    Hit,
+    Platform,
+    RayHits,
+    StaticMesh,
+    Trigger,
+    World,
+)
 from fpsgl.control import Settings, State, load_settings, save_settings
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats import load_scene
 from fpsgl.scene import Camera, Environment, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
 
 __all__ = [
+    "ALL_LAYERS",
+    "SIMD",
     "Camera",
+    "Character",
+    "Collider",
+    "Collision",
+    "Crowd",
     "Environment",
+    "Hit",
     "Light",
     "LoadError",
     "LoadWarning",
@@ -15,11 +36,16 @@ __all__ = [
     "Mesh",
     "Node",
     "NodeGroup",
+    "Platform",
+    "RayHits",
     "Scene",
     "Settings",
     "Shader",
     "State",
+    "StaticMesh",
     "Texture",
+    "Trigger",
+    "World",
     "load_scene",
     "load_settings",
     "save_settings",

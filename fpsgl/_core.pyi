@@ -70,6 +70,8 @@ class Trigger(Collider):
     rotation: _Quaternion
     @property
     def size(self) -> _Vector: ...
+    @property
+    def occupied(self) -> bool: ...
 
 @final
 class Hit:
@@ -83,7 +85,7 @@ class Hit:
     def collider(self) -> Collider: ...
     @property
     def triangle(self) -> int:
-        """The row of the mesh's `triangles`, or -1 for other shapes."""
+        """The row of the mesh's `triangles`, or of a crowd's `positions`; -1 for anything else."""
 
 class RayHits(NamedTuple):
     """One row a ray. A miss has distance inf, point and normal 0, and collider and triangle -1."""
@@ -148,7 +150,7 @@ class World:
     def add_trigger(
         self, size: _Numbers, position: _Numbers, *, rotation: _Numbers = (0, 0, 0, 1), layer: int = 1, name: str = ""
     ) -> Trigger: ...
-    def remove(self, collider: Collider | Crowd) -> None: ...
+    def remove(self, collider: Collider) -> None: ...
     def step(self, dt: float) -> None: ...
     @property
     def colliders(self) -> list[Collider]: ...
@@ -231,7 +233,7 @@ class Character(Collider):
     def probes(self) -> list[Probe]: ...
 
 @final
-class Crowd:
+class Crowd(Collider):
     threads: int
     def __init__(
         self,
@@ -246,7 +248,9 @@ class Crowd:
         layer: int = 0,
         mask: int = ...,
         push_force: float = 400,
+        name: str = "",
     ) -> None: ...
+    def teleport(self, rows: Any, feet: ArrayLike) -> None: ...
     def __len__(self) -> int: ...
     def move(self, velocities: ArrayLike, dt: float) -> None: ...
     @property

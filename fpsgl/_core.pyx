@@ -6,7 +6,45 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcmp, memcpy, memset
 
+include "core/memory.pxi"
+
 include "core/maths/vectors.pxi"
 include "core/maths/elementary.pxi"
 include "core/maths/rotations.pxi"
+include "core/maths/boxes.pxi"
+include "core/maths/planes.pxi"
+include "core/maths/simd.pxi"
+
+include "core/geometry/triangle.pxi"
+include "core/geometry/mesh.pxi"
+include "core/geometry/mesh_builder.pxi"
+include "core/geometry/box_tree.pxi"
+
+include "core/space/shapes.pxi"
+include "core/space/tally.pxi"
+include "core/space/neighbourhood.pxi"
+include "core/space/pruning.pxi"
+include "core/space/queries.pxi"
+
+include "core/mover/body.pxi"
+include "core/mover/support.pxi"
+include "core/mover/vertical.pxi"
+include "core/mover/horizontal.pxi"
+include "core/mover/ground.pxi"
+include "core/mover/air.pxi"
+include "core/mover/separation.pxi"
+include "core/mover/triggers.pxi"
+include "core/mover/move.pxi"
+include "core/mover/platforms.pxi"
+
 include "core/api/arguments.pxi"
+include "core/api/saving.pxi"
+include "core/api/threads.pxi"
+include "core/api/collider.pxi"
+include "core/api/platform.pxi"
+include "core/api/trigger.pxi"
+include "core/api/hits.pxi"
+include "core/api/walkers.pxi"
+include "core/api/character.pxi"
+include "core/api/crowd.pxi"
+include "core/api/world.pxi"

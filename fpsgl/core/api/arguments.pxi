@@ -1,10 +1,15 @@
 # Python arguments into checked C values. Nothing past this file sees a NaN, an infinity or a wrong shape.
 
+import operator
+
 import numpy as np
 
-cdef double MAX_COORDINATE = 1e7  # metres; float64 still resolves 2 nm there
-cdef double MAX_SPEED = 1e12
-cdef double MAX_DT = 1e6
+ALL_LAYERS = 0xFFFFFFFF
+
+cdef const double MAX_SPEED = 1e12
+cdef const double MAX_DT = 1e6
+cdef const double SMALLEST_SIZE = 1e-6
+cdef const double MAX_CAPSULE_SIZE = 1e4
 
 
 cdef inline double read_number(object value, str name, double low, double high) except? -1:
@@ -51,4 +56,79 @@ cdef int read_rotation(object value, Quat* rotation) except -1:
     if quat_dot(given, given) < 1e-12:
         raise ValueError("rotation must be a quaternion (x, y, z, w) that is not zero")
     rotation[0] = quat_normalised(given)
+    return 0
+
+
+cdef uint32_t read_bits(object value, str name) except? 0:
+    """Negative numbers are welcome, so that ~LAYER works."""
+    try:
+        bits = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+    if not -ALL_LAYERS - 1 <= bits <= ALL_LAYERS:
+        raise ValueError(f"{name} must fit in 32 bits, and {bits} does not")
+    return bits & ALL_LAYERS
+
+
+cdef int read_pose(object position, object rotation, Pose* pose) except -1:
+    read_vector(position, "position", MAX_COORDINATE, &pose.position)
+    return read_rotation(rotation, &pose.rotation)
+
+
+cdef int read_half_size(object size, Vec3* half) except -1:
+    read_vector(size, "size", MAX_COORDINATE, half)
+    if min(half.x, half.y, half.z) < SMALLEST_SIZE:
+        raise ValueError(f"each side of size must be at least {SMALLEST_SIZE:g}, not {as_tuple(half[0])}")
+    half[0] = scaled(half[0], 0.5)
+    return 0
+
+
+cdef double read_capsule_height(object height, double radius) except -1:
+    cdef double metres = read_number(height, "height", 0, MAX_CAPSULE_SIZE)
+    if metres < 2 * radius:
+        raise ValueError(f"a capsule cannot be wider than it is tall: radius {radius:g}, height {metres:g}")
+    return metres
+
+
+cdef object as_rows(object value, str name, int width, str kinds):
+    """An [N, width] array whose dtype is of one of these kinds. It may be the caller's own."""
+    array = np.asarray(value)
+    if array.shape == (0,) or array.shape == (0, width):
+        return np.empty((0, width), np.int32)
+    if array.dtype.kind not in kinds:
+        raise TypeError(f"{name} must hold {'numbers' if 'f' in kinds else 'integers'}, not {array.dtype}")
+    if array.ndim != 2 or array.shape[1] != width:
+        raise ValueError(f"{name} must have the shape [N, {width}], not {list(array.shape)}")
+    return array
+
+
+cdef object read_rows(object value, str name, double limit, int width=3, Py_ssize_t count=-1):
+    """A checked float64 copy, which no other thread can change while the GIL is released."""
+    rows = np.array(as_rows(value, name, width, "fiu"), np.float64, order="C")
+    cdef const double[::1] numbers = rows.reshape(-1)
+    cdef Py_ssize_t i
+    if 0 <= count != len(rows):
+        raise ValueError(f"{name} must have {count} rows, not {len(rows)}")
+    for i in range(numbers.shape[0]):
+        if not fabs(numbers[i]) <= limit:
+            raise ValueError(f"{name} must be from {-limit:g} to {limit:g}, but row {i // width} has {numbers[i]:g}")
+    return rows
+
+
+cdef int read_mesh(object vertices, object triangles, Mesh* mesh) except -1:
+    triangles = as_rows(triangles, "triangles", 3, "iu")
+    if len(triangles) > MAX_TRIANGLES:
+        raise ValueError(f"a mesh can have {MAX_TRIANGLES:,} triangles, not {len(triangles):,}")
+    vertices, triangles = read_rows(vertices, "vertices", MAX_COORDINATE).astype(np.float32), triangles.copy()
+    if len(triangles) and not 0 <= triangles.min() <= triangles.max() < len(vertices):
+        wrong = triangles.min() if triangles.min() < 0 else triangles.max()
+        raise ValueError(f"triangles has the index {wrong}, but there are {len(vertices)} vertices")
+    cdef const float[:, ::1] corners = vertices
+    cdef const uint32_t[:, ::1] indices = triangles.astype(np.uint32, copy=False)
+    cdef int32_t count = len(triangles)
+    cdef bint built
+    with nogil:
+        built = build_mesh(mesh, &corners[0, 0] if count else NULL, &indices[0, 0] if count else NULL, count)
+    if not built:
+        raise MemoryError
     return 0

@@ -1,0 +1,229 @@
+# The Python face of one walker.
+
+import enum
+
+Collision = enum.IntFlag("Collision", {"SIDES": SIDES, "ABOVE": ABOVE, "BELOW": BELOW}, module=__name__)
+cdef tuple COLLISIONS = tuple([Collision(flags) for flags in range(8)])  # made once: calling an enum is slow
+
+cdef const double SAME_NORMAL_COSINE = 0.9999
+
+
+@cython.final
+cdef class Character(Collider):
+    """An upright capsule that slides, climbs steps and follows the ground. Its position is its lowest point."""
+    cdef Walker walker
+    cdef Body* body
+    cdef Journal journal
+
+    def __cinit__(self):
+        self.body = &self.walker.body
+
+    def __init__(self, World world not None, foot, radius=0.3, height=1.8, step_height=0.3, slope_limit=45, layer=1, *,
+                 mask=ALL_LAYERS, push_force=400, name=""):
+        cdef Body body
+        cdef Vec3 start
+        read_vector(foot, "foot", MAX_COORDINATE, &start)
+        read_body(&body, radius, height, step_height, slope_limit, mask, push_force)
+        cdef uint32_t bits = read_bits(layer, "layer")
+        if self.shape != NULL:
+            raise TypeError("this Character is made already")
+        self.name, self.walker.row = name, -1
+        start_walker(&self.walker, &body, start)
+        self.join(world, &self.walker.shape, CHARACTER, bits)
+
+    def __dealloc__(self):
+        free(self.walker.triggers.ids)
+        free(self.journal.crossings)
+
+    def move(self, velocity, dt):
+        """Moves by velocity * dt as far as the level allows, and returns the sides that touched. It adds no gravity."""
+        cdef Vec3 wish
+        read_vector(velocity, "velocity", MAX_SPEED, &wish)
+        return COLLISIONS[self._move(wish, read_dt(dt))]
+
+    cdef inline int _move(self, Vec3 velocity, double dt) except -1:
+        cdef Space* space = self.writable_space()
+        if not self.walker.shape.enabled:
+            self.journal.touch_count = self.journal.probe_count = self.journal.crossing_count = 0
+            return 0
+        move_walker(space, &self.walker, velocity, dt, &self.journal, NULL)
+        finish_move(space, &self.walker, velocity, dt)
+        return self.body.flags
+
+    def resize(self, height, radius=None):
+        """The feet stay put. Returns False, and changes nothing, without room."""
+        cdef double width = self.body.radius if radius is None else read_radius(radius)
+        return self._resize(read_capsule_height(height, width), width) == 1
+
+    cdef int _resize(self, double height, double radius) except -1:
+        cdef Space* space = self.writable_space()
+        cdef Mover mover
+        start_mover(&mover, space, &self.walker, NULL, NULL)
+        cdef bint fitted = resize(&mover, height, radius)
+        publish(space, &self.walker)
+        return fitted
+
+    cdef double _headroom(self, double limit) except -1:
+        cdef Mover mover
+        start_mover(&mover, self.writable_space(), &self.walker, NULL, NULL)
+        return headroom(&mover, limit)
+
+    def teleport(self, foot):
+        """Be there at once, at rest and in the air. If that is inside something, the next move gets out."""
+        cdef Vec3 target
+        read_vector(foot, "foot", MAX_COORDINATE, &target)
+        self._teleport(target)
+
+    cdef int _teleport(self, Vec3 foot) except -1:
+        cdef Space* space = self.writable_space()
+        place(&self.walker, foot)
+        publish(space, &self.walker)
+        self.journal.touch_count = self.journal.probe_count = 0
+        return 0
+
+    cdef void appear_or_vanish(self) noexcept:
+        self.body.placement = max(self.body.placement, <int32_t>DISTURBED)
+
+    @property
+    def position(self):
+        return as_tuple(self.walker.body.position)
+
+    @property
+    def velocity(self):
+        return as_tuple(self.body.velocity)
+
+    @property
+    def radius(self):
+        return self.body.radius
+
+    @property
+    def height(self):
+        return self.body.height
+
+    @property
+    def grounded(self):
+        return self.walker.body.grounded
+
+    @property
+    def ground_normal(self):
+        return as_tuple(self.body.support.normal)
+
+    @property
+    def ground(self):
+        cdef const Shape* shape = self.find(self.body.support.shape)
+        return <Collider>shape.owner if shape else None
+
+    @property
+    def crushed(self):
+        return self.body.crushed
+
+    cdef const Shape* find(self, int32_t id) noexcept:
+        return NULL if self._world is None else find_shape(&self._world.space, id)
+
+    @property
+    def hits(self):
+        """Each surface touched in the last move, the ground included."""
+        cdef list hits = []
+        cdef const Touch* touches = self.journal.touches
+        cdef const Shape* shape
+        cdef int i, later, count = self.journal.touch_count
+        for i in range(count):
+            for later in range(i + 1, count):
+                if (touches[later].shape == touches[i].shape
+                        and dot(touches[later].normal, touches[i].normal) > SAME_NORMAL_COSINE):
+                    break
+            else:
+                if (shape := self.find(touches[i].shape)) != NULL:
+                    hits.append(new_hit(shape, touches[i]))
+        return hits
+
+    @property
+    def crossings(self):
+        """("enter" or "exit", trigger) for each crossed in the last move, in order."""
+        cdef list crossings = []
+        cdef const Shape* shape
+        cdef int32_t i
+        for i in range(self.journal.crossing_count):
+            if (shape := self.find(self.journal.crossings[i].trigger)) != NULL:
+                crossings.append(("enter" if self.journal.crossings[i].entered else "exit", <Collider>shape.owner))
+        return crossings
+
+    @property
+    def probes(self):
+        """How the last move looked for steps, while `tracing` is on."""
+        cdef const ProbeRecord* probes = self.journal.probes
+        return [Probe(as_tuple(probes[i].start), as_tuple(probes[i].end), probes[i].blocked)
+                for i in range(self.journal.probe_count)]
+
+    @property
+    def tracing(self):
+        return self.journal.tracing
+
+    @tracing.setter
+    def tracing(self, bint tracing):
+        self.journal.tracing = tracing
+
+    @property
+    def mask(self):
+        return self.body.mask
+
+    @mask.setter
+    def mask(self, mask):
+        cdef uint32_t bits = read_bits(mask, "mask")
+        self.writable_space()
+        self.body.mask = bits
+        self.appear_or_vanish()
+
+    @property
+    def step_height(self):
+        return self.body.step_height
+
+    @step_height.setter
+    def step_height(self, step_height):
+        self.body.step_height = read_step_height(step_height)
+
+    @property
+    def slope_limit(self):
+        return self.body.slope_limit
+
+    @slope_limit.setter
+    def slope_limit(self, slope_limit):
+        set_slope_limit(self.body, read_slope_limit(slope_limit))
+        if not is_walkable(self.body, self.body.support.normal):
+            leave_ground(self.body)
+
+    @property
+    def push_force(self):
+        return self.body.push_force
+
+    @push_force.setter
+    def push_force(self, push_force):
+        self.body.push_force = read_push_force(push_force)
+
+    cdef bytes state(self):
+        return save_walkers(&self._world.space, &self.walker, 1)
+
+    cdef bint is_valid_state(self, bytes state) except -1:
+        return load_walkers(NULL, NULL, 1, state)
+
+    cdef int set_state(self, bytes state) except -1:
+        load_walkers(self.writable_space(), &self.walker, 1, state)
+        self.journal.touch_count = self.journal.probe_count = self.journal.crossing_count = 0
+        return 0
+
+    cdef bytes _save(self):
+        self.writable_space()
+        return self.state()
+
+    cdef int _load(self, bytes data) except -1:
+        if not self.is_valid_state(data):
+            raise ValueError("the snapshot is damaged")
+        return self.set_state(data)
+
+    cdef object definition(self):
+        return None
+
+    cdef int define(self, World world, object definition) except -1:
+        name = self.name
+        Character.__init__(self, world, (0, 0, 0), layer=0, name=name)
+        return 0

@@ -1,0 +1,158 @@
+# Many walkers behind arrays.
+
+cdef enum:
+    MAX_CROWD = 10_000_000
+
+
+@cython.final
+cdef class Crowd(Collider):
+    """Characters that are moved together, without the GIL. The result is the same at any thread count."""
+    cdef Walker* walkers
+    cdef int _threads
+
+    def __init__(self, World world not None, feet, threads=1, *, radius=0.3, height=1.8, step_height=0.3,
+                 slope_limit=45, layer=0, mask=ALL_LAYERS, push_force=400, name=""):
+        cdef Body body
+        cdef int32_t i
+        if len(as_rows(feet, "feet", 3, "fiu")) > MAX_CROWD:
+            raise ValueError(f"a crowd can have {MAX_CROWD:,} characters, not {len(feet):,}")
+        cdef const double[:, ::1] starts = read_rows(feet, "feet", MAX_COORDINATE)
+        cdef int32_t count = starts.shape[0]
+        read_body(&body, radius, height, step_height, slope_limit, mask, push_force)
+        cdef uint32_t bits = read_bits(layer, "layer")
+        cdef int thread_count = read_threads(threads)
+        if self.walkers != NULL:
+            raise TypeError("this Crowd is made already")
+        self.name, self._threads, self.walkers = name, thread_count, <Walker*>calloc(max(count, 1), sizeof(Walker))
+        if self.walkers == NULL:
+            raise MemoryError
+        for i in range(count):
+            self.walkers[i].row = i
+            start_walker(&self.walkers[i], &body, vec3(starts[i, 0], starts[i, 1], starts[i, 2]))
+        self.join(world, &self.walkers.shape, CHARACTER, bits, count)
+
+    def __dealloc__(self):
+        cdef int32_t i
+        for i in range(self.shape_count):
+            free(self.walkers[i].triggers.ids)
+        free(self.walkers)
+
+    def __len__(self):
+        return self.shape_count
+
+    cdef Shape* nth_shape(self, int32_t index) noexcept:
+        return &self.walkers[index].shape
+
+    cdef void appear_or_vanish(self) noexcept:
+        cdef int32_t i
+        for i in range(self.shape_count):
+            self.walkers[i].body.placement = max(self.walkers[i].body.placement, <int32_t>DISTURBED)
+
+    @property
+    def threads(self):
+        return self._threads
+
+    @threads.setter
+    def threads(self, threads):
+        self._threads = read_threads(threads)
+
+    def move(self, velocities, dt):
+        """Character.move for each, with a row of [N, 3] velocities."""
+        cdef CrowdMove batch = CrowdMove()
+        batch.velocities = read_rows(velocities, "velocities", MAX_SPEED, 3, self.shape_count)
+        batch.start(self, read_dt(dt))
+
+    def teleport(self, rows, feet):
+        """Character.teleport for some: `rows` is any numpy index, and `feet` one position or one for each."""
+        cdef const int64_t[::1] chosen = np.arange(self.shape_count, dtype=np.int64)[rows].flatten()
+        cdef const double[:, ::1] targets = read_rows(np.broadcast_to(feet, (len(chosen), 3)), "feet", MAX_COORDINATE)
+        cdef Space* space = self.writable_space()
+        cdef Py_ssize_t i
+        for i in range(chosen.shape[0]):
+            place(&self.walkers[chosen[i]], vec3(targets[i, 0], targets[i, 1], targets[i, 2]))
+            publish(space, &self.walkers[chosen[i]])
+
+    cdef object gather(self, const void* first, size_t size, object array):
+        """Copies one field of every walker."""
+        cdef uint8_t[::1] target = array.reshape(-1).view(np.uint8)
+        cdef int32_t i
+        if self._world is not None:
+            self._world.check_readable()
+        for i in range(self.shape_count):
+            memcpy(&target[i * size], <const char*>first + i * sizeof(Walker), size)
+        return array
+
+    @property
+    def positions(self):
+        return self.gather(self.first_body(), sizeof(Vec3), np.empty((self.shape_count, 3)))
+
+    @property
+    def velocities(self):
+        return self.gather(&self.first_body().velocity, sizeof(Vec3), np.empty((self.shape_count, 3)))
+
+    @property
+    def grounded(self):
+        return self.gather(&self.first_body().grounded, sizeof(int), np.empty(self.shape_count, np.intc)) != 0
+
+    cdef const Body* first_body(self) except NULL:
+        if self.walkers == NULL:
+            raise ValueError("this Crowd is not in a world")
+        return &self.walkers.body
+
+    cdef bytes state(self):
+        return save_walkers(&self._world.space, self.walkers, self.shape_count)
+
+    cdef bint is_valid_state(self, bytes state) except -1:
+        return load_walkers(NULL, NULL, self.shape_count, state)
+
+    cdef int set_state(self, bytes state) except -1:
+        return load_walkers(self.writable_space(), self.walkers, self.shape_count, state)
+
+    cdef object definition(self):
+        return self.shape_count, self._threads
+
+    cdef int define(self, World world, object definition) except -1:
+        count, threads = definition
+        Crowd.__init__(self, world, np.zeros((count, 3)), threads, name=self.name)
+        return 0
+
+
+@cython.internal
+cdef class CrowdMove(Batch):
+    cdef Walker* walkers
+    cdef Space* space
+    cdef double dt
+    cdef bint in_turn
+    cdef double[:, ::1] velocities
+
+    cdef int start(self, Crowd crowd, double dt) except -1:
+        cdef Py_ssize_t i
+        self.space, self.world = crowd.writable_space(), crowd._world
+        self.walkers, self.count, self.dt = crowd.walkers, crowd.shape_count, dt
+        if not crowd.shape.enabled:
+            return 0
+        # Members that can touch each other move one after another, so that none is ever inside another.
+        self.in_turn = crowd.shape.layer & crowd.walkers.body.mask
+        self.run(1 if self.in_turn else crowd._threads, True)
+        if not self.in_turn and (crowd.shape.layer or self.space.touchable & PROPS):
+            for i in range(self.count):
+                finish_move(self.space, &self.walkers[i], self.velocity(i)[0], dt)
+        return 0
+
+    @cython.final
+    cdef inline Vec3* velocity(self, Py_ssize_t i) noexcept nogil:
+        return <Vec3*>&self.velocities[i, 0]
+
+    @cython.final
+    cdef inline void move_member(self, Py_ssize_t i) noexcept nogil:
+        cdef Walker* walker = &self.walkers[i]
+        move_walker(self.space, walker, self.velocity(i)[0], self.dt, NULL, NULL)
+        if self.in_turn:
+            finish_move(self.space, walker, self.velocity(i)[0], self.dt)
+        elif not walker.shape.layer:
+            match_shape(walker)
+
+    cdef void work(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(start, stop):
+            self.move_member(i)

@@ -1,0 +1,73 @@
+# The Python face of a moving mesh.
+
+ctypedef struct PlatformState:
+    Pose pose
+    Pose previous
+    Pose target
+    Vec3 velocity
+    Vec3 spin
+
+
+@cython.final
+cdef class Platform(Collider):
+    """A mesh that is moved from outside. It carries what stands on it and pushes what is in its way."""
+    cdef Slab slab
+
+    cdef int enter(self, World world, uint32_t layer) except -1:
+        self.slab.target = origin_pose()
+        set_pose(&self.slab.shape, self.slab.target)
+        return self.join(world, &self.slab.shape, PLATFORM, layer)
+
+    def move_to(self, position, rotation=(0, 0, 0, 1)):
+        """The pose to reach in the next World.step: v' = R v + position."""
+        cdef Pose pose
+        read_pose(position, rotation, &pose)
+        self.writable_space()
+        self.slab.target = pose
+
+    def teleport(self, position, rotation=(0, 0, 0, 1)):
+        """Be there at once, carrying and pushing nothing."""
+        cdef Pose pose
+        read_pose(position, rotation, &pose)
+        self.put(PlatformState(pose, pose, pose, vec3(0, 0, 0), vec3(0, 0, 0)))
+
+    cdef int put(self, PlatformState state) except -1:
+        cdef Space* space = self.writable_space()
+        cdef Shape* shape = self.shape
+        set_pose(shape, state.pose)
+        shape.previous, shape.velocity, shape.spin = state.previous, state.velocity, state.spin
+        shape.moved, self.slab.target = False, state.target
+        relist(space, shape)
+        return 0
+
+    @property
+    def position(self):
+        return as_tuple(self.slab.shape.pose.position)
+
+    @property
+    def rotation(self):
+        return quat_tuple(self.slab.shape.pose.rotation)
+
+    def pose(self, alpha=1.0):
+        """Position and rotation blended over the last step, for drawing."""
+        return blended_pose(&self.slab.shape, alpha)
+
+    cdef bytes state(self):
+        cdef const Shape* shape = self.shape
+        cdef PlatformState state = PlatformState(shape.pose, shape.previous, self.slab.target, shape.velocity,
+                                                 shape.spin)
+        return (<char*>&state)[:sizeof(state)]
+
+    cdef bint is_valid_state(self, bytes state) except -1:
+        cdef PlatformState saved
+        return (unpack(state, &saved, sizeof(saved)) and are_sane(<double*>&saved, sizeof(saved) // sizeof(double))
+                and is_sane_pose(&saved.pose) and is_sane_pose(&saved.previous) and is_sane_pose(&saved.target))
+
+    cdef int set_state(self, bytes state) except -1:
+        cdef PlatformState saved
+        unpack(state, &saved, sizeof(saved))
+        return self.put(saved)
+
+    cdef int define(self, World world, object definition) except -1:
+        unpack_mesh(definition, &self.mesh)
+        return self.enter(world, 0)

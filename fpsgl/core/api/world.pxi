@@ -1,0 +1,133 @@
+# The Python face of a Space.
+
+
+@cython.final
+cdef class World:
+    """Meshes, platforms, props, triggers and characters, and the queries that find them."""
+    cdef Space space
+    cdef dict members  # id to collider, in order of id
+    cdef int batches  # running without the GIL
+    cdef bint batch_writes
+    cdef object __weakref__
+
+    def __cinit__(self):
+        self.members = {}
+
+    def __dealloc__(self):
+        free_space(&self.space)
+
+    cdef inline int check_readable(self) except -1:
+        if self.batch_writes:
+            raise RuntimeError("another thread is moving a crowd in this World; take turns with a lock")
+        return 0
+
+    cdef inline int check_writable(self) except -1:
+        if self.batches:
+            raise RuntimeError("another thread is running a batch in this World; take turns with a lock")
+        return 0
+
+    def add_mesh(self, vertices, triangles, bint kinematic=False, *, layer=1, name=""):
+        """Copies [N, 3] vertices and [M, 3] indices. The mesh is solid from both sides."""
+        cdef uint32_t bits = read_bits(layer, "layer")
+        cdef Collider collider = Platform.__new__(Platform) if kinematic else StaticMesh.__new__(StaticMesh)
+        read_mesh(vertices, triangles, &collider.mesh)
+        collider.name = name
+        if kinematic:
+            (<Platform>collider).enter(self, bits)
+        else:
+            (<StaticMesh>collider).enter(self, bits)
+        return collider
+
+    def add_trigger(self, size, position, *, rotation=(0, 0, 0, 1), layer=1, name=""):
+        """A box, by its full extents and its centre, that reports and never blocks."""
+        cdef Trigger trigger = Trigger.__new__(Trigger)
+        cdef Vec3 half
+        cdef Pose pose
+        read_half_size(size, &half)
+        read_pose(position, rotation, &pose)
+        if not build_box_mesh(&trigger.mesh, half):
+            raise MemoryError
+        trigger.name = name
+        trigger.enter(self, pose, read_bits(layer, "layer"))
+        return trigger
+
+    def remove(self, Collider collider not None):
+        if collider._world is not self:
+            raise ValueError(f"{collider!r} is not in this world")
+        collider.set_filter(collider.shape.layer, False)
+        remove_shapes(&self.space, collider.shape, collider.shape_count)
+        collider._world = None
+        del self.members[collider.shape.id]
+
+    def step(self, dt):
+        """Moves platforms and props, and the characters that they carry or push."""
+        cdef double seconds = read_dt(dt)
+        self.check_writable()
+        move_platforms(&self.space, seconds)
+        carry_characters(&self.space, seconds)
+
+    @property
+    def colliders(self):
+        return list(self.members.values())
+
+    def collider(self, id):
+        """The collider with this id, as raycast_batch gives them."""
+        if id not in self.members:
+            raise ValueError(f"this world has no collider with the id {id}")
+        return self.members[id]
+
+    @property
+    def nbytes(self):
+        """Memory kept for triangles and their trees."""
+        return sum([mesh_bytes(&(<Collider>collider).mesh) for collider in self.members.values()])
+
+    def raycast(self, origin, direction, max_distance=INFINITY, *, mask=ALL_LAYERS, ignore=None):
+        """The nearest hit, or None."""
+        cdef Vec3 start, heading
+        cdef Scope scope
+        cdef Contact contact
+        read_vector(origin, "origin", 2 * MAX_COORDINATE, &start)
+        read_vector(direction, "direction", MAX_SPEED, &heading)
+        if heading.x == heading.y == heading.z == 0:
+            raise ValueError("direction cannot be zero")
+        cdef double reach = read_reach(max_distance)
+        _ignored = read_scope(self, mask, ignore, &scope)
+        self.check_readable()
+        cast_ray(&scope, start, direction_of(heading), reach, &contact)
+        return hit_or_none(&contact)
+
+    def raycast_batch(self, origins, directions, max_distance=INFINITY, *, mask=ALL_LAYERS, ignore=None, threads=1):
+        """Many rays, without the GIL. One origin, or one direction, can serve for all."""
+        return cast_rays(self, origins, directions, max_distance, mask, ignore, threads)
+
+    def sweep_capsule(self, foot, radius, height, motion, *, mask=ALL_LAYERS, ignore=None):
+        """The first touch of an upright capsule, or None."""
+        cdef Vec3 start
+        read_vector(foot, "foot", 2 * MAX_COORDINATE, &start)
+        cdef double size = read_number(radius, "radius", SMALLEST_SIZE, MAX_CAPSULE_SIZE)
+        return sweep(self, raised(start, size), read_capsule_height(height, size) - 2 * size, size, motion, mask, ignore)
+
+    def sweep_sphere(self, centre, radius, motion, *, mask=ALL_LAYERS, ignore=None):
+        """The first touch of a sphere, or None."""
+        cdef Vec3 start
+        read_vector(centre, "centre", 2 * MAX_COORDINATE, &start)
+        return sweep(self, start, 0, read_number(radius, "radius", SMALLEST_SIZE, MAX_CAPSULE_SIZE), motion, mask,
+                     ignore)
+
+    def capsule_fits(self, foot, radius, height, *, mask=ALL_LAYERS, ignore=None):
+        """Whether an upright capsule would be clear of everything. Touching is allowed."""
+        return self.sweep_capsule(foot, radius, height, (0, 0, 0), mask=mask, ignore=ignore) is None
+
+    def snapshot(self):
+        """Everything that can change, as bytes. They are for one run of one version."""
+        return save_world(self)
+
+    def restore(self, data):
+        """Goes back to a snapshot of the same set of things, or raises ValueError and changes nothing."""
+        restore_world(self, data)
+
+    def __reduce__(self):
+        return World, (), pack_world(self)
+
+    def __setstate__(self, tuple state not None):
+        unpack_world(self, state)

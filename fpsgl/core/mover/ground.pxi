@@ -1,0 +1,104 @@
+# Walking: short strides, each a horizontal pass and then a drop back to the ground.
+
+cdef const double STRIDE = 0.7  # of the radius; shorter than it, so that no stride clears a nose without touching it
+cdef const double SHORT_STRIDE = 0.15
+cdef const double LEAP_SPEED = 3  # m/s. Faster than this, a fall would clear a ledge and not roll round it.
+
+cdef enum:
+    MAX_STRIDES = 4096  # the rest of a longer move is flown
+
+cdef enum Outcome:
+    HELD
+    SLID  # and then held
+    TOO_FAR_DOWN
+    UNSUPPORTED
+
+
+cdef inline double drop_reach(const Body* body, double run) noexcept nogil:
+    """Far enough below a support to find any ground that is a step or a walkable slope from it."""
+    return body.step_height + (run + body.radius) * slope_tangent(body) + SKIN
+
+
+cdef inline Outcome drop(Mover* mover, const Support* earlier, double run) noexcept nogil:
+    """Leaves the body where it is unless it finds support."""
+    cdef Body* body = mover.body
+    cdef Vec3 above = body.position
+    cdef Support found
+    cdef int touches = mover.journal.touch_count if mover.journal else 0
+    cdef int phase = enter_phase(mover.scope.tally, IN_GROUND)
+    cdef Landing landing = fall(mover, max(above.y - earlier.point.y, 0.0) + drop_reach(body, run), &found)
+    enter_phase(mover.scope.tally, phase)
+    if landing != NO_LANDING and descent_between(earlier, &found) <= body.step_height + STEP_TOLERANCE:
+        body.support = found
+        return HELD if landing == LANDED else SLID
+    body.position = above
+    if mover.journal:
+        mover.journal.touch_count = touches
+    return UNSUPPORTED if landing == NO_LANDING else TOO_FAR_DOWN
+
+
+cdef bint leaps_off(Mover* mover, Vec3 velocity, double height) noexcept nogil:
+    """Whether a character on a nose is leaving it fast, with no ground to step to beyond it."""
+    cdef const Body* body = mover.body
+    cdef Vec3 nose = body.support.point
+    cdef Vec3 outwards = unit_or(flattened(sub(body.position, nose)), vec3(0, 0, 0))
+    cdef Contact hit
+    if dot(outwards, velocity) < LEAP_SPEED:
+        return False
+    cdef Vec3 clear = along(vec3(nose.x, height + body.radius, nose.z), outwards, body.radius + 2 * SKIN)
+    return not cast_capsule(&mover.scope, clear, 0, body.radius + CONTACT_DISTANCE, vec3(0, -1, 0),
+                            max(height - nose.y, 0.0) + body.step_height + SKIN, &hit)
+
+
+cdef inline Outcome take_stride(Mover* mover, Vec3 wish, double run, Vec3 velocity) noexcept nogil:
+    cdef Body* body = mover.body
+    cdef Vec3 start = body.position
+    cdef Support earlier = body.support
+    cdef Pass across = move_across(mover, wish, STEPPING)
+    cdef Vec3 above = body.position
+    cdef Outcome outcome = drop(mover, &earlier, run)
+    if across.lifted and outcome != HELD and (outcome != SLID or body.position.y < start.y + LEAST_LIFT):
+        body.position, body.support = start, earlier  # it looked like a step, but does not hold
+        across = move_across(mover, wish, SHUFFLING)
+        above = body.position
+        outcome = drop(mover, &earlier, run)
+    if outcome == SLID and run > 0 and dot(sub(body.position, start), wish) <= NEGLIGIBLE * run:
+        body.position, body.support = start, earlier  # sliding back undid the stride, and to repeat that is jitter
+        outcome = drop(mover, &earlier, 0)
+    elif outcome == HELD and body.support.footing == ON_NOSE and not across.lifted and leaps_off(
+            mover, velocity, above.y):
+        body.position = above
+        return UNSUPPORTED
+    if outcome <= SLID:
+        if across.lifted or earlier.footing != ON_FACE or body.support.footing != ON_FACE:
+            body.stepped += body.position.y - start.y - plane_rise(body.face_normal, sub(body.position, start))
+        if body.support.footing == ON_FACE or body.support.footing == IN_WEDGE:
+            body.face_normal = body.support.normal
+    return outcome
+
+
+cdef inline double walk(Mover* mover, Vec3 velocity, double dt) noexcept nogil:
+    """Returns the time left when the ground ran out."""
+    cdef Body* body = mover.body
+    cdef double speed = length(velocity), longest = STRIDE * body.radius, span
+    cdef Vec3 start, wish
+    cdef Support earlier
+    cdef Outcome outcome
+    cdef int _stride
+    for _stride in range(MAX_STRIDES):
+        span = dt if speed * dt <= longest else longest / speed
+        start, earlier, wish = body.position, body.support, scaled(velocity, span)
+        look_around(mover, wish, drop_reach(body, speed * span) + body.radius)
+        outcome = take_stride(mover, wish, speed * span, velocity)
+        if outcome == TOO_FAR_DOWN and min(longest, speed * span) > SHORT_STRIDE * body.radius:
+            # It may have skipped a tread.
+            body.position, body.support, longest = start, earlier, SHORT_STRIDE * body.radius
+            continue
+        dt -= span
+        if outcome > SLID:
+            break
+        if dt <= 0 or (body.position.x == start.x and body.position.y == start.y and body.position.z == start.z):
+            return 0
+        cross_triggers(mover)
+    leave_ground(body)
+    return dt

@@ -1,0 +1,119 @@
+# One horizontal pass. It keeps the wished x and z and takes y from the ground plane, so slopes cost no speed and turn
+# no heading.
+
+cdef const double HEAD_ON = 1e-4  # a wish with less than this part along a wall does not creep along it
+cdef const double LEAST_LIFT = 1e-4  # metres
+
+cdef enum:
+    MAX_HITS = 14
+
+cdef enum Manner:
+    GLIDING  # in the air: stops at walkable ground
+    STEPPING
+    SHUFFLING  # on the ground, with every step taken for a wall
+
+ctypedef struct Pass:
+    double left  # the part of the wish that remains when a glide meets the ground
+    bint lifted
+
+
+cdef inline Vec3 along_walls(const Planes* walls, Vec3 plane, Vec3 wish) noexcept nogil:
+    """On ground with gradient (a, b), a wall's normal n allows the x and z for which (nx + ny a) x + (nz + ny b) z is
+    not negative."""
+    cdef Planes level
+    cdef Vec3 normal, allowed
+    cdef int i
+    level.count = 0
+    for i in range(walls.count):
+        normal = flattened(along(walls.normal[i], plane, -walls.normal[i].y / plane.y))
+        add_plane(&level, unit_or(normal, normal), 0)
+    nearest_allowed(&level, wish, &allowed)
+    return allowed if dot(allowed, allowed) > HEAD_ON * HEAD_ON * dot(wish, wish) else vec3(0, 0, 0)
+
+
+cdef bint step_onto(Mover* mover, const Contact* hit) noexcept nogil:
+    """Lifts the foot to the contact and no higher, because a whole step would jam in a doorway."""
+    cdef Body* body = mover.body
+    cdef double top = step_top(body, &body.support, hit.point), lift = hit.point.y + SKIN - body.position.y
+    cdef Contact roof
+    if hit.point.y > top or lift < LEAST_LIFT:
+        return False
+    cdef bint nose = is_nose(mover, hit)
+    if not nose and not ends_below(mover, hit, top):
+        return False
+    cdef int phase = enter_phase(mover.scope.tally, IN_STEP)
+    cdef double gained = advance(mover, vec3(0, 1, 0), lift, &roof)
+    enter_phase(mover.scope.tally, phase)
+    if nose and gained == lift:
+        body.support = support_at(hit, ON_NOSE)
+    return gained >= LEAST_LIFT
+
+
+cdef inline bint is_ground(Mover* mover, const Contact* hit) noexcept nogil:
+    """A round foot meets a low ledge with a walkable normal, but a ledge above the step height is a wall."""
+    cdef const Body* body = mover.body
+    if not is_walkable(body, hit.normal):
+        return False
+    if hit.feature == FACE or hit.feature == ROUND or not body.grounded:
+        return True
+    cdef double top = step_top(body, &body.support, hit.point)
+    return hit.point.y <= top or is_open_beyond(mover, hit, top, 2 * PROBE_CLEARANCE)
+
+
+cdef bint follow_gully(Mover* mover, const Planes* walls, Vec3* plane) noexcept nogil:
+    """Between steep faces the ground is their crease, and it changes where they do."""
+    cdef Vec3 slide, normal
+    if not holds_together(walls, vec3(0, -1, 0), mover.body.slope_sine, &slide, &normal):
+        return False
+    plane[0] = normal
+    return True
+
+
+cdef void note_wall(Mover* mover, const Contact* hit) noexcept nogil:
+    cdef Walker* walker = mover.walker
+    mover.body.flags |= ABOVE if hit.normal.y < -CEILING_COSINE else SIDES
+    note_touch(mover, hit)
+    if hit.shape.kind == PROP and walker.push_count < MAX_PUSHES and (
+            walker.push_count == 0 or walker.pushes[0].shape != hit.shape.id):
+        walker.pushes[walker.push_count] = touch_of(hit)
+        walker.push_count += 1
+
+
+cdef Pass move_across(Mover* mover, Vec3 wish, Manner manner) noexcept nogil:
+    cdef Body* body = mover.body
+    cdef Vec3 up = vec3(0, 1, 0), plane = body.support.normal, motion, direction
+    cdef Pass result = Pass(1, False)
+    cdef Planes walls
+    cdef Contact hit
+    cdef double distance
+    cdef bint has_ducked = False
+    cdef int _hit
+    walls.count = 0
+    for _hit in range(MAX_HITS):
+        motion = scaled(wish, result.left)
+        if walls.count:
+            motion = along_walls(&walls, plane, motion)
+        motion.y = plane_rise(plane, motion)
+        distance = length(motion)
+        if distance < NEGLIGIBLE:
+            break
+        direction = scaled(motion, 1 / distance)
+        result.left *= 1 - advance(mover, direction, distance, &hit) / distance
+        if hit.shape == NULL or result.left * distance < NEGLIGIBLE:
+            break
+        if is_ground(mover, &hit):
+            if manner == GLIDING:
+                return result
+            body.support, plane = walkable_support(&hit), hit.normal
+        elif manner == STEPPING and step_onto(mover, &hit):
+            result.lifted, plane = True, up
+        elif hit.normal.y < -GRAZING and motion.y > 0 and not has_ducked:
+            # The plane may overshoot a crest. If the ground really rises, the next sweep meets it again.
+            has_ducked, plane = True, up
+        else:
+            note_wall(mover, &hit)
+            add_plane(&walls, hit.normal, 0)
+            if body.support.footing == IN_WEDGE and walls.count > 1:
+                follow_gully(mover, &walls, &plane)
+    result.left = 0
+    return result

@@ -1,0 +1,148 @@
+# Getting out of things. Sweeps never lead into anything, so this is only for what was put there or moved in.
+
+cdef const double OVERLAP_TOLERANCE = 1e-6  # metres
+cdef const double OVERHEAD = 0.1  # a normal that points down by more than this is not a wall's
+cdef const double NUDGE = 0.02  # all that frees a crushed character, or it would pop out beyond what crushes it
+cdef const double SEARCH_SPACING = 0.5  # of the radius
+
+cdef enum:
+    SEARCH_SHELLS = 8
+
+
+cdef inline bint overlaps(Mover* mover, int kinds, double clearance, Contact* hit) noexcept nogil:
+    cdef const Body* body = mover.body
+    cdef Scope scope = mover.scope
+    scope.kinds = kinds
+    return deepest_overlap(&scope, lower_centre(body), axis_of(body), body.radius + clearance - OVERLAP_TOLERANCE, hit)
+
+
+cdef bint separate(Mover* mover, int kinds, int blockers, double clearance, double limit) noexcept nogil:
+    """Makes the least move, up to `limit`, that leaves `clearance` from things of these kinds. Each round adds the
+    deepest contact's plane, or the plane of a blocker in the way. On failure the body stays as far as it got."""
+    cdef Body* body = mover.body
+    cdef Vec3 start = body.position, offset, motion
+    cdef Planes planes
+    cdef Contact hit
+    cdef double distance
+    cdef int every_kind = mover.scope.kinds
+    cdef bint blocked = False
+    planes.count = 0
+    while planes.count < MAX_PLANES:
+        if not blocked and not overlaps(mover, kinds, clearance, &hit):
+            return True
+        add_plane(&planes, hit.normal,
+                  dot(hit.normal, sub(body.position, start)) + (0 if blocked else hit.depth + 2 * OVERLAP_TOLERANCE))
+        if not nearest_allowed(&planes, vec3(0, 0, 0), &offset) or length(offset) > limit:
+            break
+        motion = sub(add(start, offset), body.position)
+        distance = length(motion)
+        if distance == 0:
+            break
+        mover.scope.kinds = blockers
+        blocked = advance(mover, scaled(motion, 1 / distance), distance, &hit) < distance
+        mover.scope.kinds = every_kind
+    return False
+
+
+cdef void set_crushed(Mover* mover, bint crushed) noexcept nogil:
+    """It is squeezed, too, if its head is what has no room."""
+    cdef Body* body = mover.body
+    body.crushed = crushed
+    body.squeezed = crushed and is_roofed(mover)
+
+
+cdef bint is_roofed(Mover* mover) noexcept nogil:
+    cdef const Body* body = mover.body
+    cdef Contact hit
+    return cast_capsule(&mover.scope, lower_centre(body), 0, body.radius, vec3(0, 1, 0), axis_of(body) + SKIN,
+                        &hit) and hit.normal.y < -OVERHEAD
+
+
+cdef bint is_in_sight(Mover* mover, Vec3 foot) noexcept nogil:
+    """Whether a line joins the capsule's middle to where it would be with its foot there."""
+    cdef const Body* body = mover.body
+    cdef Scope scope = mover.scope
+    cdef Vec3 offset = sub(foot, body.position)
+    cdef Contact hit
+    scope.kinds, scope.nearby = MESHES, NULL
+    return not cast_ray(&scope, raised(body.position, body.height / 2), unit_or(offset, vec3(0, 1, 0)),
+                        length(offset), &hit)
+
+
+cdef bint search_for_room(Mover* mover, int kinds, bint in_sight) noexcept nogil:
+    """Tries spots at growing distances: eight level with the foot, then one above it."""
+    cdef Body* body = mover.body
+    cdef Vec3 start = body.position, direction
+    cdef double spacing = SEARCH_SPACING * body.radius
+    cdef int shell, spoke
+    for shell in range(1, SEARCH_SHELLS + 1):
+        for spoke in range(9):
+            direction = vec3(0, spoke == 8, 0)
+            if spoke < 8:
+                sin_cos_degrees(45 * spoke, &direction.z, &direction.x)
+            body.position = along(start, direction, shell * spacing)
+            if separate(mover, kinds, 0, SKIN, spacing) and (not in_sight or is_in_sight(mover, start)):
+                return True
+    body.position = start
+    return False
+
+
+cdef bint come_free(Mover* mover, int kinds) noexcept nogil:
+    cdef Body* body = mover.body
+    cdef Vec3 start = body.position
+    cdef Contact hit
+    if not overlaps(mover, kinds, CONTACT_DISTANCE, &hit):
+        return True
+    if separate(mover, kinds, 0, SKIN, body.height) and is_in_sight(mover, start):
+        return True
+    body.position = start
+    if separate(mover, kinds, 0, 0, body.radius):  # it fits, though its skin does not
+        return True
+    body.position = start
+    return search_for_room(mover, kinds, True) or search_for_room(mover, kinds, False)
+
+
+cdef void settle(Mover* mover) noexcept nogil:
+    """Begins a move that may start inside something."""
+    cdef Body* body = mover.body
+    cdef Vec3 start = body.position
+    cdef bint has_room = True
+    look_around(mover, vec3(0, 0, 0), 0)
+    if body.crushed:
+        has_room = separate(mover, MESHES, 0, CONTACT_DISTANCE, NUDGE)
+        if not has_room:
+            body.position = start
+    elif body.placement >= DISTURBED:
+        has_room = come_free(mover, MESHES | (PROPS if body.placement == PLACED else 0))
+    set_crushed(mover, not has_room)
+    has_room = separate(mover, CHARACTERS, MESHES | PROPS, CONTACT_DISTANCE, 3 * body.radius)
+    body.placement = SETTLED if has_room else JOSTLED
+    body.support.point = add(body.support.point, sub(body.position, start))
+    body.trigger_position = add(body.trigger_position, sub(body.position, start))
+
+
+cdef double headroom(Mover* mover, double limit) noexcept nogil:
+    """How much taller the capsule could be, up to `limit`."""
+    cdef const Body* body = mover.body
+    cdef Contact hit
+    cast_capsule(&mover.scope, raised(body.position, body.height - body.radius), 0,
+                 body.radius + CONTACT_DISTANCE - OVERLAP_TOLERANCE, vec3(0, 1, 0), limit, &hit)
+    return hit.distance
+
+
+cdef bint resize(Mover* mover, double height, double radius) noexcept nogil:
+    cdef Body* body = mover.body
+    cdef double growth = height - body.height
+    cdef Contact hit
+    if radius == body.radius:
+        if growth > 0 and headroom(mover, growth) < growth:
+            return False
+        body.height = height
+        return True
+    # A wider foot meets a slope sooner, so it may have to shift a little.
+    cdef Body earlier = body[0]
+    body.height, body.radius = height, radius
+    if overlaps(mover, SOLIDS, CONTACT_DISTANCE, &hit) and not separate(mover, SOLIDS, 0, SKIN, earlier.radius):
+        body[0] = earlier
+        return False
+    return True
