@@ -27,12 +27,13 @@ def find_step(sole: Array) -> Step:
     """The longest time for which a foot is low and going back. A foot that never is has no frames."""
     heights, paces = _bearing(sole)
     planted = (heights < max(heights.min(), 0) + CONTACT_HEIGHT) & (paces[:, 2] > 0)
-    if planted.any():
-        relative = paces[:, 2] / np.median(paces[planted, 2])
-        planted &= (PACES[0] < relative) & (relative < PACES[1])
     order = np.roll(np.arange(len(planted)), -planted.argmin())
     runs = np.split(order, np.flatnonzero(~planted[order]))
     frames = max((run[planted[run]] for run in runs), key=len)
+    if len(frames):
+        usual = np.quantile(paces[frames, 2], 0.5, method="lower")
+        steady = np.flatnonzero((PACES[0] * usual < paces[frames, 2]) & (paces[frames, 2] < PACES[1] * usual))
+        frames = frames[steady[0] : steady[-1] + 1]
     return Step(frames, paces[frames])
 
 
