@@ -36,6 +36,10 @@ def write_terrain(path: Path, triangles: int, textured: bool) -> Path:
     return path
 
 
+def load_triangles(path: Path) -> np.ndarray:
+    return fpsgl.load_scene(path).triangles()[1]
+
+
 def best_times(path: Path, *loaders: Callable[[Path], object]) -> list[float]:
     """The least CPU time of each, over interleaved rounds."""
     best, deadline = [math.inf] * len(loaders), time.process_time() + SECONDS
@@ -58,11 +62,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         kinds = {"plain.obj": False, "uvs_and_normals.obj": True} if options.triangles else {}
         made = [write_terrain(Path(folder, name), options.triangles, textured) for name, textured in kinds.items()]
-        print("| Model | Triangles | fpsgl, ms | trimesh, ms | Ratio |\n|---|--:|--:|--:|--:|")
+        print("| Model | Triangles | To a scene, ms | trimesh | To triangles in world space, ms | trimesh |")
+        print("|---|--:|--:|--:|--:|--:|")
         for path in options.models + made:
-            ours, theirs = best_times(path, fpsgl.load_scene, trimesh.load_scene)
-            count = len(fpsgl.load_scene(path).triangles()[1])
-            print(f"| {path.name} | {count:,} | {ours * 1e3:.1f} | {theirs * 1e3:.1f} | {theirs / ours:.1f}x |")
+            times = best_times(path, fpsgl.load_scene, trimesh.load_scene, load_triangles, trimesh.load_mesh)
+            cells = [path.name, f"{len(load_triangles(path)):,}", *(f"{seconds * 1e3:,.1f}" for seconds in times)]
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

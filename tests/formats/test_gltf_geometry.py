@@ -131,19 +131,25 @@ def test_nan_in_normals_does_not_stop_a_load(gltf, tmp_path):
     assert only_part(gltf.load(tmp_path)).mesh.normals.tolist() == [[0, 0, 1]] * 3 + [[0, 0, 0]]
 
 
-def test_a_draco_primitive_needs_no_stored_accessors(gltf, tmp_path):
-    data = DracoPy.encode(np.float32(SQUARE), np.uint32([[0, 1, 2], [0, 2, 3]]))
-    packing = {
-        "bufferView": gltf.view(data),
-        "attributes": {"POSITION": DracoPy.decode(data).attributes[0]["unique_id"]},
-    }
-    primitive = gltf.square()
-    del primitive["attributes"]["TEXCOORD_0"]
-    primitive["extensions"] = {"KHR_draco_mesh_compression": packing}
+def add_draco_square(gltf, edit=bytes, **options):
+    data = DracoPy.encode(np.float32(SQUARE), np.uint32([[0, 1, 2], [0, 2, 3]]), **options)
+    packing = {"bufferView": gltf.view(edit(data)), "attributes": {"POSITION": 0}}
+    gltf.square().update(attributes={"POSITION": 0}, extensions={"KHR_draco_mesh_compression": packing})
     for accessor in gltf["accessors"]:
         del accessor["bufferView"]
     gltf["extensionsRequired"] = ["KHR_draco_mesh_compression"]
+
+
+@pytest.mark.parametrize("options", [{"compression_level": 7}, {"preserve_order": True}, {"create_metadata": True}])
+def test_a_draco_primitive_needs_no_stored_accessors(gltf, tmp_path, options):
+    add_draco_square(gltf, **options)
     assert areas(gltf.load(tmp_path)).sum(axis=0) == pytest.approx((0, 0, 1), abs=1e-3)
+
+
+def test_draco_data_that_claims_more_than_its_accessors_is_not_decoded(gltf, tmp_path):
+    add_draco_square(gltf, lambda data: data[:13] + b"\xff\xff\xff\x7f" + data[14:], compression_level=7)
+    with pytest.raises(fpsgl.LoadError, match="far larger than its accessors say"):
+        gltf.load(tmp_path)
 
 
 @pytest.mark.parametrize("mode", ["TRIANGLES", "INDICES"])
@@ -183,7 +189,7 @@ def test_a_skinned_mesh_follows_its_heaviest_joints(gltf, tmp_path):
     scene = gltf.load(tmp_path)
     assert soup(scene) == pytest.approx(SQUARE_SOUP)
     scene.animations[0].apply(0.5)
-    assert soup(scene) == pytest.approx(SQUARE_SOUP + (0, 2, 0))
+    assert soup(scene) == pytest.approx(np.add(SQUARE_SOUP, (0, 2, 0)))
 
 
 def test_cubic_keys_drive_morph_targets(gltf, tmp_path):
@@ -191,7 +197,7 @@ def test_cubic_keys_drive_morph_targets(gltf, tmp_path):
     gltf.clip(0, "weights", [0, 1], [0, 0, 0, 0, 4, 0, 0, 0, 1, 0, 0, 0], "CUBICSPLINE")
     scene = gltf.load(tmp_path)
     scene.animations[0].apply(0.5)
-    assert soup(scene) == pytest.approx(SQUARE_SOUP + (0, 0, 0.5 + 4 / 8))
+    assert soup(scene) == pytest.approx(np.add(SQUARE_SOUP, (0, 0, 0.5 + 4 / 8)))
 
 
 def test_an_animation_pointer_moves_a_node_and_skips_other_properties(gltf, tmp_path):

@@ -23,7 +23,7 @@ class Accessors:
 
     def floats(self, index: int, role: str, *types: str) -> NDArray[np.float32]:
         """The numbers that the accessor stands for. Those who ask for the same one share its array."""
-        self.expect(index, role, *types)
+        self._expect(index, role, *types)
         if index not in self._floats:
             self._floats[index] = dequantize(self._stored(index), self[index].normalized)
         return self._floats[index]
@@ -34,13 +34,13 @@ class Accessors:
         return values
 
     def integers(self, index: int, role: str, *types: str) -> NDArray[Any]:
-        self.expect(index, role, *types)
+        self._expect(index, role, *types)
         values = self._stored(index)
-        if values.dtype.kind == "f" and not (values == np.floor(values)).all():
-            raise self._source.error(f"{role} (accessor {index}) must be whole numbers")
+        if values.dtype.kind == "f":
+            raise self._source.error(f"{role} (accessor {index}) must be integers")
         return values
 
-    def expect(self, index: int, role: str, *types: str) -> None:
+    def _expect(self, index: int, role: str, *types: str) -> None:
         if self[index].type not in types:
             raise self._source.error(f"{role} (accessor {index}) must be {' or '.join(types)}, not {self[index].type}")
 
@@ -76,8 +76,7 @@ class Accessors:
 
 
 def dequantize(values: NDArray[Any], normalized: bool) -> NDArray[np.float32]:
-    floats = np.array(values, np.float32, order="C")
+    floats = values.astype(np.float32, copy=False)
     if normalized and values.dtype.kind in "iu":
-        floats /= np.iinfo(values.dtype).max
-        np.maximum(floats, -1, out=floats)
+        floats = np.maximum(floats / np.iinfo(values.dtype).max, -1)
     return floats

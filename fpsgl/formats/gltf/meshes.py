@@ -35,10 +35,9 @@ class Meshes:
         primitives = self._primitives(index)
         triangles = vertices = 0
         for primitive in primitives:
-            count = self._accessors[primitive.attributes["POSITION"]].count
-            corners = count if primitive.indices is None else self._accessors[primitive.indices].count
+            count, corners = self._counts(primitive)
             triangles += corners // 3 if primitive.mode == TRIANGLES else corners  # lines and points cost as much
-            vertices += min(count, corners)
+            vertices += count if primitive.extensions.draco else min(count, corners)
         return len(primitives), triangles, vertices
 
     def parts(self, index: int) -> list[Part]:
@@ -50,9 +49,14 @@ class Meshes:
         mesh = self._container.item(self._container.document.meshes, index, "mesh")
         return [primitive for primitive in mesh.primitives if "POSITION" in primitive.attributes]
 
+    def _counts(self, primitive: schema.Primitive) -> tuple[int, int]:
+        """Of vertices, and of indices."""
+        count = self._accessors[primitive.attributes["POSITION"]].count
+        return count, count if primitive.indices is None else self._accessors[primitive.indices].count
+
     def _part(self, primitive: schema.Primitive, label: str) -> Part:
         material, uv_sets = self._materials[primitive.material]
-        key = f"{primitive.attributes}{primitive.indices}{primitive.mode, primitive.targets, uv_sets}"
+        key = f"{primitive.attributes}{primitive.indices}{primitive.mode, primitive.targets, primitive.extensions, uv_sets}"
         if key not in self._meshes:  # Blender repeats a mesh for each set of materials
             self._meshes[key] = self._mesh(primitive, uv_sets, label)
         return Part(self._meshes[key], material)
@@ -75,11 +79,11 @@ class Meshes:
         count = len(attributes["POSITION"])
         indices = np.arange(count, dtype=np.uint32) if indices is None else indices
         if indices.size and not 0 <= indices.min() <= indices.max() < count:
-            raise self._source.error(f"{label}: index {indices.max():.0f} is out of range: it has {count} vertices")
+            raise self._source.error(f"{label}: index {indices.max()} is out of range: it has {count} vertices")
         used: Array | slice = slice(None)
         if indices.size < count:  # primitives that share one long list of vertices keep only their own
-            used, indices = np.unique(indices.astype(np.uint32), return_inverse=True)
-        attributes = {name: values[used] for name, values in attributes.items()}
+            used, indices = np.unique(indices, return_inverse=True)
+            attributes = {name: values[used] for name, values in attributes.items()}
         self._source.spend(ARRAY_BYTES, sum(values.nbytes for values in attributes.values()))
         positions = attributes.pop("POSITION")
         self._source.check_numbers(positions, f"POSITION of {label}")
@@ -90,7 +94,7 @@ class Meshes:
         morph_positions, morph_normals = self._morphs(primitive.targets, count, used, len(positions), label)
         return Mesh(
             positions,
-            _assemble(indices.astype(np.uint32), primitive.mode),
+            _assemble(indices, primitive.mode),
             normals=attributes.get("NORMAL"),
             tangents=attributes.get("TANGENT") if "NORMAL" in attributes else None,
             uvs=attributes[uvs][:, :2] if uvs in attributes else None,
@@ -109,7 +113,7 @@ class Meshes:
         unpacked: dict[str, Array] = {}
         indices = None
         if packing := primitive.extensions.draco:
-            unpacked, indices = draco.unpack(self._container, packing)
+            unpacked, indices = draco.unpack(self._container, packing, max(self._counts(primitive)))
         elif primitive.indices is not None:
             indices = accessors.integers(primitive.indices, "indices", "SCALAR")[:, 0]
         attributes = {}
