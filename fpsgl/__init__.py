@@ -14,7 +14,7 @@ from fpsgl._core import (
     Trigger,
     World,
 )
-from fpsgl.control import Settings, State, load_settings, save_settings
+from fpsgl.control import Event, Input, Player, Settings, State, load_settings, save_settings
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats import load_scene
 from fpsgl.scene import Camera, Environment, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
@@ -28,7 +28,9 @@ __all__ = [
     "Collision",
     "Crowd",
     "Environment",
+    "Event",
     "Hit",
+    "Input",
     "Light",
     "LoadError",
     "LoadWarning",
@@ -37,6 +39,7 @@ __all__ = [
     "Node",
     "NodeGroup",
     "Platform",
+    "Player",
     "RayHits",
     "Scene",
     "Settings",

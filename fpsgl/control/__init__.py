@@ -1,5 +1,10 @@
 """The player: settings, the gait state machine, cameras and recordings. It needs no GL."""
 
+from fpsgl.control.events import Event
+from fpsgl.control.inputs import Input
+from fpsgl.control.parameters import AnimationParameters
+from fpsgl.control.player import Player
+from fpsgl.control.recording import Departure, RecordedLevel, Recorder, Recording, Replay, fingerprint, load_recording
 from fpsgl.control.settings import (
     BUILT_IN,
     BUTTON_NAMES,
@@ -18,9 +23,20 @@ __all__ = [
     "BUTTON_NAMES",
     "KEY_NAMES",
     "PRESETS",
+    "AnimationParameters",
+    "Departure",
+    "Event",
     "Field",
+    "Input",
+    "Player",
+    "RecordedLevel",
+    "Recorder",
+    "Recording",
+    "Replay",
     "Settings",
     "State",
+    "fingerprint",
+    "load_recording",
     "load_settings",
     "save_settings",
     "settings_toml",

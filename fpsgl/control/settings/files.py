@@ -95,12 +95,20 @@ def settings_toml(settings: Settings) -> str:
         # The gaits all have the same fields, so the first one's comments serve for the rest.
         comment = "" if key[0] == "gaits" and key[1] != "idle" else described(entry)
         if tree.is_table(entry.kind):
-            lines += ["", *([f"# {comment}"] if comment else []), f"[{'.'.join(key)}]"]
+            lines += ["", *([f"# {comment}"] if comment else []), table_header(key)]
         else:
-            assignment = re.sub(r",?\n *\]", "]", tomli_w.dumps({key[-1]: value}).strip())
-            assignment = re.sub(r"\n *", " ", re.sub(r"\[\n *", "[", assignment))
+            assignment = on_one_line(tomli_w.dumps({key[-1]: value}, indent=0))
             lines.append(f"{assignment:<30}  # {comment}" if comment else assignment)
     return "\n".join(lines) + "\n"
+
+
+def on_one_line(toml: str) -> str:
+    """tomli-w gives each item of a list a line. It escapes the line breaks in strings, so those are safe."""
+    return toml.replace(",\n]", "]").replace("[\n", "[").replace("\n", " ").strip()
+
+
+def table_header(key: tree.Key) -> str:
+    return tomli_w.dumps(tree.nested(key, {})).strip()
 
 
 def described(entry: tree.Entry) -> str:

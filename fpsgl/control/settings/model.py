@@ -24,9 +24,7 @@ class Settings(Tables, frozen=True):
         """A checked copy with some values changed, as in `replace({"gaits.walk.speed": 4})`."""
         table: Table = {}
         for key, value in changes.items():
-            for name in reversed(key.split(".")):
-                value = {name: value}
-            table = tree.merged(table, value)
+            table = tree.merged(table, tree.nested(key.split("."), value))
         return settings_from(as_table(self), table)
 
     def fields(self) -> list[Field]:

@@ -1,7 +1,7 @@
 """Settings as nested dicts: checking each value against the schema, and listing them."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -122,6 +122,10 @@ def checked_value(value: Any, entry: Entry, key: str) -> Any:
     if limits and not meta.ge <= result <= meta.le:
         raise ValueError(problem)
     return result
+
+
+def nested(key: Sequence[str], value: Any) -> Table:
+    return {key[0]: nested(key[1:], value) if key[1:] else value}
 
 
 def merged(base: Table, changes: Table) -> Table:

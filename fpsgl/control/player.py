@@ -1,0 +1,252 @@
+"""The player: a character, a gait state machine and a camera, stepped by inputs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+from fpsgl._core import ALL_LAYERS, Character, Controller, World
+from fpsgl.control import actions, snapshots
+from fpsgl.control.actions import Action, Log, Strides, point
+from fpsgl.control.events import Event, events_of
+from fpsgl.control.gaits import GaitMachine
+from fpsgl.control.inputs import Input
+from fpsgl.control.parameters import AnimationParameters, checked_strides
+from fpsgl.control.settings import Settings, State, View, load_settings
+from fpsgl.control.settings.files import from_table
+from fpsgl.control.settings.model import as_table
+from fpsgl.control.settings.names import check_word
+from fpsgl.scene import Camera
+from fpsgl.scene.values import Numbers, Vector
+
+USUAL_NEAR = 0.05
+WIDEST_ASPECT = 32 / 9
+
+
+class Player:
+    """Walks a world in first or third person. Given a `recorder`, it writes everything that is done to it."""
+
+    def __init__(
+        self,
+        world: World,
+        foot: Numbers,
+        settings: Settings | None = None,
+        yaw: float = 0,
+        *,
+        pitch: float = 0,
+        layer: int = 1,
+        mask: int = ALL_LAYERS,
+        recorder: Log | None = None,
+    ) -> None:
+        settings = load_settings() if settings is None else checked(settings)
+        height = settings.gaits["idle"].height
+        radius = min(settings.body.radius, height / 2)
+        character = Character(world, foot, radius, height, layer=layer, mask=mask, name="player")
+        try:
+            self._assemble(character, settings, {})
+            self._shape_character()
+            self._core.third_person = settings.camera.view == "third"
+            self._core.teleport(foot, yaw, pitch)
+            self._log = recorder
+            self._record(actions.Start(point(foot), yaw, pitch, character.layer, character.mask, as_table(settings)))
+        except BaseException:
+            world.remove(character)
+            raise
+
+    def _assemble(self, character: Character, settings: Settings, strides: Strides) -> None:
+        self._core = Controller(character, settings, strides)
+        self._strides = strides
+        self._log: Log | None = None
+        self._adopt(settings)
+
+    def _adopt(self, settings: Settings) -> None:
+        self._settings = settings
+        self._snapshot_header = snapshots.header(settings)
+        self._machine = GaitMachine(settings)
+        self._transitions = self._machine.transitions()
+
+    def _shape_character(self) -> None:
+        character, body = self.character, self._settings.body
+        character.step_height, character.slope_limit = body.step_height, body.slope_limit
+        character.push_force = body.push_force
+
+    def _record(self, action: Action) -> None:
+        if self._log:
+            self._log.write(action, self.time, self.position)
+
+    def step(self, input: Input, dt: float) -> list[Event]:
+        """One tick. Call it after `World.step`."""
+        try:
+            right, forward = input.move
+        except AttributeError:
+            raise TypeError(f"input must be an Input, not {type(input).__name__}") from None
+        table = self._machine.transitions(input.held) if input.held else self._transitions
+        gaits = table[1 if right or forward else 0][1 if input.run else 0][1 if input.crouch else 0]
+        happened = self._core.step(gaits, right, forward, input.run, input.jump, input.look, input.rise, dt)
+        if self._log:
+            self._record(actions.step_of(input, dt))
+        return events_of(happened, self._core, self._machine.gaits[self._core.gait]) if happened else []
+
+    def look(self, right: float, up: float) -> None:
+        """Turns the view by so many degrees. The next frame shows it, without waiting for a tick."""
+        self._core.look(right, up)
+        if right or up:
+            self._record(actions.Look(right, up))
+
+    def zoom(self, notches: float) -> None:
+        """Moves the third-person camera closer by notches of a mouse wheel."""
+        self._core.zoom(notches)
+        self._record(actions.Zoom(notches))
+
+    def teleport(self, foot: Numbers, yaw: float | None = None, pitch: float | None = None) -> None:
+        """Clears the velocity, and is not interpolated."""
+        self._core.teleport(foot, yaw, pitch)
+        self._record(actions.Teleport(point(foot), yaw, pitch))
+
+    def add_velocity(self, velocity: Numbers) -> None:
+        """For jump pads and knockback. The horizontal part lasts until landing, or fades on the ground."""
+        self._core.add_velocity(velocity)
+        self._record(actions.Push(point(velocity)))
+
+    def camera(self, alpha: float = 1.0) -> Camera:
+        """The camera at `alpha` of the way through the last tick."""
+        position, rotation, fov, clearance = self._core.camera(alpha)
+        corner = math.hypot(1, math.tan(math.radians(fov / 2)) * math.hypot(1, WIDEST_ASPECT))  # in near distances
+        return Camera(position, rotation, fov, near=min(USUAL_NEAR, clearance / corner))
+
+    def animation(self, alpha: float = 1.0) -> AnimationParameters:
+        """Where to draw the body and how to pose it, at `alpha` of the way through the last tick."""
+        return AnimationParameters(
+            **self._core.animation(alpha),
+            crouch=self._machine.gaits[self._core.gait].state == "crouch",
+            on_ground=self.grounded,
+            vertical_speed=0.0 if self.grounded else self.velocity[1],
+        )
+
+    def body_opacity(self, camera: Camera, alpha: float = 1.0) -> float:
+        """1 from afar, down to 0 as the camera reaches the capsule, and 0 in first person."""
+        if self.view == "first":
+            return 0.0
+        x, y, z = self.animation(alpha).position
+        radius, height = self.character.radius, self.character.height
+        on_axis = x, min(max(camera.position[1], y + radius), y + height - radius), z
+        gap, fade = math.dist(camera.position, on_axis) - radius, self._settings.orbit.fade_distance
+        return 0.0 if gap <= 0 else 1.0 if gap >= fade else gap / fade
+
+    def snapshot(self) -> bytes:
+        """The player and its character, for `restore` in this run, with these settings."""
+        return snapshots.sealed(self._snapshot_header, self._core.save())
+
+    def restore(self, data: bytes) -> None:
+        self._core.load(snapshots.unsealed(self._snapshot_header, data))
+        self._record(actions.Restore(data))
+
+    def __getstate__(self) -> tuple[Character, Settings, Strides, bytes]:
+        return self.character, self._settings, self._strides, self._core.save()
+
+    def __setstate__(self, state: tuple[Character, Settings, Strides, bytes]) -> None:
+        self._assemble(*state[:3])
+        self._core.load(state[3], with_character=False)  # its world fills that in, perhaps later
+
+    @property
+    def settings(self) -> Settings:
+        """Can be set while playing. The place, velocity and look are kept."""
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        settings, old = checked(settings), self._settings
+        gait = self.gait if self.gait in settings.gaits else "crouch"
+        self._core.tune(settings, self._strides, list(settings.gaits).index(gait))
+        self._adopt(settings)
+        self._shape_character()
+        if (settings.preset, settings.camera.view) != (old.preset, old.camera.view):
+            self._core.third_person = settings.camera.view == "third"
+        self._record(actions.Tune(as_table(settings)))
+
+    @property
+    def strides(self) -> Strides:
+        """For each gait, rows of (speed, metres that two steps cover). An animator sets it from its clips."""
+        return dict(self._strides)
+
+    @strides.setter
+    def strides(self, strides: Mapping[str, Sequence[Sequence[float]]]) -> None:
+        self._strides = checked_strides(strides)
+        self._core.tune(self._settings, self._strides, self._core.gait)
+        self._record(actions.Stride(self._strides))
+
+    @property
+    def view(self) -> View:
+        return "third" if self._core.third_person else "first"
+
+    @view.setter
+    def view(self, view: View) -> None:
+        check_word(view, get_args(View), "view")
+        self._core.third_person = view == "third"
+        self._record(actions.Switch(view))
+
+    @property
+    def flying(self) -> bool:
+        """Whether it flies where it looks, through walls."""
+        return self._core.flying
+
+    @flying.setter
+    def flying(self, flying: bool) -> None:
+        self._core.flying = flying
+        self._record(actions.Fly(self.flying))
+
+    @property
+    def character(self) -> Character:
+        return self._core.character
+
+    @property
+    def position(self) -> Vector:
+        return self._core.character.position
+
+    @property
+    def velocity(self) -> Vector:
+        """What the last step achieved, plus any velocity added since."""
+        return self._core.velocity
+
+    @property
+    def grounded(self) -> bool:
+        return self._core.character.grounded
+
+    @property
+    def facing(self) -> Vector:
+        """The body's heading, a horizontal unit vector."""
+        return self._core.facing
+
+    @property
+    def yaw(self) -> float:
+        """Of the view, from -180 to 180."""
+        return self._core.yaw
+
+    @property
+    def pitch(self) -> float:
+        """Of the view, positive upwards, without `look.pitch_offset`."""
+        return self._core.pitch
+
+    @property
+    def state(self) -> State:
+        return State.IDLE if self.flying else self._machine.state(self._core.gait, self._core.air_state)
+
+    @property
+    def gait(self) -> str:
+        return self._machine.names[self._core.gait]
+
+    @property
+    def eye_height(self) -> float:
+        """Metres above the foot, before bob, dip and stair smoothing."""
+        return self._core.eye_height
+
+    @property
+    def time(self) -> float:
+        """Seconds stepped so far."""
+        return self._core.time
+
+
+def checked(settings: Any) -> Settings:
+    """Settings can be built by hand, so the core is only given what a file could hold."""
+    if not isinstance(settings, Settings):
+        raise TypeError(f"settings must come from load_settings(), not be a {type(settings).__name__}")
+    return from_table(as_table(settings))

@@ -1,0 +1,37 @@
+"""The first line of a recording: what it is, and the level that it was made in."""
+
+import hashlib
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
+
+FORMAT = "fpsgl-recording"
+VERSION = 1
+
+
+class RecordedLevel(msgspec.Struct, frozen=True):
+    path: str | None = None  # None for the built-in playground
+    scale: Annotated[float, msgspec.Meta(gt=0)] = 1.0
+    up: Literal["y", "z"] = "y"
+    fingerprint: str = ""
+
+
+class Version(msgspec.Struct, frozen=True):
+    """The part of the header that is the same in every version."""
+
+    format: str
+    version: int
+
+
+class Header(Version, frozen=True):
+    fpsgl: str
+    level: RecordedLevel
+
+
+def fingerprint(vertices: ArrayLike, triangles: ArrayLike) -> str:
+    """Names a level's geometry, as `Scene.triangles` gives it."""
+    digest = hashlib.sha256(np.ascontiguousarray(vertices, "<f4").data)
+    digest.update(np.ascontiguousarray(triangles, "<u4").data)
+    return digest.hexdigest()

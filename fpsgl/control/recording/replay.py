@@ -1,0 +1,74 @@
+"""Plays a recording into a world."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fpsgl._core import World
+from fpsgl.control import actions
+from fpsgl.control.inputs import Input
+from fpsgl.control.player import Player
+from fpsgl.control.recording.reader import Recording
+from fpsgl.control.settings.files import from_table
+from fpsgl.errors import LoadError
+
+
+class Departure(NamedTuple):
+    time: float
+    distance: float  # metres from the recorded position
+
+
+class Replay:
+    """Makes the recording's player in a fresh world, and yields (input, dt) for each tick.
+
+    For each, step the world and then `player`. Whatever happened between ticks is done for you.
+    """
+
+    def __init__(self, recording: Recording, world: World) -> None:
+        start = recording.start
+        try:
+            self.player = Player(
+                world, start.foot, recording.settings, start.yaw, pitch=start.pitch, layer=start.layer, mask=start.mask
+            )
+        except ValueError as error:
+            raise LoadError(recording.path, f"the player cannot start: {error}") from None
+        self.departure: Departure | None = None  # the first recorded position that was missed
+        self._path = recording.path
+        self._actions = iter(recording.actions)
+
+    def __iter__(self) -> Iterator[tuple[Input, float]]:
+        return self
+
+    def __next__(self) -> tuple[Input, float]:
+        for action in self._actions:
+            if isinstance(action, actions.Step):
+                return actions.input_of(action), action.dt
+            try:
+                self._apply(action)
+            except ValueError as error:
+                raise LoadError(self._path, f"at {self.player.time:.2f} s: {error}") from None
+        raise StopIteration
+
+    def _apply(self, action: actions.Action) -> None:
+        player = self.player
+        match action:
+            case actions.Look(right, up):
+                player.look(right, up)
+            case actions.Zoom(notches):
+                player.zoom(notches)
+            case actions.Teleport(foot, yaw, pitch):
+                player.teleport(foot, yaw, pitch)
+            case actions.Push(velocity):
+                player.add_velocity(velocity)
+            case actions.Switch(view):
+                player.view = view
+            case actions.Fly(flying):
+                player.flying = flying
+            case actions.Tune(settings):
+                player.settings = from_table(settings)
+            case actions.Stride(strides):
+                player.strides = strides
+            case actions.Restore(snapshot):
+                player.restore(snapshot)
+            case actions.Position(time, foot) if self.departure is None and foot != player.position:
+                self.departure = Departure(time, math.dist(foot, player.position))

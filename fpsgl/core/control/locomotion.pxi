@@ -1,0 +1,207 @@
+# The controller step round one move: acceleration, gravity, jumping and landing. Players and crowds share it.
+
+cdef enum SpeedChange:
+    INSTANT
+    ACCELERATE
+    DAMP
+    CHASE
+
+cdef enum:  # what happened in a tick
+    FOOTSTEP = 1
+    JUMPED = 2
+    TOUCHED_DOWN = 4
+    CROSSED = 8
+
+cdef enum AirState:
+    NOT_IN_AIR
+    JUMPING
+    FALLING
+
+cdef const double DAMPED_STOP = 0.005  # m/s; damping never arrives, so a smaller gap closes at once
+
+ctypedef struct MoveTuning:
+    SpeedChange speed_change
+    bint along_slope
+    double acceleration
+    double deceleration
+    double damping_time
+    double chase_time
+    double chase_snap
+    double air_control
+    double gravity
+    double terminal_speed
+    double coyote_time
+    double jump_buffer
+    double fall_timeout
+
+ctypedef struct GaitTuning:
+    double speed
+    double jump_speed
+
+ctypedef struct Locomotion:
+    Vec3 own  # the horizontal velocity that input steers
+    Vec3 drift  # horizontal velocity from knockback or a platform that was left, which input cannot cancel
+    Vec3 kick  # added since the last tick
+    Vec3 ground_velocity  # of the last ground
+    Vec3 request  # what the last move was asked for
+    double rise  # vertical velocity
+    double altitude  # after the last move
+    double slope_share  # of the speed along the ground that is horizontal
+    double air_time
+    double jump_age  # seconds since the press
+    double fall_speed  # at the last landing
+    int happened
+    bint jump_wanted
+    bint launched  # it left the ground upwards, rather than off an edge
+    bint walked_off
+    bint was_grounded
+
+
+cdef int read_move_tuning(object settings, MoveTuning* tuning) except -1:
+    move, air = settings.move, settings.air
+    tuning.speed_change = <SpeedChange><int>("instant", "accelerate", "damp", "chase").index(move.speed_change)
+    tuning.along_slope, tuning.air_control = move.along_slope, move.air_control
+    tuning.acceleration, tuning.deceleration = move.acceleration, move.deceleration
+    tuning.damping_time, tuning.chase_time, tuning.chase_snap = move.damping_time, 1 / move.chase_rate, move.chase_snap
+    tuning.gravity, tuning.terminal_speed = air.gravity, air.terminal_speed
+    tuning.coyote_time, tuning.jump_buffer, tuning.fall_timeout = air.coyote_time, air.jump_buffer, air.fall_timeout
+    return 0
+
+
+cdef int read_gait_tuning(object settings, str name, GaitTuning* gait) except -1:
+    gait.speed = settings.gaits[name].speed * settings.move.speed_multiplier
+    gait.jump_speed = settings.gaits[name].jump_speed
+    return 0
+
+
+cdef inline Vec3 steered(Vec3 own, Vec3 target, const MoveTuning* tuning, double control, double dt) noexcept nogil:
+    if control < 1:
+        return vector_towards(own, target, tuning.acceleration * control * dt)
+    if tuning.speed_change == INSTANT:
+        return target
+    cdef double wanted = length(target)
+    if tuning.speed_change == ACCELERATE:
+        return vector_towards(own, target, (tuning.acceleration if wanted > 0 else tuning.deceleration) * dt)
+    # The other two take the new direction at once, and ease the speed alone.
+    cdef double speed = length(own)
+    cdef bint chases = tuning.speed_change == CHASE
+    if fabs(speed - wanted) <= (tuning.chase_snap if chases else DAMPED_STOP) or chases and wanted == 0:
+        return target
+    cdef double eased = damped(speed, wanted, tuning.chase_time if chases else tuning.damping_time, dt)
+    return scaled(target, eased / wanted) if wanted > 0 else scaled(own, eased / speed)
+
+
+cdef inline double horizontal_share(Vec3 velocity, Vec3 normal) noexcept nogil:
+    """On ground that climbs by `grade` a metre along the velocity, 1 / sqrt(1 + grade^2)."""
+    cdef double run = dot(velocity, velocity) * normal.y * normal.y, climb = dot(velocity, normal)
+    return sqrt(run / (run + climb * climb)) if run > 0 else 1
+
+
+cdef inline void launch(Locomotion* motion, double rise) noexcept nogil:
+    motion.rise, motion.launched, motion.walked_off = rise, True, False
+
+
+cdef inline void take_kick(Locomotion* motion) noexcept nogil:
+    motion.drift = add(motion.drift, flattened(motion.kick))
+    if motion.kick.y > 0:
+        launch(motion, motion.rise + motion.kick.y)
+    elif not motion.was_grounded:
+        motion.rise += motion.kick.y
+    motion.kick = vec3(0, 0, 0)
+
+
+cdef inline void press_jump(Locomotion* motion) noexcept nogil:
+    motion.jump_wanted, motion.jump_age = True, 0
+
+
+cdef inline void try_jump(Locomotion* motion, const MoveTuning* tuning, double jump_speed, double dt) noexcept nogil:
+    cdef bint in_coyote_time = motion.walked_off and motion.air_time <= tuning.coyote_time + TIME_SLACK
+    if jump_speed > 0 and (in_coyote_time or motion.was_grounded and not motion.launched):
+        launch(motion, jump_speed + max(motion.rise, 0))
+        motion.happened, motion.jump_wanted = JUMPED, False
+    else:
+        motion.jump_age += dt
+        motion.jump_wanted = motion.jump_age <= tuning.jump_buffer + TIME_SLACK
+
+
+cdef inline Vec3 begin_locomotion(Locomotion* motion, const MoveTuning* tuning, const GaitTuning* gait,
+                                  const Body* body, Vec3 wish, bint jump, double dt) noexcept nogil:
+    """The velocity to move by. `wish` is the input, horizontal and in world space; dt is above 0."""
+    motion.happened, motion.was_grounded, motion.slope_share = 0, body.grounded, 1
+    if body.grounded:
+        motion.rise, motion.launched, motion.ground_velocity = 0, False, body.carried_velocity
+    elif 0 < motion.rise < motion.ground_velocity.y and body.position.y > motion.altitude:
+        motion.rise -= motion.ground_velocity.y  # the lift that it left has caught up and pushed it, so it lands
+    motion.own = steered(motion.own, scaled(wish, gait.speed), tuning, 1 if body.grounded else tuning.air_control, dt)
+    take_kick(motion)
+    if jump:
+        press_jump(motion)
+    if motion.jump_wanted:
+        try_jump(motion, tuning, gait.jump_speed, dt)
+
+    cdef double start = max(motion.rise, -tuning.terminal_speed)
+    if motion.launched or not body.grounded:
+        motion.rise = max(start - tuning.gravity * dt, -tuning.terminal_speed)
+    elif tuning.along_slope and body.support.footing == ON_FACE:  # the edge of a stair is no hill
+        motion.slope_share = horizontal_share(motion.own, body.support.normal)
+    motion.request = along(motion.drift, motion.own, motion.slope_share)
+    motion.request.y = (start + motion.rise) / 2  # the mean over the tick follows the parabola exactly
+    return motion.request
+
+
+cdef inline AirState air_state(const Locomotion* motion, const MoveTuning* tuning) noexcept nogil:
+    if motion.launched:
+        return JUMPING if motion.rise > 0 else FALLING
+    return FALLING if motion.air_time > 0 and motion.air_time >= tuning.fall_timeout - TIME_SLACK else NOT_IN_AIR
+
+
+cdef inline void lose_blocked_speed(Locomotion* motion, const MoveTuning* tuning, const Body* body) noexcept nogil:
+    cdef Vec3 blocked = flattened(sub(motion.request, body.velocity))
+    cdef double lost = length(blocked)
+    if lost < CLOSED_GAP:
+        return
+    blocked = scaled(blocked, 1 / lost)
+    cdef double from_drift = clamp(dot(motion.drift, blocked), 0, lost)
+    motion.drift = along(motion.drift, blocked, -from_drift)
+    # With no air control the take-off velocity is kept, or a jump from beside a ledge could never land on it.
+    if (tuning.speed_change == ACCELERATE or tuning.speed_change == CHASE) and (
+            body.grounded or tuning.air_control > 0):
+        motion.own = along(motion.own, blocked, -clamp(dot(motion.own, blocked), 0, lost - from_drift))
+
+
+cdef inline void touch_ground(Locomotion* motion, const MoveTuning* tuning, const Body* body, double dt) noexcept nogil:
+    cdef double start = 2 * motion.request.y - motion.rise
+    if air_state(motion, tuning) != NOT_IN_AIR:
+        # v^2 = u^2 + 2 g h gives the speed at the moment of contact, wherever in the tick that was.
+        motion.fall_speed = min(sqrt(max(start * start - 2 * tuning.gravity * body.velocity.y * dt, 0)),
+                                max(-motion.rise, 0))
+        motion.happened |= TOUCHED_DOWN
+    if motion.was_grounded:
+        motion.drift = vector_towards(motion.drift, vec3(0, 0, 0), tuning.deceleration * dt)
+    else:
+        motion.drift = vec3(0, 0, 0)
+    motion.rise, motion.air_time, motion.launched, motion.walked_off = 0, 0, False, False
+
+
+cdef inline void inherit_ground_velocity(Locomotion* motion) noexcept nogil:
+    """Keeps the ground's velocity, except that a descending lift takes nothing from a jump."""
+    motion.drift = add(motion.drift, flattened(motion.ground_velocity))
+    motion.rise += max(motion.ground_velocity.y, 0) if motion.launched else motion.ground_velocity.y
+    motion.walked_off = not motion.launched
+
+
+cdef inline int end_locomotion(Locomotion* motion, const MoveTuning* tuning, const Body* body,
+                               double dt) noexcept nogil:
+    """Takes in what the move met. Returns JUMPED and TOUCHED_DOWN."""
+    if body.flags & SIDES:
+        lose_blocked_speed(motion, tuning, body)
+    if body.grounded:
+        touch_ground(motion, tuning, body, dt)
+    else:
+        if motion.was_grounded:
+            inherit_ground_velocity(motion)
+        if body.flags & ABOVE:
+            motion.rise = min(motion.rise, 0)
+        motion.air_time += dt
+    motion.altitude = body.position.y
+    return motion.happened
