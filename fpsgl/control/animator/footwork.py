@@ -13,7 +13,7 @@ from fpsgl.scene.values import Array
 CONTACT_HEIGHT = 0.012  # a foot this near the floor may be bearing weight
 PACES = (0.4, 1.8)  # of its usual pace: a low foot that goes back slower or faster is still landing, or already leaving
 BEARING_DEPTH = 0.001  # a point this much above the lowest counts 1/e as much
-CLEARANCE, LIFTING_FRAMES = 0.008, 2  # a swinging foot is raised at least this high, this soon
+CLEARANCE, CLIMB = 0.008, 0.4  # a swinging foot rises at least this high, and this steeply for the ground that passes
 MIN_STRIDE = 0.05  # feet that cover less in a loop are not walking
 MAX_CYCLES = 12
 
@@ -57,7 +57,7 @@ def correction(sole: Array, step: Step, length: float) -> Array:
     frames = np.arange(count + 1)
     moves = np.column_stack([np.interp(frames, keys, axis, period=count) for axis in slips.T])
     from_step = np.abs((frames[:, None] - keys + count / 2) % count - count / 2).min(axis=1)
-    moves[:, 1] = np.maximum(moves[:, 1], CLEARANCE * np.minimum(from_step / LIFTING_FRAMES, 1) - heights)
+    moves[:, 1] = np.maximum(moves[:, 1], np.minimum(CLIMB * length * from_step / count, CLEARANCE) - heights)
     return moves
 
 
