@@ -17,6 +17,7 @@ from fpsgl._core import (
 from fpsgl.control import Event, Input, Player, Settings, State, load_settings, save_settings
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats import load_scene
+from fpsgl.level import Level, load_level
 from fpsgl.scene import Camera, Environment, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "Event",
     "Hit",
     "Input",
+    "Level",
     "Light",
     "LoadError",
     "LoadWarning",
@@ -49,6 +51,7 @@ __all__ = [
     "Texture",
     "Trigger",
     "World",
+    "load_level",
     "load_scene",
     "load_settings",
     "save_settings",

@@ -92,15 +92,16 @@ class Source:
             for part in parts:
                 if not (folder / part).exists():
                     if folder not in self._listings:
-                        self._listings[folder] = {_fold(path.name): path.name for path in sorted(folder.iterdir())}
-                    part = self._listings[folder][_fold(part)]
+                        self._listings[folder] = {fold(path.name): path.name for path in sorted(folder.iterdir())}
+                    part = self._listings[folder][fold(part)]
                 folder /= part
         except (OSError, ValueError, KeyError):
             return None
         return folder
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
+    """Names that a person would call the same come out equal."""
     return unicodedata.normalize("NFC", name).casefold()
 
 

@@ -134,6 +134,11 @@ def test_an_opacity_map_cuts_holes_and_a_height_map_becomes_normals(tmp_path):
     assert red < 100 and green == 128 and blue > 128  # it leans away from the rise
 
 
+def test_a_material_is_found_whatever_its_case_and_accent_form(tmp_path):
+    text = PAINTED.replace("paint", "GRU\N{COMBINING DIAERESIS}N")
+    assert only_part(load_obj(tmp_path, text, "newmtl grün\nKd 0 1 0\n")).material.color == (0, 1, 0)
+
+
 def test_one_line_may_name_several_libraries_with_spaces(tmp_path):
     (tmp_path / "my first.mtl").write_text("newmtl other\n")
     (tmp_path / "second.mtl").write_text("newmtl paint\nKd 0 1 0\n")

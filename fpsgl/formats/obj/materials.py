@@ -13,7 +13,7 @@ from PIL import Image
 
 from fpsgl.formats.images import EncodedImage, read_image
 from fpsgl.formats.limits import MAGNITUDE
-from fpsgl.formats.source import Source, UnreadableError, decode_text
+from fpsgl.formats.source import Source, UnreadableError, decode_text, fold
 from fpsgl.scene import Material, Texture, transforms
 from fpsgl.scene.values import Array
 
@@ -52,11 +52,11 @@ class Materials:
         if needed and not libraries:
             with suppress(UnreadableError):
                 self._read_library(f"{source.path.stem}.mtl")
-        self._folded = {name.casefold(): definition for name, definition in self._definitions.items()}
+        self._folded = {fold(name): definition for name, definition in self._definitions.items()}
 
     def get(self, name: str, colored: bool) -> Material:
         """`colored` says that the mesh has vertex colours, which then stand in for a missing material's grey."""
-        definition = self._definitions.get(name) or self._folded.get(name.casefold())
+        definition = self._definitions.get(name) or self._folded.get(fold(name))
         key = name, colored and not definition
         if key not in self._materials:
             material = self._convert(definition) if definition else Material((1, 1, 1)) if colored else Material()

@@ -1,0 +1,76 @@
+"""The clock of one of a level's clips."""
+
+import math
+import struct
+from collections.abc import Callable
+
+from fpsgl.scene import values
+
+_finite = values.between(-1e30)
+
+
+class Playback:
+    """It advances in `Level.step`. `loop` says whether it starts again at its end, or stops there."""
+
+    STATE = struct.Struct("<dddq???")
+
+    def __init__(self, name: str, duration: float, seamless: bool, rank: int, top_rank: Callable[[], int]) -> None:
+        self.name, self.duration, self.loop = name, duration, True
+        self._seamless, self._top_rank = seamless, top_rank
+        self._rank = rank  # where clips move the same node, the highest has it
+        self._time = self._previous = 0.0
+        self._speed = 1.0
+        self._sought = self._cut = False  # a jump that the next step will make, and one that the last step made
+
+    @property
+    def time(self) -> float:
+        """Seconds from its start. Setting it puts platforms there at once, carrying and pushing nothing."""
+        return self._time
+
+    @time.setter
+    def time(self, time: float) -> None:
+        self._time = self._previous = min(max(_finite(time, "time"), 0.0), self.duration)
+        self._sought = True
+
+    @property
+    def speed(self) -> float:
+        """1 as authored, 0 when paused, and negative backwards."""
+        return self._speed
+
+    def play(self, speed: float = 1.0) -> None:
+        """Runs on from where it stands, and takes over any nodes that it shares with other clips."""
+        self._speed = _finite(speed, "speed")
+        self._rank = self._top_rank() + 1
+
+    def pause(self) -> None:
+        self._speed = 0.0
+
+    def __repr__(self) -> str:
+        return f"<Playback {self.name!r} at {self._time:.3g} of {self.duration:.3g} s>"
+
+    def _advance(self, dt: float) -> None:
+        self._previous, self._cut, self._sought = self._time, self._sought, False
+        self._time += self._speed * dt
+        if 0 <= self._time <= self.duration:
+            return
+        if self.loop and self.duration:
+            self._time = math.fmod(self._time, self.duration) + (self.duration if self._time < 0 else 0)
+            if not self._seamless:
+                self._previous, self._cut = self._time, True
+        else:
+            self._time = min(max(self._time, 0.0), self.duration)
+
+    def _between(self, alpha: float) -> float:
+        """The time at a share of the last step."""
+        wrapped = (self._time - self._previous) * self._speed < 0 and self.loop
+        step = self._time - self._previous + (math.copysign(self.duration, self._speed) if wrapped else 0)
+        time = self._time - (1 - alpha) * step
+        return time % self.duration if wrapped else time
+
+    def _save(self) -> bytes:
+        return self.STATE.pack(self._time, self._previous, self._speed, self._rank, self.loop, self._sought, self._cut)
+
+    def _load(self, data: bytes) -> None:
+        self._time, self._previous, self._speed, self._rank, self.loop, self._sought, self._cut = self.STATE.unpack(
+            data
+        )

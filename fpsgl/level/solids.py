@@ -1,0 +1,64 @@
+"""Nodes' meshes as the shapes that the core collides with."""
+
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from fpsgl._core import Collider
+from fpsgl.scene import Material, Node, Scene, transforms
+from fpsgl.scene.values import Array, Quaternion, Vector
+
+THINNEST = 0.02  # metres: a plane still makes a box
+ROUNDNESS = 0.85  # a sphere's surface is nowhere nearer its centre than this share of its radius
+
+
+class Solid(NamedTuple):
+    """A mesh collider, with its triangles in world space."""
+
+    collider: Collider
+    vertices: Array
+    triangles: Array
+    bounds: Array  # [2, 3]
+
+    @classmethod
+    def of(cls, collider: Collider, vertices: Array, triangles: Array) -> "Solid":
+        columns = np.ascontiguousarray(vertices.T)
+        return cls(collider, vertices, triangles, np.array([columns.min(axis=1), columns.max(axis=1)]))
+
+
+class Surfaces(NamedTuple):
+    """The materials of a node's triangles, in the order that `Scene.triangles` gives them."""
+
+    ends: list[int]
+    materials: list[Material]
+
+    @classmethod
+    def of(cls, nodes: Iterable[Node]) -> "Surfaces":
+        parts = [(part, 1 if node.instances is None else len(node.instances)) for node in nodes for part in node.parts]
+        sizes = (len(part.mesh.triangles) * copies for part, copies in parts)
+        return cls(list(accumulate(sizes)), [part.material for part, _ in parts])
+
+
+class Box(NamedTuple):
+    """The box round some nodes' meshes, in the axes of the first."""
+
+    size: Array
+    centre: Array
+    rotation: Quaternion
+    offset: Vector  # of the centre from the node, in those axes
+    round: bool
+
+    @classmethod
+    def around(cls, scene: Scene, nodes: list[Node]) -> "Box":
+        position, rotation, scale = transforms.decompose(nodes[0].world_matrix)
+        axes = transforms.compose((0, 0, 0), rotation)[:3, :3]
+        vertices, triangles = scene.triangles(nodes)
+        corners = (vertices[triangles] - position) @ axes.T
+        low, high = (corners.min((0, 1)), corners.max((0, 1))) if len(corners) else (-np.abs(scale), np.abs(scale))
+        size, offset = np.maximum(high - low, THINNEST), (low + high) / 2
+        points = np.concatenate([corners, corners.mean(axis=1, keepdims=True)], axis=1).reshape(-1, 3)
+        reach = np.linalg.norm(points - offset, axis=1) / (size.max() / 2)
+        is_round = len(corners) > 0 and reach.min() > ROUNDNESS and reach.max() < 1 / ROUNDNESS
+        return cls(size, position + offset @ axes, tuple(rotation.tolist()), tuple(offset.tolist()), is_round)
