@@ -1,0 +1,5 @@
+import sys
+
+from fpsgl.cli import main
+
+sys.exit(main())

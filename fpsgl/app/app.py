@@ -1,0 +1,249 @@
+"""`App`: the demo's window, with hooks for a game of your own."""
+
+import logging
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from fpsgl._core import World
+from fpsgl.app import sounds, stage
+from fpsgl.app.clock import DT, LONGEST_FRAME, Clock
+from fpsgl.app.devices.events import BUTTON_NAMES
+from fpsgl.app.errors import UsageError
+from fpsgl.app.outputs import check_run_outputs
+from fpsgl.app.screen import Screen
+from fpsgl.app.simulation import LevelFile, Simulation
+from fpsgl.app.trace import Trace
+from fpsgl.app.ui.panel import Panel
+from fpsgl.app.watch import Watch
+from fpsgl.audio import Audio
+from fpsgl.control import PRESETS, Event, Player, Recorder, Settings, load_settings
+from fpsgl.errors import LoadError
+from fpsgl.level import Level
+from fpsgl.scene import Camera, Scene
+from fpsgl.scene.values import vector
+
+FilePath: TypeAlias = str | os.PathLike[str]
+log = logging.getLogger(__name__)
+
+
+class App:
+    """A window on a level, or on the playground, with a player in it. The options are those of `fpsgl play`.
+
+    Subclass it, override the hooks that you need, and call `run`.
+    """
+
+    def __init__(
+        self,
+        level: FilePath | None = None,
+        *,
+        settings: Settings | FilePath = "default",
+        scale: float = 1.0,
+        up: Literal["y", "z"] = "y",
+        spawn: Sequence[float] | None = None,
+        character: FilePath | None = None,
+        size: tuple[int, int] = (1280, 720),
+        quality: str | None = None,
+        title: str | None = None,
+        mute: bool = False,
+        record: FilePath | None = None,
+        trace: FilePath | None = None,
+    ) -> None:
+        level, character, record, trace = (
+            None if path is None else Path(path) for path in (level, character, record, trace)
+        )
+        from_file = not (isinstance(settings, Settings) or (isinstance(settings, str) and settings.lower() in PRESETS))
+        self._settings_files = [Path(str(settings))] if from_file else []
+        self._settings_watch = Watch(self._settings_files)
+        settings = settings if isinstance(settings, Settings) else load_settings(settings)
+        self._level_file = LevelFile(level, scale, up)
+        check_run_outputs(trace, record, [*self._settings_files, *filter(None, (level, character))])
+        loaded = self._level_file.load(settings)
+        if spawn is not None and vector(spawn, "spawn")[1] < loaded.floor_limit:
+            raise UsageError(
+                f"the spawn is below the level; its own is at {' '.join(f'{x:.2f}' for x in loaded.spawn)}"
+            )
+        self._level_watch = Watch(loaded.files)
+        self._avatar = stage.load_avatar(character, settings)
+        settings = self._avatar.adapt(settings)
+        self.audio = Audio(settings.audio.volume, muted=mute)
+        sounds.set_clips(self.audio, settings)
+        self._problems: dict[str, str] = {}
+
+        # Files are made last, so that a run which cannot start leaves none behind.
+        with ExitStack() as stack:
+            title = title or f"fpsgl - {self._level_file.name}"
+            self._screen = stack.enter_context(closing(Screen(title, size, quality, settings, live=True)))
+            self._recorder: Recorder | None = None
+            if record:  # one that exists has been found empty
+                self._recorder = stack.enter_context(
+                    Recorder(record, self._level_file.recorded(loaded), record.exists())
+                )
+            self._simulation = Simulation.start(loaded, settings, spawn, self._recorder)
+            if trace:
+                self._simulation.trace = stack.enter_context(closing(Trace(trace)))
+            stack.enter_context(self.audio)
+            if not mute:
+                self.audio.open()
+            self._resources = stack.pop_all()
+        self._avatar.move_to(self.scene)
+        self._followed: Settings | None = None
+        self._panel = Panel(*self._settings_files)
+        self.renderer, self.hud, self.window = self._screen.renderer, self._screen.hud, self._screen.window
+        if loaded.scale_hint:
+            self.hud.say(loaded.scale_hint, seconds=10)
+
+    # Hooks
+
+    def setup(self) -> None:
+        """Add your own things to the level. Called before the first tick, and again after the level is reloaded."""
+
+    def tick(self, dt: float) -> None:
+        """Called 60 times a second, before the world and the player move."""
+
+    def on_event(self, event: Event) -> None:
+        """Called for each footstep, jump and landing, and on entering and leaving a trigger."""
+
+    def on_key(self, name: str) -> None:
+        """Called when a key or button goes down: "e", "mouse_left", "pad_x"."""
+
+    def draw(self, camera: Camera, alpha: float) -> None:
+        """Draws the scene, `alpha` of the way through the last tick. Call it from your own version."""
+        self.renderer.draw(self.scene, camera)
+
+    # At hand
+
+    @property
+    def level(self) -> Level:
+        return self._simulation.level
+
+    @property
+    def scene(self) -> Scene:
+        return self.level.scene
+
+    @property
+    def world(self) -> World:
+        return self.level.world
+
+    @property
+    def player(self) -> Player:
+        return self._simulation.player
+
+    @property
+    def time(self) -> float:
+        """Seconds simulated."""
+        return self._simulation.time
+
+    def is_down(self, name: str) -> bool:
+        if name not in BUTTON_NAMES:
+            raise ValueError(f"no key or button is called {name!r}; names are like 'e', 'left_shift' and 'mouse_left'")
+        return name in self._screen.desk.controls.down
+
+    def respawn(self) -> None:
+        """Called on R, and after falling out of the level."""
+        self._simulation.respawn()
+
+    def close(self) -> None:
+        """End `run` after this frame."""
+        self.window.close()
+
+    def run(self) -> None:
+        """Play until the window closes, then free everything."""
+        with self._resources:
+            self._follow_settings()
+            self.setup()
+            clock = Clock()
+            for seconds in self._screen.frames():
+                self._reload_saved_files(seconds)
+                self._obey_devices(seconds)
+                for _ in range(clock.advance(seconds)):
+                    self._step()
+                self._follow_settings()
+                camera = stage.pose(self._simulation, self._avatar, clock.alpha, seconds)
+                draw_scene, problems = partial(self.draw, camera, clock.alpha), tuple(self._problems.values())
+                self._screen.show(self.player, clock.alpha, seconds, draw_scene, self._draw_panel, problems)
+
+    def _obey_devices(self, seconds: float) -> None:
+        presses, turn, zoom = self._screen.poll(min(seconds, LONGEST_FRAME))
+        player, desk = self.player, self._screen.desk
+        if any(turn):
+            player.look(*turn)
+        if zoom and player.view == "third":
+            player.zoom(zoom)
+        for name in presses:
+            for action in desk.controls.actions_of(name):
+                match action:
+                    case "respawn":
+                        self.respawn()
+                    case "fly":
+                        player.flying = not player.flying
+                    case "view":
+                        player.view = "third" if player.view == "first" else "first"
+                    case "panel":
+                        desk.toggle_panel()
+            self.on_key(name)
+
+    def _step(self) -> None:
+        if self._simulation.fell_out:
+            self.respawn()
+        self.tick(DT)
+        self._follow_settings()
+        for event in self._simulation.step(self._screen.desk.take_input(self.player.flying)):
+            sounds.sound(self.audio, self._simulation, event)
+            self.on_event(event)
+        self._panel.sample(self.player)
+
+    def _draw_panel(self) -> float:
+        return self._panel.draw(self.player, self._avatar.adapt, self._settings_watch.accept)
+
+    def _follow_settings(self) -> None:
+        """`player.settings` is the one truth, whether the panel, a file or a subclass changed it."""
+        old, new = self._followed, self.player.settings
+        if new is not old:
+            self._followed = new
+            self._screen.desk.controls.configure(new)
+            self._avatar.attach(self.player)
+            if old and new.audio.volume != old.audio.volume:
+                self.audio.volume = new.audio.volume
+
+    def _reload_saved_files(self, seconds: float) -> None:
+        for what, watch, reload in (
+            ("settings", self._settings_watch, self._reload_settings),
+            ("level", self._level_watch, self._reload_level),
+        ):
+            if not watch.changed(seconds):
+                continue
+            try:
+                reload()
+            except LoadError as error:
+                self._problems[what] = f"{Path(error.path).name}: {error.cause}\nKeeping the last good {what}."
+                log.warning("%s (keeping the last good %s)", error, what)
+            else:
+                self._problems.pop(what, None)
+                self.hud.say(f"Reloaded the {what}")
+
+    def _reload_settings(self) -> None:
+        settings = self._avatar.adapt(load_settings(*self._settings_files))
+        sounds.set_clips(self.audio, settings)
+        self.player.settings = settings
+
+    def _reload_level(self) -> None:
+        level = self._level_file.load(self.player.settings)
+        self._level_watch = Watch(level.files)
+        if self._recorder:
+            self._recorder.close()
+            self._recorder = None
+            log.warning("the recording ends here, at %.2f s, because the level changed", self.time)
+            self.hud.say("The recording has ended, because the level changed", seconds=8)
+        self._simulation.change_level(level)
+        self._avatar.move_to(level.scene)
+        self._avatar.attach(self.player)
+        self.setup()
+
+
+def play(level: FilePath | None = None, **options: Any) -> None:
+    """Walk a level, or the playground, until the window closes. Takes `App`'s options."""
+    App(level, **options).run()

@@ -1,0 +1,1 @@
+"""From the window, keyboard, mouse and gamepad to a player's `Input`."""

@@ -1,0 +1,82 @@
+"""Who gets each event, the player or the panel, and when the cursor is taken."""
+
+from typing import NamedTuple
+
+from fpsgl.app.devices.controls import Controls
+from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, Motion, Wheel
+from fpsgl.app.devices.gamepad import Gamepad
+from fpsgl.app.devices.window import Window
+from fpsgl.app.ui.interface import Interface
+from fpsgl.control import Input
+
+
+class Gestures(NamedTuple):
+    """What the player did in one frame."""
+
+    presses: list[str]
+    turn: tuple[float, float]
+    zoom: float
+
+
+class Desk:
+    def __init__(self, window: Window, interface: Interface, controls: Controls, wants_cursor: bool) -> None:
+        self.controls, self.gamepad = controls, Gamepad()
+        self.panel_open = False
+        self._window, self._interface = window, interface
+        self._may_take_cursor = self._wants_cursor = wants_cursor
+        self._place_cursor()
+
+    @property
+    def awaits_click(self) -> bool:
+        return self._can_take_cursor and not self._window.captured and not self.gamepad.connected
+
+    def free_cursor(self) -> None:
+        self._wants_cursor = False
+        self._place_cursor()
+
+    def toggle_panel(self) -> None:
+        self.panel_open, self._wants_cursor = not self.panel_open, True
+        self._place_cursor()
+
+    def poll(self, seconds: float) -> Gestures:
+        presses, across, down, zoom = [], 0.0, 0.0, 0.0
+        for event in (*self._window.take_events(), *self.gamepad.poll(self._window.focused)):
+            if not self._reaches_player(event):
+                continue
+            match event:
+                case Button(name, is_down):
+                    self.controls.feed(event)
+                    presses += [name] if is_down else []
+                case Motion(_, (x, y)):
+                    across, down = across + x, down + y
+                case Wheel(notches):
+                    zoom += notches
+        self._place_cursor()
+        stick = self.gamepad.right_stick(self.controls.options.look_dead_zone)
+        return Gestures(presses, self.controls.turn((across, down), stick, seconds), zoom)
+
+    def take_input(self, flying: bool) -> Input:
+        return self.controls.take_input(self.gamepad.left_stick(self.controls.options.move_dead_zone), flying)
+
+    @property
+    def _can_take_cursor(self) -> bool:
+        return self._may_take_cursor and self.controls.options.lock_cursor and not self.panel_open
+
+    def _place_cursor(self) -> None:
+        self._window.captured = self._wants_cursor and self._can_take_cursor
+
+    def _reaches_player(self, event: DeviceEvent) -> bool:
+        # Releases go to both, so that nothing stays held when the panel opens or closes under a finger.
+        released = isinstance(event, Button) and not event.down
+        if released or not self._window.captured:
+            self._interface.feed(event)
+        on_panel = self.panel_open and self._interface.has_mouse
+        match event:
+            case Button(name, True) if name not in MOUSE_BUTTONS:
+                return not (self.panel_open and self._interface.has_keyboard)
+            case Button(_, True) if self._can_take_cursor and not self._wants_cursor:
+                self._wants_cursor = True  # and this click fires no gun
+                return False
+            case Motion():  # a free cursor looks around by dragging
+                return self._window.captured or not self.controls.down.isdisjoint(MOUSE_BUTTONS)
+        return released or not on_panel

@@ -1,0 +1,65 @@
+"""Writing files without losing any."""
+
+import itertools
+import os
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from PIL import Image
+
+from fpsgl.app.errors import UsageError
+from fpsgl.app.trace import is_trace
+
+
+def check_output(path: Path, in_use: Iterable[Path] = ()) -> None:
+    """Refuse, before any slow work, a path that cannot be written or that this run also uses for something else."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder; give a file's name")
+    if not path.parent.is_dir():
+        raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+    for other in in_use:
+        if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
+            raise UsageError(f"{path} is already used by this run; write to another name")
+
+
+def check_run_outputs(trace: Path | None, recording: Path | None, inputs: list[Path]) -> None:
+    """A recording replaces nothing. A trace replaces only a trace, so the slip `--trace castle.glb` costs no castle."""
+    if recording:
+        check_output(recording, inputs)
+        if _holds_data(recording):
+            raise UsageError(f"{recording} exists; remove it, or record to another name")
+    if trace:
+        check_output(trace, [*inputs, recording] if recording else inputs)
+        if _holds_data(trace) and not is_trace(trace):
+            raise UsageError(f"{trace} exists and is not a trace; remove it, or write to another name")
+
+
+def _holds_data(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Leaves either the old file or the whole new one, whatever happens."""
+    target = path.resolve()  # through a link, not over it
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def save_screenshot(picture: Image.Image) -> Path:
+    """Saves in the working folder, under a name that no file has."""
+    stem = time.strftime("fpsgl-%Y%m%d-%H%M%S")
+    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.png") for number in itertools.count(1))
+    path = next(name for name in names if not name.exists())
+    with path.open("xb") as file:
+        picture.save(file, "PNG", compress_level=1)
+    return path

@@ -1,0 +1,63 @@
+"""A recording, run again with no window."""
+
+import logging
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing
+from importlib.metadata import version
+from pathlib import Path, PureWindowsPath
+
+from fpsgl.app.outputs import check_run_outputs
+from fpsgl.app.simulation import LevelFile, Simulation
+from fpsgl.app.trace import Trace
+from fpsgl.control import Event, Replay, load_recording
+from fpsgl.errors import LoadError
+
+log = logging.getLogger(__name__)
+
+
+class Playback:
+    def __init__(self, path: Path, level_path: Path | None = None, trace: Path | None = None) -> None:
+        """`level_path` stands in for a level that has moved since."""
+        self.recording = recording = load_recording(path)
+        named = recording.level
+        self.level_file = LevelFile(level_path or _find_level(path, named.path), named.scale, named.up)
+        check_run_outputs(trace, None, [path])
+        level = self.level_file.load(recording.settings)
+        if self.level_file.recorded(level).fingerprint != named.fingerprint:
+            log.warning("%s has changed since %s was recorded, so the replay may differ", self.level_file.name, path)
+        self._replay, self._trace = Replay(recording, level.world), trace
+        self.simulation = Simulation(level, self._replay.player)
+
+    @property
+    def faithful(self) -> bool:
+        return self._replay.departure is None
+
+    def ticks(self) -> Generator[Sequence[Event], None, None]:
+        """Steps the simulation once for each item, which is that tick's events."""
+        with ExitStack() as stack:
+            if self._trace:
+                self.simulation.trace = stack.enter_context(closing(Trace(self._trace)))
+            for input, dt in self._replay:
+                try:
+                    events = self.simulation.step(input, dt)
+                except ValueError as error:
+                    raise LoadError(self.recording.path, f"at {self.simulation.time:.2f} s: {error}") from None
+                yield events
+
+    @property
+    def verdict(self) -> str:
+        if (departure := self._replay.departure) is None:
+            return f"replayed {self.simulation.time:.2f} s, and every recorded position matched"
+        made_by = self.recording.fpsgl_version
+        cause = "" if made_by == version("fpsgl") else f"; it was made by fpsgl {made_by}"
+        return f"the replay departs from the recording at {departure.time:.2f} s, by {departure.distance:.3g} m{cause}"
+
+
+def _find_level(recording: Path, named: str | None) -> Path | None:
+    """Where it was, or else beside the recording, as when someone sends the two together."""
+    if named is None:
+        return None
+    for path in (Path(named), recording.parent / PureWindowsPath(named).name):
+        if path.exists():
+            return path
+    raise LoadError(recording, f"its level, {named}, is missing; say where it is with --level")

@@ -1,0 +1,89 @@
+"""A level and a player, stepped together with no window or GL. Play, replay, shot and tour all run on this."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+from fpsgl.app.clock import DT
+from fpsgl.app.progress import progress
+from fpsgl.app.trace import Trace
+from fpsgl.control import Event, Input, Player, RecordedLevel, Recorder, Settings, fingerprint
+from fpsgl.level import Level, load_level
+
+ASSETS = Path(str(files("fpsgl.assets")))
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LevelFile:
+    """Which level to load, and how. No path means the playground."""
+
+    path: Path | None = None
+    scale: float = 1.0
+    up: Literal["y", "z"] = "y"
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else "playground"
+
+    def load(self, settings: Settings) -> Level:
+        """The settings give the size of the body that must fit at the spawn."""
+        with progress(self.name) as report:
+            level = load_level(
+                self.path or ASSETS / "playground.glb",
+                self.scale,
+                up=self.up,
+                progress=report,
+                radius=settings.body.radius,
+                height=settings.gaits["idle"].height,
+                slope_limit=settings.body.slope_limit,
+            )
+        if level.scale_hint:
+            log.warning("%s", level.scale_hint)
+        return level
+
+    def recorded(self, level: Level) -> RecordedLevel:
+        path = str(self.path.resolve()) if self.path else None
+        return RecordedLevel(path, self.scale, self.up, fingerprint(*level.scene.triangles()))
+
+
+class Simulation:
+    def __init__(self, level: Level, player: Player) -> None:
+        self.level, self.player = level, player
+        self.trace: Trace | None = None
+        self.time = 0.0
+        self._spawn: Sequence[float] | None = None
+
+    @classmethod
+    def start(
+        cls, level: Level, settings: Settings, spawn: Sequence[float] | None = None, recorder: Recorder | None = None
+    ) -> "Simulation":
+        foot = level.spawn if spawn is None else spawn
+        simulation = cls(level, Player(level.world, foot, settings, level.yaw, recorder=recorder))
+        simulation._spawn = spawn
+        return simulation
+
+    def step(self, input: Input, dt: float = DT) -> Sequence[Event]:
+        self.level.step(dt)
+        events = self.player.step(input, dt)
+        self.time += dt
+        if self.trace:
+            self.trace.write(self.time, self.player)
+        return events
+
+    @property
+    def fell_out(self) -> bool:
+        return self.player.position[1] < self.level.floor_limit and not self.player.flying
+
+    def respawn(self) -> None:
+        foot = self.level.spawn if self._spawn is None else self._spawn
+        self.player.teleport(foot, yaw=self.level.yaw, pitch=0)
+
+    def change_level(self, level: Level) -> None:
+        """Carry the player over to a new export of the level, on the same spot and facing the same way."""
+        old, self.level = self.player, level
+        self.player = Player(level.world, old.position, old.settings, old.yaw, pitch=old.pitch)
+        self.player.view, self.player.flying = old.view, old.flying

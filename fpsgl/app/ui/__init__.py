@@ -1,0 +1,1 @@
+"""The HUD and the tuning panel, on Dear ImGui."""

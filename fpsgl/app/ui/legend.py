@@ -1,0 +1,47 @@
+"""The HUD's list of keys, worded from the bindings in force."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from fpsgl.control import Settings
+
+Legend: TypeAlias = list[tuple[str, str]]
+
+MOVES = ("forward", "left", "back", "right")
+GAME_ACTIONS = {"run": "Run", "jump": "Jump", "crouch": "Crouch"}
+TOOL_ACTIONS = {
+    "view": "View",
+    "respawn": "Respawn",
+    "fly": "Fly",
+    "panel": "Tune",
+    "free_cursor": "Cursor",
+    "help": "Hide keys",
+    "debug": "Contacts",
+    "screenshot": "Screenshot",
+}
+SHORT_NAMES = {"escape": "Esc", "mouse_left": "Click", "mouse_right": "Right click", "mouse_middle": "Middle click"}
+
+
+def key_label(name: str) -> str:
+    if name.endswith(("shift", "control", "alt", "super")):
+        name = name.partition("_")[2].replace("control", "ctrl")
+    return SHORT_NAMES.get(name) or name.removeprefix("pad_").replace("_", " ").capitalize()
+
+
+def legend(settings: Settings, own_keys: Mapping[str, str], pad: bool) -> Legend:
+    """The most useful rows come first, since a small window drops the last."""
+
+    def label(action: str) -> str:
+        names = (pad and settings.buttons.get(action)) or settings.keys.get(action)
+        return key_label(names[0]) if names else ""
+
+    moves = [label(action) for action in MOVES]
+    move = "Stick" if pad else ("" if all(len(key) <= 1 for key in moves) else " ").join(moves)
+    gaits = GAME_ACTIONS | {name: name.capitalize() for name in settings.gaits}
+    rows = [
+        (move, "Move"),
+        *((label(action), meaning) for action, meaning in gaits.items()),
+        *((key_label(name), meaning) for name, meaning in own_keys.items()),
+        *((label(action), meaning) for action, meaning in TOOL_ACTIONS.items()),
+    ]
+    return [row for row in rows if row[0]]

@@ -1,0 +1,73 @@
+"""The interface's colours, type and spacing. Sizes are in points."""
+
+from typing import Any, TypeAlias
+
+from PIL import ImageFont
+from slimgui import imgui
+
+Color: TypeAlias = tuple[float, float, float, float]
+Point: TypeAlias = tuple[float, float]
+
+INK: Color = (0.055, 0.075, 0.11, 1.0)
+PAPER: Color = (0.95, 0.96, 0.97, 1.0)
+MUTED: Color = (0.66, 0.71, 0.78, 1.0)
+AMBER: Color = (1.0, 0.74, 0.3, 1.0)
+TEAL: Color = (0.36, 0.84, 0.78, 1.0)
+BLUE: Color = (0.5, 0.7, 1.0, 1.0)
+CORAL: Color = (1.0, 0.5, 0.44, 1.0)
+
+SMALL, BODY, LARGE = 13, 15, 22
+MARGIN = 14
+ROUNDING = 8
+
+
+def faded(color: Color, opacity: float) -> Color:
+    return *color[:3], color[3] * opacity
+
+
+def packed(color: Color, opacity: float = 1.0) -> int:
+    return imgui.color_convert_float4_to_u32(faded(color, opacity))
+
+
+def text_size(text: str, size: float, wrap: float = -1) -> Point:
+    imgui.push_font(None, size)
+    extent = imgui.calc_text_size(text, wrap_width=wrap)
+    imgui.pop_font()
+    return extent
+
+
+def write(canvas: imgui.DrawList, at: Point, text: str, size: float, color: Color = PAPER, wrap: float = 0) -> float:
+    """Draws text by its top left corner, and returns where it ends."""
+    canvas.add_text(imgui.get_font(), size, (round(at[0]), round(at[1])), packed(color), text, wrap)
+    return at[0] + text_size(text, size)[0]
+
+
+def apply() -> None:
+    # Pillow carries Aileron's ASCII letters, and ImGui's own font fills in the accented ones.
+    aileron: Any = ImageFont.load_default(BODY)
+    fonts, config = imgui.get_io().fonts, imgui.FontConfig()
+    config.rasterizer_multiply = 1.3
+    fonts.add_font_from_memory_ttf(aileron.font_bytes, BODY, config)
+    config.merge_mode = True
+    fonts.add_font_default(config)
+
+    style = imgui.get_style()
+    style.window_padding, style.frame_padding, style.item_spacing = (MARGIN, 12), (8, 4), (8, 5)
+    style.window_rounding = style.popup_rounding = ROUNDING
+    style.frame_rounding = style.grab_rounding = style.scrollbar_rounding = 4
+    style.window_border_size, style.scrollbar_size, style.indent_spacing = 0, 9, 10
+    colors = {
+        PAPER: "TEXT",
+        MUTED: "TEXT_DISABLED",
+        AMBER: "CHECK_MARK INPUT_TEXT_CURSOR NAV_CURSOR",
+        faded(AMBER, 0.3): "FRAME_BG_ACTIVE BUTTON_ACTIVE HEADER_ACTIVE TEXT_SELECTED_BG",
+        faded(INK, 0.94): "WINDOW_BG",
+        INK: "POPUP_BG",
+        faded(INK, 0.0): "SCROLLBAR_BG",
+        faded(PAPER, 0.07): "FRAME_BG CHECKBOX_SELECTED_BG HEADER",
+        faded(PAPER, 0.13): "BUTTON BORDER SEPARATOR FRAME_BG_HOVERED HEADER_HOVERED",
+        faded(PAPER, 0.24): "BUTTON_HOVERED SCROLLBAR_GRAB SCROLLBAR_GRAB_HOVERED SCROLLBAR_GRAB_ACTIVE",
+    }
+    for color, names in colors.items():
+        for name in names.split():
+            style.colors[imgui.Col[name]] = color

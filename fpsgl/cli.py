@@ -1,0 +1,228 @@
+"""The `fpsgl` command. Each command imports what it needs only when it runs, so that `--help` is quick."""
+
+import argparse
+import difflib
+import logging
+import math
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NoReturn
+
+from fpsgl.app.errors import DisplayError, UsageError
+from fpsgl.errors import LoadError
+
+MISTAKE, DEPARTED, INTERRUPTED = 2, 1, 130  # exit statuses
+LARGEST_SIDE = 8192  # pixels
+FARTHEST = 1e7  # metres
+log = logging.getLogger("fpsgl")
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options, allow_abbrev=False)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # argparse would take -1e3 for an option
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(MISTAKE, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7,]\s*(\d{1,9})\s*", text)
+    if not match or not all(1 <= int(side) <= LARGEST_SIDE for side in match.groups()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size like 1280x720, with sides of 1 to {LARGEST_SIDE}")
+    return int(match[1]), int(match[2])
+
+
+def between(low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        try:
+            value = float(text.rstrip(","))  # as pasted from "1, 2, 3"
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a number from {low:g} to {high:g}")
+        return value
+
+    return number
+
+
+def add_point(parser: argparse.ArgumentParser, name: str, help: str) -> None:
+    parser.add_argument(name, nargs=3, type=between(-FARTHEST, FARTHEST), metavar=("X", "Y", "Z"), help=help)
+
+
+def add_level(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("level", nargs="?", type=Path, metavar="LEVEL", help="a .glb, .gltf or .obj file (default: the playground)")
+    add("--scale", type=between(1e-6, 1e6), default=1.0, metavar="S", help="metres to one of the file's units")
+    add("--up", type=str.lower, choices=("y", "z"), default="y", help="the file's up axis (default: y)")
+    add("--settings", default="default", metavar="NAME_OR_FILE", help="a preset or a TOML file: see `fpsgl settings`")
+
+
+def add_picture(parser: argparse.ArgumentParser, default_size: str, character: bool = True) -> None:
+    add = parser.add_argument
+    add("--size", type=size, default=default_size, metavar="WxH", help=f"in pixels (default: {default_size})")
+    add("--quality", type=str.lower, choices=("low", "medium", "high"), help="of shadows and edges")
+    if character:
+        add("--character", type=Path, metavar="FILE", help="a rigged glTF file, to be the player's body")
+
+
+def add_run(parser: argparse.ArgumentParser) -> None:
+    add_picture(parser, "1280x720")
+    parser.add_argument("--mute", action="store_true", help="play no sound")
+    parser.add_argument("--trace", type=Path, metavar="FILE", help="write the player's state as CSV, a row a tick")
+
+
+def play_arguments(parser: argparse.ArgumentParser) -> None:
+    add_level(parser)
+    add_point(parser, "--spawn", "where the feet start (default: a node named spawn, or an open floor)")
+    add_run(parser)
+    parser.add_argument("--record", type=Path, metavar="FILE", help="write a new recording, for `fpsgl replay`")
+
+
+def play(args: argparse.Namespace) -> int:
+    from fpsgl.app import play
+
+    play(**vars(args))
+    return 0
+
+
+def shot_arguments(parser: argparse.ArgumentParser) -> None:
+    add_level(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="a .png, .jpg or .webp file")
+    add_point(parser, "--eye", "where the camera stands (default: the player's eye at the spawn)")
+    add_point(parser, "--target", "what it looks at (default: straight ahead, or with --eye, the spawn)")
+    add_picture(parser, "1280x720")
+
+
+def shot(args: argparse.Namespace) -> int:
+    from fpsgl.app.pictures import save_shot
+    from fpsgl.app.simulation import LevelFile
+    from fpsgl.control import load_settings
+
+    level, settings = LevelFile(args.level, args.scale, args.up), load_settings(args.settings)
+    save_shot(args.output, level, settings, args.size, args.quality or "high", args.eye, args.target, args.character)
+    log.info("saved %s", args.output)
+    return 0
+
+
+def tour_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="a .webp file")
+    add_picture(parser, "640x360", character=False)
+    parser.add_argument("--fps", type=between(0.1, 60), default=20, help="frames a second (default: 20)")
+
+
+def tour(args: argparse.Namespace) -> int:
+    from fpsgl.app.pictures import save_tour
+
+    save_tour(args.output, args.size, args.fps, args.quality)
+    log.info("saved %s", args.output)
+    return 0
+
+
+def replay_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a recording made by `fpsgl play --record`")
+    parser.add_argument("--headless", action="store_true", help="open no window, and run as fast as possible")
+    parser.add_argument("--level", type=Path, help="where the recording's level is now, if it has moved")
+    add_run(parser)
+    parser.epilog = f"The exit status is {DEPARTED} if the run departs from the recorded positions."
+
+
+def replay(args: argparse.Namespace) -> int:
+    from fpsgl.app.playback import Playback
+
+    playback = Playback(args.file, args.level, args.trace)
+    if args.headless:
+        for _ in playback.ticks():
+            pass
+    else:
+        from fpsgl.app.viewer import watch
+
+        watch(playback, args.size, args.quality, args.character, args.mute)
+    log.info("%s", playback.verdict)
+    return 0 if playback.faithful else DEPARTED
+
+
+def settings_arguments(parser: argparse.ArgumentParser) -> None:
+    help = "default, classic, shooter, adventure or orbit; or a settings file, to see it filled in"
+    parser.add_argument("preset", nargs="?", default="default", metavar="PRESET", help=help)
+
+
+def settings(args: argparse.Namespace) -> int:
+    from fpsgl.control import load_settings, settings_toml
+
+    sys.stdout.buffer.write(settings_toml(load_settings(args.preset)).encode())  # TOML is UTF-8 in every locale
+    sys.stdout.flush()
+    return 0
+
+
+def profile_arguments(parser: argparse.ArgumentParser) -> None:
+    import_module("fpsgl.profiler.command").add_arguments(parser)
+
+
+def profile(args: argparse.Namespace) -> int:
+    return int(import_module("fpsgl.profiler.command").run(args))
+
+
+COMMANDS = {
+    "play": (play_arguments, play, "walk a level in a window (the default command)"),
+    "shot": (shot_arguments, shot, "draw one frame to a file, with no display"),
+    "tour": (tour_arguments, tour, "film a walk through the playground, with no display"),
+    "replay": (replay_arguments, replay, "play a recording again"),
+    "profile": (profile_arguments, profile, "profile the compiled core on a level, with no display"),
+    "settings": (settings_arguments, settings, "print a complete, commented settings file"),
+}
+
+
+def parse(words: list[str]) -> tuple[str, argparse.Namespace]:
+    parser = Parser(prog="fpsgl", description="Walk any glTF or OBJ level, in first or third person.")
+    parser.epilog = "`fpsgl` alone opens the playground, and `fpsgl castle.glb` your own level."
+    parser.add_argument("--version", action="version", version=f"fpsgl {version('fpsgl')}")
+    listing = parser.add_subparsers(title="commands", metavar="COMMAND")
+    parsers = {name: listing.add_parser(name, help=about) for name, (_, _, about) in COMMANDS.items()}
+    first = words[0] if words else ""
+    if first in ("-h", "--help", "--version", "help"):
+        parser.parse_args(["--help" if first == "help" else first])
+    if first.isalpha() and first not in COMMANDS and not Path(first).exists():
+        guesses = difflib.get_close_matches(first.lower(), COMMANDS, n=1)
+        parser.error(f"no command or file is called {first!r}{f'; did you mean {guesses[0]}?' if guesses else ''}")
+    name, rest = (first, words[1:]) if first in COMMANDS else ("play", words)
+    add_arguments, _, about = COMMANDS[name]
+    parsers[name].description = f"{about[0].upper()}{about[1:]}."
+    add_arguments(parsers[name])
+    return name, parsers[name].parse_args(rest)
+
+
+class OneLine(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # A file's own text may be quoted here, and must neither break the line nor steer the terminal.
+        text = "".join(char if char.isprintable() else repr(char)[1:-1] for char in record.getMessage())
+        print(f"fpsgl: {'warning: ' if record.levelno == logging.WARNING else ''}{text}", file=sys.stderr)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    handler = OneLine()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: log.warning("%s", message)
+            name, args = parse(list(sys.argv[1:] if words is None else words))
+            return COMMANDS[name][1](args)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # as after `| head`; Python would complain again as it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        log.error("%s", f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
+    except (LoadError, UsageError, DisplayError) as error:
+        log.error("%s", error)
+    finally:
+        log.removeHandler(handler)
+    return MISTAKE

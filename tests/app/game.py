@@ -1,0 +1,104 @@
+"""The real program in a real window, driven by xdotool and observed through its trace."""
+
+import csv
+import math
+import signal
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
+
+from tests.app.xvfb import PATIENCE
+
+FPSGL = (sys.executable, "-m", "fpsgl")
+WORDS = ("state", "gait", "view")
+
+
+def floor_obj(half=60, height=0):
+    """A square floor, with a marker that makes the spawn the origin."""
+    corners = "".join(f"v {x * half} {height} {z * half}\n" for x, z in ((-1, -1), (-1, 1), (1, 1), (1, -1)))
+    return f"o floor\n{corners}f 1 2 3 4\n"
+
+
+def read_trace(path):
+    """The rows that have been written in full."""
+    lines = path.read_text().rpartition("\n")[0].splitlines() if path.exists() else []
+    return [
+        SimpleNamespace(**{name: text if name in WORDS else float(text) for name, text in row.items()})
+        for row in csv.DictReader(lines)
+    ]
+
+
+def speed(row):
+    return math.hypot(row.vx, row.vz)
+
+
+class Game:
+    """Every wait is for something to be seen, never for a time, so a slow machine only takes longer."""
+
+    def __init__(self, display, folder, *options, program=(*FPSGL, "play"), size="160x90"):
+        self.display, self.folder, self.trace = display, folder, folder / "trace.csv"
+        self._stderr = folder / "stderr.txt"
+        command = [*program, *map(str, options), "--size", size, "--trace", self.trace]
+        with self._stderr.open("w") as stderr:
+            self.process = subprocess.Popen(command, cwd=folder, env=display.env, stderr=stderr)
+        try:
+            self.wait(lambda: self.rows)
+            self.window = display.xdotool("search", "--name", "fpsgl").split()[0]
+            display.xdotool("windowfocus", "--sync", self.window)
+        except BaseException:
+            self.kill()
+            raise
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    @property
+    def rows(self):
+        return read_trace(self.trace)
+
+    @property
+    def stderr(self):
+        return self._stderr.read_text()
+
+    def wait(self, condition):
+        deadline = time.monotonic() + PATIENCE / 3
+        while not (result := condition()):
+            assert self.process.poll() is None, f"it ended:\n{self.stderr}"
+            assert time.monotonic() < deadline, f"still at {self.rows[-1:]}\n{self.stderr}"
+            time.sleep(0.03)
+        return result
+
+    def do(self, commands="", until=lambda row: True):
+        """Send xdotool's commands, and return the first row from then on that meets the condition."""
+        start = len(self.rows)
+        if commands:
+            self.display.xdotool(*commands.split())
+        return self.wait(lambda: next(filter(until, self.rows[start:]), None))
+
+    def pass_time(self, seconds):
+        end = self.rows[-1].time + seconds
+        return self.do(until=lambda row: row.time >= end)
+
+    def catch_up(self):
+        """A row from after everything sent so far: events arrive in order, so a later one's effect proves it."""
+        view = self.rows[-1].view
+        self.do("key v", lambda row: row.view != view)
+        return self.do("key v", lambda row: row.view == view)
+
+    def click(self, x, y):
+        """The panel takes one mouse event a frame, and acts on what was under the cursor in the frame before."""
+        for command in (f"mousemove --window {self.window} {x} {y}", "mousedown 1", "mouseup 1"):
+            self.do(command)
+            self.pass_time(0.3)
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.process.wait(PATIENCE)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
