@@ -172,7 +172,8 @@ class Renderer:
         if self._passes.quality != self._quality:
             self._passes.release()
             self._passes = Passes(self._device, self._painter, self._overlay, self._quality)
-        self._textures.anisotropy = self._quality.anisotropy
+        # llvmpipe's anisotropic filter has no bound on its work: one frame can take minutes.
+        self._textures.anisotropy = 1 if is_software(self.ctx) else self._quality.anisotropy
         self._painter.stats = Stats()
 
     def _targets_for(self, size: tuple[int, int]) -> Targets:
