@@ -4,7 +4,7 @@ from typing import Annotated, Any, Protocol, TypeAlias
 
 import msgspec
 
-from fpsgl.control.inputs import Input
+from fpsgl.control.inputs import Input, gait_names
 from fpsgl.control.settings import View
 from fpsgl.scene.values import Numbers
 
@@ -94,16 +94,21 @@ class Log(Protocol):
 
 
 def point(numbers: Numbers) -> Point:
-    x, y, z = numbers
+    x, y, z = map(float, numbers)
     return x, y, z
 
 
 def step_of(input: Input, dt: float) -> Step:
-    (right, forward), (look_right, look_up) = input.move, input.look
-    held = (input.held,) if input.held and isinstance(input.held, str) else tuple(sorted(input.held or ()))
-    look = (look_right, look_up) if look_right or look_up else None
+    right, forward, look_right, look_up = map(float, (*input.move, *input.look))
     return Step(
-        dt, (right, forward), bool(input.run), bool(input.jump), bool(input.crouch), held, look, input.rise or None
+        dt=float(dt),
+        move=(right, forward),
+        run=bool(input.run),
+        jump=bool(input.jump),
+        crouch=bool(input.crouch),
+        held=tuple(sorted(gait_names(input.held))),
+        look=(look_right, look_up) if look_right or look_up else None,
+        rise=float(input.rise) or None,
     )
 
 

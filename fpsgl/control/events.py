@@ -13,7 +13,7 @@ FOOTSTEP, JUMPED, TOUCHED_DOWN, CROSSED = 1, 2, 4, 8  # the bits that Controller
 
 class Event(msgspec.Struct, frozen=True):
     kind: Literal["footstep", "jump", "land", "enter", "exit"]
-    collider: Collider | None  # the ground or the trigger; None for a jump in coyote time
+    collider: Collider | None  # the ground or the trigger; None if it has left the world
     position: Vector  # the foot, after the step
     triangle: int = -1  # the row of the ground mesh's triangles, for "footstep" and "land"
     speed: float = 0.0  # m/s downwards, for "land"
@@ -24,11 +24,13 @@ def events_of(happened: int, controller: Controller, gait: Gait) -> list[Event]:
     character = controller.character
     position, events = character.position, []
     if happened & JUMPED:
-        events.append(Event("jump", controller.takeoff_ground, position))
+        events.append(Event("jump", controller.last_ground, position))
     if happened & CROSSED:
         events += [Event(kind, trigger, position) for kind, trigger in character.crossings]
     if happened & TOUCHED_DOWN:
         events.append(Event("land", character.ground, position, controller.ground_triangle, controller.fall_speed))
     if happened & FOOTSTEP:
-        events.append(Event("footstep", character.ground, position, controller.ground_triangle, 0, gait.footstep_pitch))
+        events.append(
+            Event("footstep", character.ground, position, controller.ground_triangle, 0.0, gait.footstep_pitch)
+        )
     return events

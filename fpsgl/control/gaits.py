@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import TypeAlias
 
+from fpsgl.control.inputs import gait_names
 from fpsgl.control.settings import Settings, State
 from fpsgl.control.settings.names import check_word
 
@@ -22,7 +23,7 @@ class GaitMachine:
 
     def transitions(self, held: Collection[str] = ()) -> Transitions:
         """The table for when these further gaits are held."""
-        names = frozenset([held] if isinstance(held, str) else held)
+        names = gait_names(held)
         if names not in self._tables:
             for name in names:
                 check_word(name, self.names, "a held gait")

@@ -15,3 +15,8 @@ class Input(msgspec.Struct, frozen=True):
     held: Collection[str] = ()  # further gaits asked for, by name
     look: Sequence[float] = (0.0, 0.0)  # (right, up) in degrees, applied before the step
     rise: float = 0.0  # up or down, in flight only
+
+
+def gait_names(held: Collection[str]) -> frozenset[str]:
+    """A bare name counts as that one gait."""
+    return frozenset([held] if held and isinstance(held, str) else held or ())

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from fpsgl._core import ALL_LAYERS, Character, Controller, World
-from fpsgl.control import actions, snapshots
+from fpsgl.control import actions
 from fpsgl.control.actions import Action, Log, Strides, point
 from fpsgl.control.events import Event, events_of
 from fpsgl.control.gaits import GaitMachine
@@ -13,7 +13,7 @@ from fpsgl.control.inputs import Input
 from fpsgl.control.parameters import AnimationParameters, checked_strides
 from fpsgl.control.settings import Settings, State, View, load_settings
 from fpsgl.control.settings.files import from_table
-from fpsgl.control.settings.model import as_table
+from fpsgl.control.settings.model import as_table, simulation_digest
 from fpsgl.control.settings.names import check_word
 from fpsgl.scene import Camera
 from fpsgl.scene.values import Numbers, Vector
@@ -24,6 +24,8 @@ WIDEST_ASPECT = 32 / 9
 
 class Player:
     """Walks a world in first or third person. Given a `recorder`, it writes everything that is done to it."""
+
+    _log: Log | None
 
     def __init__(
         self,
@@ -47,7 +49,11 @@ class Player:
             self._core.third_person = settings.camera.view == "third"
             self._core.teleport(foot, yaw, pitch)
             self._log = recorder
-            self._record(actions.Start(point(foot), yaw, pitch, character.layer, character.mask, as_table(settings)))
+            self._record(
+                actions.Start(
+                    point(foot), float(yaw), float(pitch), character.layer, character.mask, as_table(settings)
+                )
+            )
         except BaseException:
             world.remove(character)
             raise
@@ -55,12 +61,12 @@ class Player:
     def _assemble(self, character: Character, settings: Settings, strides: Strides) -> None:
         self._core = Controller(character, settings, strides)
         self._strides = strides
-        self._log: Log | None = None
+        self._log = None
         self._adopt(settings)
 
     def _adopt(self, settings: Settings) -> None:
         self._settings = settings
-        self._snapshot_header = snapshots.header(settings)
+        self._digest = simulation_digest(settings)
         self._machine = GaitMachine(settings)
         self._transitions = self._machine.transitions()
 
@@ -90,17 +96,19 @@ class Player:
         """Turns the view by so many degrees. The next frame shows it, without waiting for a tick."""
         self._core.look(right, up)
         if right or up:
-            self._record(actions.Look(right, up))
+            self._record(actions.Look(float(right), float(up)))
 
     def zoom(self, notches: float) -> None:
         """Moves the third-person camera closer by notches of a mouse wheel."""
         self._core.zoom(notches)
-        self._record(actions.Zoom(notches))
+        self._record(actions.Zoom(float(notches)))
 
     def teleport(self, foot: Numbers, yaw: float | None = None, pitch: float | None = None) -> None:
         """Clears the velocity, and is not interpolated."""
         self._core.teleport(foot, yaw, pitch)
-        self._record(actions.Teleport(point(foot), yaw, pitch))
+        self._record(
+            actions.Teleport(point(foot), *(angle if angle is None else float(angle) for angle in (yaw, pitch)))
+        )
 
     def add_velocity(self, velocity: Numbers) -> None:
         """For jump pads and knockback. The horizontal part lasts until landing, or fades on the ground."""
@@ -134,18 +142,18 @@ class Player:
 
     def snapshot(self) -> bytes:
         """The player and its character, for `restore` in this run, with these settings."""
-        return snapshots.sealed(self._snapshot_header, self._core.save())
+        return self._core.save(self._digest)
 
     def restore(self, data: bytes) -> None:
-        self._core.load(snapshots.unsealed(self._snapshot_header, data))
-        self._record(actions.Restore(data))
+        self._core.load(self._digest, data)
+        self._record(actions.Restore(bytes(data)))
 
     def __getstate__(self) -> tuple[Character, Settings, Strides, bytes]:
-        return self.character, self._settings, self._strides, self._core.save()
+        return self.character, self._settings, self._strides, self.snapshot()
 
     def __setstate__(self, state: tuple[Character, Settings, Strides, bytes]) -> None:
         self._assemble(*state[:3])
-        self._core.load(state[3], with_character=False)  # its world fills that in, perhaps later
+        self._core.load(self._digest, state[3], with_character=False)  # its world fills that in, perhaps later
 
     @property
     def settings(self) -> Settings:

@@ -64,6 +64,12 @@ def test_standing_waits_for_headroom_and_needs_no_new_key_press():
     assert -6.5 < player.position[2] < -6
 
 
+@pytest.mark.parametrize("preset", ["default", "adventure"])
+def test_a_player_put_under_a_low_roof_crouches_on_the_spot(preset):
+    player = standing(preset, tunnel_world(1.3), (0, 0, -4))
+    assert (player.gait, player.position) == ("crouch", approx((0, 0.01, -4), abs=0.003))
+
+
 def test_the_eye_never_enters_a_roof_that_it_is_still_sinking_under():
     player = standing("shooter", tunnel_world(1.35), (0, 0, -1.6), {"camera.eye_speed": 0.1})
     for _ in range(60):

@@ -232,6 +232,12 @@ def test_a_teleport_clears_the_velocity_and_is_not_interpolated():
     assert player.position[::2] == (50, 0)
 
 
+def test_a_new_player_can_run_and_jump_in_its_first_tick():
+    player = fpsgl.Player(flat_world(), (0, 0, 0), fpsgl.load_settings("shooter"))
+    assert kinds(tick(player, Input(move=(0, 1), jump=True))) == ["jump"]
+    assert player.velocity == approx((0, 7 - 10 * DT, -6))
+
+
 def test_a_spawn_just_above_the_floor_does_not_thud():
     assert play(fpsgl.Player(flat_world(), (0, 0.05, 0)), STILL, 1) == []
 

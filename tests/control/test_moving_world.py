@@ -52,6 +52,14 @@ def test_a_rider_on_a_lift_stays_grounded_and_silent_with_a_steady_eye(speed):
         assert ride.player.camera(0.3).position[1] - ride.platform.pose(0.3)[0][1] == approx(1.71, abs=1e-3)
 
 
+def test_a_camera_held_in_by_a_lifts_floor_does_not_judder():
+    ride = Ride("orbit", (0, 10, 0))
+    ride.player.look(0, 60)
+    ride.play(STILL, 60)
+    heights = [ride.player.camera(alpha).position[1] - ride.platform.pose(alpha)[0][1] for alpha in (0, 0.5, 1)]
+    assert heights == approx([0.1] * 3, abs=1e-3)
+
+
 @pytest.mark.parametrize("preset", ["classic", "orbit"])
 def test_view_and_body_turn_with_a_turntable_in_every_frame(preset):
     ride = Ride(preset, spin=90, foot=(5, 0, 0))

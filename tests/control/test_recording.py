@@ -75,6 +75,14 @@ def test_a_recording_names_its_level_and_holds_its_settings_and_a_position_every
     assert [line["time"] for line in lines if line.get("do") == "position"] == approx([1, 2, 3, 4, 4])
 
 
+def test_key_states_used_as_numbers_are_recorded_as_numbers(tmp_path):
+    with Recorder(tmp_path / "run") as recorder:
+        player = fpsgl.Player(flat_world(), (0, 0, 0), recorder=recorder)
+        player.look(True, False)
+        play(player, Input(move=(False, True), run=1, held="crouch"), 0.5)
+    assert replayed(tmp_path / "run", flat_world())[0].player.position == player.position
+
+
 def test_a_rollback_is_replayed(tmp_path):
     with Recorder(tmp_path / "run") as recorder:
         player = fpsgl.Player(flat_world(), (0, 0, 0), recorder=recorder)

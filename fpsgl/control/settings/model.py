@@ -1,5 +1,6 @@
 """`Settings`, and the rules that span several values."""
 
+import hashlib
 import itertools
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +15,7 @@ OWN_GAIT_PRIORITY = 10
 MAX_GAITS = 64
 MAX_CURVE_NUMBER = 1e6
 MIN_KEY_SPACING = 1e-6
+UNSIMULATED = ("preset", "controls", "keys", "buttons", "audio")
 SOUNDS = ("footsteps", "jump", "land")
 
 
@@ -35,6 +37,12 @@ class Settings(Tables, frozen=True):
 def as_table(settings: Settings) -> Table:
     table: Table = msgspec.to_builtins(settings, enc_hook=float)  # numpy's scalars
     return table
+
+
+def simulation_digest(settings: Settings) -> bytes:
+    """The same for settings that move a player and its camera alike."""
+    simulated = {name: table for name, table in as_table(settings).items() if name not in UNSIMULATED}
+    return hashlib.blake2s(msgspec.json.encode(simulated), digest_size=8).digest()
 
 
 def settings_from(base: Table, changes: Table) -> Settings:

@@ -156,7 +156,7 @@ class FovKick(Section, frozen=True):
 class Orbit(Section, frozen=True):
     """The third-person camera."""
 
-    distance: Annotated[float, about("Metres behind the pivot, to begin with.", 0, 100)]
+    distance: Annotated[float, about("Metres behind the pivot, to begin with.", 0.1, 100)]
     min_distance: Annotated[float, about("Metres. The closest zoom.", 0.1, 100)]
     max_distance: Annotated[float, about("Metres. The furthest zoom.", 0.1, 100)]
     shoulder: Annotated[float, about("Metres to the right of the pivot; negative is left.", -5, 5)]
