@@ -39,8 +39,10 @@ def _morphed(mesh: Mesh, weights: Array) -> Array:
 
 
 def _skinned(vertices: Array, mesh: Mesh, matrices: Array) -> Array:
-    joints, weights = mesh.influences
+    """By glTF's formula, with the weights as stored."""
+    assert mesh.weights is not None
+    joints = mesh.influences[0]
     skinned = np.zeros(vertices.shape)
-    for joint, weight in zip(joints.T, weights.T, strict=True):
+    for joint, weight in zip(joints.T, mesh.weights.T, strict=True):
         skinned += weight[:, None] * transform(vertices[:, None], matrices[joint])[:, 0]
     return skinned
