@@ -30,7 +30,7 @@ class Animator:
 
     def __init__(self, repertoire: Repertoire, height: float, stances: Mapping[str, Stance]) -> None:
         self.repertoire, self.height, self.stances = repertoire, height, stances
-        self._clock = self._speed = self._air = self._fall = self._rise = 0.0
+        self._clock = self._speed = self._air = self._fall = self._rise = self._leg = 0.0
         self._vertical_speed = self._take_off_speed = self._impact = 0.0
         self._since_landing = math.inf
         self._state = State.IDLE
@@ -46,7 +46,7 @@ class Animator:
         upright = _eased(self._shares.get(self.repertoire.upright, 0))
         pose = self._landing(pose, upright)
         if self._air and upright:
-            pose = mix(pose, self._in_air(motion.jump_leg), _eased(self._air) * upright)
+            pose = mix(pose, self._in_air(), _eased(self._air) * upright)
         return pose
 
     def _follow_flight(self, motion: "AnimationParameters", state: State, dt: float) -> None:
@@ -54,7 +54,8 @@ class Animator:
         self._since_landing += dt
         if flying:
             if not self._air:
-                self._fall, self._rise = float(state is State.FALL), 0.0
+                self._fall, self._rise, self._leg = float(state is State.FALL), 0.0, motion.jump_leg
+            self._leg = _towards(self._leg, motion.jump_leg, dt / TAKE_OFF_FADE)
             if state is State.JUMP and self._state is not State.JUMP:
                 self._take_off_speed = 0.0
             self._take_off_speed = max(self._take_off_speed, motion.vertical_speed)
@@ -88,11 +89,11 @@ class Animator:
         weight *= self._impact * _eased(1 - self._speed / LANDING_STOPS_AT) * _eased(3 * (1 - share))
         return mix(pose, land.at(share), weight)
 
-    def _in_air(self, jump_leg: float) -> Array:
+    def _in_air(self) -> Array:
         """The leading leg pushes off and the other knee drives up: the stride carries on, slowly, through the rise."""
-        phase = STRIDE_PHASE - LEAP_SWEEP * (1 - self._rise) + (0.5 if jump_leg < 0 else 0)
+        phase = STRIDE_PHASE - LEAP_SWEEP * (1 - self._rise) + (0.5 if self._leg < 0 else 0)
         stride = self.repertoire.upright.cycles[-1].at(phase)
-        leap = LEAP_SHARE * min(2 * abs(jump_leg), 1)
+        leap = LEAP_SHARE * min(2 * abs(self._leg), 1)
         fall = self.repertoire.fall.after(self._clock)
         return mix(mix(self.repertoire.jump.at(self._rise), stride, leap), fall, _eased(self._fall) * (1 - leap / 2))
 

@@ -23,11 +23,13 @@ PATTERNS = {
 }
 SYNONYMS = {"fwd": "forward", "move": "forward", "gallop": "run", "trot": "jog", "duck": "crouch", "prone": "crawl"}
 # A name with one of these, beyond its pattern's, is some other move: "Walk_Back" and "Sit_Idle" are not wanted.
-TELLING_WORDS = frozenset(
-    "idle walk jog run sprint crouch sneak crawl jump fall land to start stop end enter exit up down back backward bwd "
-    "left right l r strafe side turn sit lie swim climb slide roll attack hit death die dead pose".split()
-)
-PLAIN_WORDS = frozenset("loop cycle forward in place standard normal".split())
+TELLING_WORDS = {
+    *("idle", "walk", "jog", "run", "sprint", "crouch", "sneak", "crawl", "jump", "fall", "land"),
+    *("to", "start", "stop", "end", "enter", "exit", "pose"),
+    *("up", "down", "back", "backward", "bwd", "left", "right", "l", "r", "strafe", "side", "turn"),
+    *("sit", "lie", "swim", "climb", "slide", "roll", "attack", "hit", "death", "die", "dead"),
+}
+PLAIN_WORDS = {"loop", "cycle", "forward", "in", "place", "standard", "normal"}  # any other word counts against a name
 # Mapping a role silences the roles that would otherwise play in its stead.
 RIVALS = {"run": ("jog", "sprint"), "crouch_idle": ("low_idle",), "crouch_walk": ("low_idle", "low_walk")}
 _KNOWN_WORDS = TELLING_WORDS.union(SYNONYMS, *(pattern.split() for each in PATTERNS.values() for pattern in each))

@@ -18,7 +18,7 @@ def mix(start: Array, end: Array, amount: float) -> Array:
     """Between two poses, or two runs of them. Rotations go the shorter way."""
     if amount <= 0 or amount >= 1:
         return start if amount <= 0 else end
-    mixed = start + amount * (_aligned(end, start) - start)
+    mixed: Array = start + amount * (_aligned(end, start) - start)
     mixed[..., ROTATION] = normalized(mixed[..., ROTATION])
     return mixed
 

@@ -1,13 +1,13 @@
 """A model's skeleton, and a few points of its surface by which any pose can be measured without drawing it."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
 from fpsgl.control.animator.poses import POSITION, ROTATION, SCALE
 from fpsgl.scene import Clip, Mesh, Node, Scene
-from fpsgl.scene.transforms import compose, transform
+from fpsgl.scene.transforms import compose
 from fpsgl.scene.values import Array
 
 COLUMNS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE}
@@ -27,11 +27,11 @@ class Rig:
         self._rows = {node: row for row, node in enumerate(self.moving, 1)}
         transforms = [(*node.position, *node.rotation, *node.scale) for node in self.moving]
         self.rest = np.array([(0, 0, 0, 0, 0, 0, 1, 1, 1, 1), *transforms], float)
-        probes = [probe for node in self._nodes for mesh, _ in node.parts for probe in self._probes_of(node, mesh)]
+        probes = [self._probes_of(node, mesh) for node in self._nodes for mesh, _ in node.parts if len(mesh.triangles)]
         if not probes:
             raise ValueError("it has no mesh to draw")
-        self.owners = [self._nodes[probe[:, 3].argmax()] for probe in probes]  # the node that each point follows most
-        self._probes = np.reshape(probes, (len(probes), -1))
+        self._joints, self._places = map(np.concatenate, zip(*probes, strict=True))
+        self.owners = [self._nodes[number] for number in self._joints[:, 0]]  # the node that each point follows most
 
     def sample(self, clip: Clip, shares: Array) -> Array:
         """Poses at shares of the way from the clip's first key to its last."""
@@ -44,8 +44,8 @@ class Rig:
 
     def points(self, poses: Array, chosen: list[int] | Array | slice = slice(None)) -> Array:
         """[frames, points, 3] on the surface, for [frames] poses."""
-        axes = self._world(poses)[..., :3].reshape(len(poses), -1, 3)
-        return np.tensordot(self._probes[chosen], axes, (1, 1)).swapaxes(0, 1)
+        axes, joints, places = self._world(poses)[..., :3], self._joints[chosen], self._places[chosen]
+        return np.asarray(sum(places[:, k, None] @ axes[:, joints[:, k]] for k in range(4)))[:, :, 0]
 
     def nudged(self, poses: Array, nudges: Iterable[tuple[Node, Array]]) -> Array:
         """The poses with some moving nodes, and all below them, carried along by [frames, 3] in the world's axes."""
@@ -64,25 +64,21 @@ class Rig:
             world[:, number] = (self._fixed[node] if node in self._fixed else local[:, self._rows[node]]) @ above
         return world
 
-    def _probes_of(self, node: Node, mesh: Mesh) -> Iterator[Array]:
-        """Skinning is linear in the nodes' matrices, so a point is kept as its [nodes, 4] coefficients."""
-        if not len(mesh.triangles):
-            return
+    def _probes_of(self, node: Node, mesh: Mesh) -> tuple[Array, Array]:
+        """For each point: the numbers of its nodes, strongest first, and its weighted place in each one's space."""
         if node.skin is None or mesh.joints is None:
             bones, binds = [node], np.eye(4)[None]
-            joints, weights = np.zeros((len(mesh.vertices), 1), int), np.ones((len(mesh.vertices), 1))
+            joints, weights = np.zeros((len(mesh.vertices), 4), int), np.tile(np.eye(4)[0], (len(mesh.vertices), 1))
         else:
             bones, binds = list(node.skin.joints), node.skin.inverse_bind
-            joints, weights = mesh.influences
-        owners = np.take_along_axis(joints, weights.argmax(axis=1)[:, None], axis=1)[:, 0]
-        for owner in np.unique(owners):
-            owned = np.flatnonzero(owners == owner)
-            for vertex in np.unique(owned[(mesh.vertices[owned] @ DIRECTIONS.T).argmax(axis=0)]):
-                places = transform(mesh.vertices[[vertex]], binds[joints[vertex]])[:, 0]
-                probe = np.zeros((len(self._nodes), 4))
-                for joint, weight, place in zip(joints[vertex], weights[vertex], places, strict=True):
-                    probe[self._numbers[bones[joint]]] += weight * np.append(place, 1)
-                yield probe
+            order = np.argsort(-mesh.influences[1], axis=1)
+            joints, weights = (np.take_along_axis(each, order, axis=1) for each in mesh.influences)
+        owned = [np.flatnonzero(joints[:, 0] == owner) for owner in np.unique(joints[:, 0])]
+        chosen = np.unique([each[(mesh.vertices[each] @ DIRECTIONS.T).argmax(axis=0)] for each in owned])
+        joints, weights = joints[chosen], weights[chosen]
+        vertices = np.column_stack([mesh.vertices[chosen], np.ones(len(chosen))])
+        places = np.einsum("pj,pa,pjab->pjb", weights, vertices, binds[joints])
+        return np.array([self._numbers[bone] for bone in bones])[joints], places
 
 
 def span(clip: Clip) -> tuple[float, float]:
