@@ -38,8 +38,8 @@ def draw_workings(renderer: Renderer, player: Player, alpha: float) -> None:
         debug.sphere(hit.point, 0.04, CONTACT)
         debug.line(hit.point, np.add(hit.point, np.multiply(hit.normal, 0.3)), CONTACT)
     if body.grounded:
-        tip = foot + np.multiply(body.ground_normal, 0.8)
-        debug.line(foot, tip, GROUND)
-        debug.text(tip, f"slope {np.degrees(np.arccos(min(body.ground_normal[1], 1))):.0f}", GROUND)
+        debug.line(foot, foot + body.ground_normal, GROUND)
+        slope = np.degrees(np.arccos(min(body.ground_normal[1], 1)))
+        debug.text(np.add(foot, (0, body.height + 0.2, 0)), f"slope {slope:.0f}", CAPSULE)
     for probe in body.probes:
         debug.line(probe.start, probe.end, BLOCKED_PROBE if probe.blocked else CLEAR_PROBE)

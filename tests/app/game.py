@@ -15,17 +15,17 @@ WORDS = ("state", "gait", "view")
 
 
 def floor_obj(half=60, height=0):
-    """A square floor, with a marker that makes the spawn the origin."""
+    """A square floor round the origin."""
     corners = "".join(f"v {x * half} {height} {z * half}\n" for x, z in ((-1, -1), (-1, 1), (1, 1), (1, -1)))
     return f"o floor\n{corners}f 1 2 3 4\n"
 
 
-def read_trace(path):
+def read_trace(path, skip=0):
     """The rows that have been written in full."""
     lines = path.read_text().rpartition("\n")[0].splitlines() if path.exists() else []
     return [
         SimpleNamespace(**{name: text if name in WORDS else float(text) for name, text in row.items()})
-        for row in csv.DictReader(lines)
+        for row in csv.DictReader(lines[:1] + lines[1 + skip :])
     ]
 
 
@@ -38,7 +38,7 @@ class Game:
 
     def __init__(self, display, folder, *options, program=(*FPSGL, "play"), size="160x90"):
         self.display, self.folder, self.trace = display, folder, folder / "trace.csv"
-        self._stderr = folder / "stderr.txt"
+        self._stderr, self._rows = folder / "stderr.txt", []
         command = [*program, *map(str, options), "--size", size, "--trace", self.trace]
         with self._stderr.open("w") as stderr:
             self.process = subprocess.Popen(command, cwd=folder, env=display.env, stderr=stderr)
@@ -58,14 +58,15 @@ class Game:
 
     @property
     def rows(self):
-        return read_trace(self.trace)
+        self._rows += read_trace(self.trace, skip=len(self._rows))
+        return self._rows
 
     @property
     def stderr(self):
         return self._stderr.read_text()
 
     def wait(self, condition):
-        deadline = time.monotonic() + PATIENCE / 3
+        deadline = time.monotonic() + PATIENCE
         while not (result := condition()):
             assert self.process.poll() is None, f"it ended:\n{self.stderr}"
             assert time.monotonic() < deadline, f"still at {self.rows[-1:]}\n{self.stderr}"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 180  # seconds; only a hang should ever use them up
+PATIENCE = 120  # seconds; only a hang should ever use them up
 
 
 def headless_env():

@@ -32,6 +32,8 @@ class Window(GlfwWindow):
 
     def take_events(self) -> list[DeviceEvent]:
         """Everything since the last call, in order. glfw itself releases held keys when focus is lost."""
+        if self._anchor is None:
+            self._forget_travel()
         events, self._events = self._events, []
         return events
 
@@ -91,6 +93,9 @@ class Window(GlfwWindow):
 
     def glfw_char_callback(self, window: Any, codepoint: int) -> None:
         self._events.append(Text(codepoint))
+
+    def glfw_cursor_enter(self, window: Any, enter: int) -> None:
+        self._anchor = None  # X11 follows this with the cursor's real place, even while it is captured
 
     def glfw_window_focus(self, window: Any, focused: int) -> None:
         super().glfw_window_focus(window, focused)

@@ -8,6 +8,7 @@ from slimgui import imgui
 from fpsgl.control import Field, Settings
 
 FIRST_SECTIONS = ("gaits.walk", "gaits.run", "gaits", "move", "air", "camera")
+LAST_FIELDS = (".state", ".priority")
 WIDGET_WIDTH = 104
 DRAG_SPEED = 0.004  # of the value, for each point dragged
 TOOLTIP_WIDTH = 260
@@ -17,8 +18,8 @@ def _section(field: Field) -> str:
     return field.key.rpartition(".")[0]
 
 
-def _rank(field: Field) -> int:
-    return next((rank for rank, start in enumerate(FIRST_SECTIONS) if field.key.startswith(start)), len(FIRST_SECTIONS))
+def _rank(section: str) -> int:
+    return next((rank for rank, start in enumerate(FIRST_SECTIONS) if section.startswith(start)), len(FIRST_SECTIONS))
 
 
 def _words(key: str) -> str:
@@ -30,12 +31,13 @@ def draw_fields(settings: Settings, search: str) -> dict[str, Any]:
     """Returns what the user changed in this frame, by dotted key."""
     words = search.lower().split()
     tunable = (field for field in settings.fields() if _section(field) and (field.choices or _is_plain(field)))
-    shown = sorted((field for field in tunable if all(word in field.key for word in words)), key=_rank)
+    found = (field for field in tunable if all(word in field.key for word in words))
+    shown = sorted(found, key=lambda field: _rank(_section(field)))
     changes = {}
     for section, fields in groupby(shown, _section):
         flags = imgui.TreeNodeFlags.DEFAULT_OPEN if words or section == FIRST_SECTIONS[0] else imgui.TreeNodeFlags.NONE
         if imgui.collapsing_header(f"{_words(section)}##{bool(words)}", flags=flags)[0]:
-            for field in fields:
+            for field in sorted(fields, key=lambda field: field.key.endswith(LAST_FIELDS)):
                 if (value := _row(field)) != field.value:
                     changes[field.key] = value
     return changes

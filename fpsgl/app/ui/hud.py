@@ -96,7 +96,7 @@ class Hud:
 
 
 def _card(canvas: imgui.DrawList, corner: Point, size: Point) -> None:
-    canvas.add_rect_filled(corner, (corner[0] + size[0], corner[1] + size[1]), packed(INK, 0.72), ROUNDING)
+    canvas.add_rect_filled(corner, (corner[0] + size[0], corner[1] + size[1]), packed(INK, 0.78), ROUNDING)
 
 
 def _label(canvas: imgui.DrawList, at: Point, pivot: float, text: str, size: float, color: Color, wrap: float) -> float:
@@ -133,9 +133,10 @@ def ground_speed(player: Player) -> float:
 
 
 def _legend(canvas: imgui.DrawList, bottom_right: Point, legend: Legend) -> None:
-    """Keys and their meanings, in as many rows as keep it under a third of the window's height."""
+    """Keys and their meanings, in columns of even length. Those that the window has no room for are left out."""
     room = bottom_right[0] - STATUS_SIZE[0] - MARGIN - GAP - 2 * PADDING[0]
-    rows = min(max(int(bottom_right[1] / 4 / LEGEND_ROW), 3), len(legend))
+    most_rows = max(int(bottom_right[1] / 6 / LEGEND_ROW), 2)
+    rows = math.ceil(len(legend) / (math.ceil(len(legend) / most_rows) or 1))
     columns, width = [], 0.0
     for first in range(0, len(legend), rows or 1):
         column = legend[first : first + rows]
