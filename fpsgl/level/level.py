@@ -1,5 +1,6 @@
 """A scene, the world that it collides as, and where to start in it."""
 
+import math
 import os
 import warnings
 import zlib
@@ -62,12 +63,21 @@ class Level:
     yaw: float
     colliders: dict[str, Collider]
     clips: dict[str, Playback]
-    floor_limit: float  # a player under this height has fallen out
     scale_hint: str | None  # a sentence, if the level seems far too large or small for the player
     files: tuple[Path, ...]  # that it was read from, the level file first
 
     def __init__(self, scene: Scene, *, radius: float = 0.3, height: float = 1.8, slope_limit: float = 45) -> None:
         self._build(values.instance_of(Scene)(scene, "scene"), Capsule.checked(radius, height, slope_limit))
+
+    @property
+    def floor_limit(self) -> float:
+        """A player under this height has fallen out. It stays under every platform, wherever that goes."""
+        lifts = (platform.position[1] - depth for platform, depth in self._depths.items() if platform.world)
+        return min(self._floor_limit, min(lifts, default=math.inf) - FALL)
+
+    @floor_limit.setter
+    def floor_limit(self, height: float) -> None:
+        self._floor_limit = values.between(-math.inf)(height, "floor_limit")
 
     def step(self, dt: float) -> None:
         """Advances the clips, their platforms and the world. Call it once a tick, before characters move."""
@@ -146,7 +156,7 @@ class Level:
         vertices = _placed(mesh, position, rotation)
         platform = self.world.add_mesh(mesh.vertices, mesh.triangles, kinematic=True)
         self._draw(platform, mesh, material, name, position, rotation)
-        self._reach_down(vertices[:, 1].min(initial=self.floor_limit + FALL))
+        self._reach_down(platform, vertices[:, 1].min(initial=math.inf))
         return platform
 
     def add_solid(
@@ -161,7 +171,7 @@ class Level:
         """A mesh that never moves, and its node."""
         vertices = _placed(mesh, position, rotation)
         solid = self._draw(self.world.add_mesh(vertices, mesh.triangles), mesh, material, name, position, rotation)
-        self._reach_down(vertices[:, 1].min(initial=self.floor_limit + FALL))
+        self._reach_down(solid, vertices[:, 1].min(initial=math.inf))
         return solid
 
     def add_trigger(
@@ -197,8 +207,11 @@ class Level:
             self._tied.follow(collider)
         return collider
 
-    def _reach_down(self, height: float) -> None:
-        self.floor_limit = min(self.floor_limit, float(height) - FALL)
+    def _reach_down(self, collider: Collider, lowest: float) -> None:
+        if isinstance(collider, Platform):
+            self._depths[collider] = collider.position[1] - float(lowest)
+        else:
+            self._floor_limit = min(self._floor_limit, float(lowest) - FALL)
 
     def _checksum(self, data: bytes) -> bytes:
         return zlib.crc32(data, len(self._machinery.playbacks) + 1).to_bytes(4)
@@ -245,10 +258,10 @@ class Level:
         start = marked_spawn(scene, spawns[0]) if spawns else find_spawn(self.world, solids, capsule)
         self.spawn, self.yaw = start or overhead_spawn(solids)
         self.scale_hint = scale_hint(solids, capsule.height, scale)
-        self.floor_limit = self.spawn[1] - FALL
+        self._floor_limit = self.spawn[1] - FALL
+        self._depths: dict[Platform, float] = {}  # from each one's origin down to its lowest point
         for solid in solids:
-            mover = self._machinery.mover(self._tied.nodes[solid.collider])
-            self._reach_down(solid.bounds[0, 1] - (mover.pose()[0][1] - mover.lowest() if mover else 0))
+            self._reach_down(solid.collider, solid.bounds[0, 1])
         _hide_markers(scene, marks)
         if progress:
             progress("Colliders", 1)

@@ -18,7 +18,6 @@ HOLD = "-hold"
 RIGID = ("position", "rotation")
 STILL = 1e-6  # keys that differ by less are rounding, and move nothing
 SEAM = 1e-3  # a loop whose ends differ by more is a jump, and not a movement
-RANGE_SAMPLES = 32
 
 
 class _Driven:
@@ -49,25 +48,21 @@ class Mover:
         self.platforms: list[Platform] = []
         self.triggers: list[tuple[Trigger, Vector, Quaternion]] = []
         driven = [part for link in links for part in link[:2] if isinstance(part, _Driven)]
-        self._playbacks = [playback for part in driven for playback in part.tracks]
+        self._playbacks = {playback for part in driven for playback in part.tracks}
         for part in driven:
             part.felt = True
 
-    def pose(self, share: float | None = None) -> tuple[Vector, Quaternion]:
-        """Where it is now, or would be at a share of every clip."""
+    def pose(self) -> tuple[Vector, Quaternion]:
         position, rotation, (sx, sy, sz) = (0.0, 0.0, 0.0), motion.NO_TURN, (1.0, 1.0, 1.0)
         for link in self._links:
-            x, y, z = _value(link.position, share)
+            x, y, z = _value(link.position)
             position = motion.place((x * sx, y * sy, z * sz), position, rotation)
-            x, y, z, w = _value(link.rotation, share)
+            x, y, z, w = _value(link.rotation)
             # Seen in a mirror, a turn about an axis in the mirror's plane goes the other way.
             turn = (-x if sy * sz < 0 else x, -y if sx * sz < 0 else y, -z if sx * sy < 0 else z, w)
             rotation = motion.multiply(rotation, turn)
             sx, sy, sz = sx * link.scale[0], sy * link.scale[1], sz * link.scale[2]
         return position, rotation
-
-    def lowest(self) -> float:
-        return min(self.pose(step / RANGE_SAMPLES)[0][1] for step in range(RANGE_SAMPLES + 1))
 
     def carry(self, trigger: Trigger) -> None:
         position, rotation = self.pose()
@@ -103,7 +98,7 @@ class Machinery:
             self._add(clip)
         for (node, target), driven in self._driven.items():
             if target in RIGID:
-                setattr(node, target, _value(driven, None))
+                setattr(node, target, _value(driven))
 
     def find(self, name: str) -> list[Playback]:
         """The clips of that name, or else the first that moves a node of that name."""
@@ -192,8 +187,8 @@ def _moves(channel: Channel) -> bool:
     return bool(np.ptp(values, axis=0).max(initial=0) > STILL)
 
 
-def _value(part: Floats | _Driven, share: float | None) -> Floats:
+def _value(part: Floats | _Driven) -> Floats:
     if not isinstance(part, _Driven):
         return part
     playback = part.playback()
-    return part.tracks[playback].at(playback.time if share is None else share * playback.duration)
+    return part.tracks[playback].at(playback.time)

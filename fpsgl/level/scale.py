@@ -23,8 +23,8 @@ def scale_hint(solids: Sequence[Solid], height: float, scale: float) -> str | No
     bounds = np.array([solid.bounds for solid in solids])
     size = _width(bounds, [0, 1, 2])
     if 0 < size < SMALLEST * height:
-        factor = 10 ** np.ceil(np.log10(3 * height / size))
-        return f"The level is only {size:.2g} m across, too small for a person; try --scale {scale * factor:g}."
+        factor = 10 ** np.ceil(np.log10(5 * height / size))
+        return f"The level is only {size:.2g} m across, too small for a person; try --scale {scale * factor:g}"
     order = np.argsort([-_width(box[None]) for box in bounds], kind="stable")
     for _ in range(2):
         if len(order) > 1 and _width(bounds[order[:1]]) > BACKDROP * _width(bounds[order[1:]]):
@@ -43,7 +43,7 @@ def scale_hint(solids: Sequence[Solid], height: float, scale: float) -> str | No
         return None
     factor = 0.001 if np.ptp(walls[..., 1]) > 1000 * height and spread > 2000 * height else 0.01
     unit = "millimetres" if factor == 0.001 else "centimetres"
-    return f"The level is {size:,.0f} m across; if it was modelled in {unit}, try --scale {scale * factor:g}."
+    return f"The level is {size:,.0f} m across; if it was modelled in {unit}, try --scale {scale * factor:g}"
 
 
 def _width(bounds: Array, axes: Sequence[int] = (0, 2)) -> float:

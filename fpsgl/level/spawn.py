@@ -22,7 +22,7 @@ AROUND = np.stack([-np.sin(np.radians(YAWS)), 0 * YAWS, -np.cos(np.radians(YAWS)
 OVERHEAD = np.vstack([UP, AROUND[::4] * 0.6 + UP * 0.8])
 
 # Distances, in heights of the player.
-EYE, KNEE = 0.9, 0.3
+EYE, KNEE = 0.9, 0.2
 ELBOW_ROOM = 1.2
 FOOTING = (0.4, 1.2)  # rings on which the floor should go on
 SIGHT = 14
@@ -30,9 +30,9 @@ STOREY = 7
 
 # Ratings multiply. A bare roof must lose even to the inside of a box whose faces all point out, which is how a closed
 # room is often modelled; yet that must lose to any floor with something on it, since it may be the inside of a slab.
-BARE = 0.03
-BURIED = 0.08
-ROOF = 0.1
+BARE = 0.004
+BURIED = 0.015
+ROOF = 0.05
 UPSTAIRS = 0.4
 
 
@@ -157,23 +157,26 @@ class _Survey:
         offsets = np.linalg.norm(feet - np.median(sample, axis=0), axis=1)
         central = 1 / (2 + offsets / (np.median(offsets) + height))
         level = floors[:, 1] ** 8
-        return np.asarray((BARE + walls) * room * headroom * (footing**4 + 1e-3) * outside * storey * central * level)
+        return np.asarray(
+            (BARE + np.sqrt(walls)) * room * headroom * (footing**3 + 1e-3) * outside * storey * central * level
+        )
 
     def best_yaw(self, foot: Array) -> float:
         """The heading with the longest walk ahead, and for choice something to see at the end of it."""
         height, sight = self._height, SIGHT * self._height
         eye, knee = (self._look(foot + UP * height * level, AROUND).distance[0] for level in (EYE, KNEE))
         ground = np.mean([self._ground_around(foot, steps * height)[0] for steps in (1, 2, 4)], axis=0)
-        walk = np.sqrt(np.minimum(np.minimum(eye, knee), sight) / sight) * (0.25 + ground)
+        walk = np.sqrt(np.minimum(knee, eye).clip(max=sight) * eye.clip(max=sight)) / sight * (0.25 + ground)
         view = np.isfinite(eye) | np.isfinite(knee)
         rating = walk * (_spread(walk) + 0.1) * (0.5 + _spread(view))
         return float((YAWS[rating.argmax()] + 180) % 360 - 180)
 
     def _ground_around(self, feet: Array, distance: float) -> Array:
-        """For each heading, whether there is ground near the feet's level that far away."""
+        """For each heading, from 1 for ground that far away at the feet's level, to 0 for none near it."""
         reach = min(0.2 * self._height + 0.2 * distance, EYE * self._height)
         below = self._look((feet[:, None] + AROUND * distance + UP * reach).reshape(-1, 3), DOWN[None])
-        return np.asarray((below.distance < 2 * reach) & (below.normal_y > self._walkable)).reshape(len(feet), -1)
+        evenness = np.maximum(1 - np.abs(below.distance - reach) / reach, 0) * (below.normal_y > self._walkable)
+        return np.asarray(evenness).reshape(len(feet), -1)
 
     def _room_below(self, feet: Array) -> Array:
         """How far down the next floor with standing room is, not counting the insides of solids; inf if none is."""
@@ -195,7 +198,8 @@ class _Survey:
         hits = self._world.raycast_batch(np.repeat(origins, len(directions), axis=0), rays)
         solid = self._offsets[hits.collider] >= 0
         normals = self._normals[(self._offsets[hits.collider] + hits.triangle) * solid]
-        back = solid & (np.einsum("ri,ri->r", normals, rays) > 0)
+        near = hits.distance < 2 * SIGHT * self._height  # a sky dome may face either way
+        back = solid & near & (np.einsum("ri,ri->r", normals, rays) > 0)
         return Sight(*(column.reshape(len(origins), -1) for column in (hits.distance, hits.normal[:, 1], back)))
 
 
