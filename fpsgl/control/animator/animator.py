@@ -2,16 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from fpsgl.control.animator.poses import mix
 from fpsgl.control.animator.repertoire import STRIDE_PHASE, Repertoire
 from fpsgl.control.animator.stance import Stance
-from fpsgl.control.settings import State
+from fpsgl.control.parameters import AnimationParameters
+from fpsgl.control.settings.schema import Gait, State
 from fpsgl.scene.values import Array
-
-if TYPE_CHECKING:
-    from fpsgl.control.parameters import AnimationParameters
 
 # Seconds that each cross-fade takes.
 STANCE_FADE, TAKE_OFF_FADE, TOUCH_DOWN_FADE, FALL_FADE = 0.2, 0.12, 0.1, 0.45
@@ -26,17 +23,27 @@ LANDING_STOPS_AT = 0.4  # body heights a second, above which the legs are busy w
 
 
 class Animator:
-    """Speeds given to it are in metres a second, for a body of `height` metres."""
+    """`height` is the body's, in metres, and `stances` has one for each gait."""
 
-    def __init__(self, repertoire: Repertoire, height: float, stances: Mapping[str, Stance]) -> None:
-        self.repertoire, self.height, self.stances = repertoire, height, stances
+    def __init__(self, repertoire: Repertoire, gaits: Mapping[str, Gait]) -> None:
+        self.repertoire = repertoire
+        self.fit(gaits)
         self._clock = self._speed = self._air = self._fall = self._rise = self._leg = 0.0
         self._vertical_speed = self._take_off_speed = self._impact = 0.0
         self._since_landing = math.inf
         self._state = State.IDLE
         self._shares: dict[Stance, float] = {}
 
-    def pose(self, motion: "AnimationParameters", state: State, gait: str, dt: float) -> Array:
+    def fit(self, gaits: Mapping[str, Gait]) -> None:
+        self.height = gaits["walk"].height
+        self.stances = {
+            name: self.repertoire.crouch(gait.height / self.height)
+            if gait.state == "crouch"
+            else self.repertoire.upright
+            for name, gait in gaits.items()
+        }
+
+    def pose(self, motion: AnimationParameters, state: State, gait: str, dt: float) -> Array:
         self._clock += dt
         limit = max(SPEED_CHANGE, RELATIVE_SPEED_CHANGE * self._speed) * dt
         self._speed = _towards(self._speed, motion.speed / self.height, limit)
@@ -49,7 +56,7 @@ class Animator:
             pose = mix(pose, self._in_air(), _eased(self._air) * upright)
         return pose
 
-    def _follow_flight(self, motion: "AnimationParameters", state: State, dt: float) -> None:
+    def _follow_flight(self, motion: AnimationParameters, state: State, dt: float) -> None:
         flying = state in (State.JUMP, State.FALL)
         self._since_landing += dt
         if flying:

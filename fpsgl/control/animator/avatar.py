@@ -2,17 +2,16 @@
 
 import math
 import warnings
-from typing import TYPE_CHECKING
 
 from fpsgl.control.animator.animator import Animator
 from fpsgl.control.animator.poses import POSITION, ROTATION, SCALE
 from fpsgl.control.animator.repertoire import Repertoire
+from fpsgl.control.parameters import MIN_CYCLE
+from fpsgl.control.player import Player
 from fpsgl.control.settings import Settings
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.scene import Camera, NodeGroup, Scene, values
-
-if TYPE_CHECKING:
-    from fpsgl.control.player import Player
+from fpsgl.scene.values import Array
 
 # For each gait, the roles whose root motion may give its speed, best first.
 ROOT_MOTION_ROLES = {"walk": ("walk",), "run": ("run", "jog", "sprint"), "crouch": ("crouch_walk",)}
@@ -24,28 +23,27 @@ SLOWEST_STRAFE = 0.1  # m/s
 class Avatar:
     """Adds a copy of `model`, any rigged scene, to `scene`. `name` stands for it in warnings and errors.
 
-    Call `attach` once, and `update` for every frame that is drawn.
+    Call `attach` once, and `update` for every frame that is drawn. `node` is at the foot, above the whole copy.
     """
 
     def __init__(self, model: Scene, scene: Scene, settings: Settings, *, name: str = "character") -> None:
-        self._model, self._name = model, name
-        self._repertoire = self._bake(settings)
+        self._model, self._name, self._settings = model, name, settings
+        self._animator = Animator(self._bake(settings), settings.gaits)
         self._lean = self._strafe = 0.0
         self._yaw: float | None = None
         self._add_to(scene)
-        self._fit(settings)
 
     @property
     def clips(self) -> dict[str, str]:
         """The name of the clip that plays each role."""
-        return {role: clip.name for role, clip in self._repertoire.clips.items()}
+        return {role: clip.name for role, clip in self._animator.repertoire.clips.items()}
 
     def adapt(self, settings: Settings) -> Settings:
         """The settings, with the speeds of any clips that have root motion where `move.root_motion` asks for them."""
         self._refit(settings)
         if not settings.move.root_motion:
             return settings
-        speeds = self._repertoire.root_speeds
+        speeds = self._animator.repertoire.root_speeds
         changes = {
             f"gaits.{gait}.speed": round(speeds[role] * self._animator.height, 3)
             for gait, roles in ROOT_MOTION_ROLES.items()
@@ -54,18 +52,19 @@ class Avatar:
         }
         return settings.replace(changes) if changes else settings
 
-    def attach(self, player: "Player") -> None:
+    def attach(self, player: Player) -> None:
         """Gives the player these legs' strides, which time its footsteps. Call it again after a change of settings."""
         self._refit(player.settings)
         height = self._animator.height
         player.strides = {
             gait: tuple(
-                (speed * height, length * height) for speed, length in zip(stance.speeds, stance.lengths, strict=True)
+                (speed * height, max(length * height, MIN_CYCLE))
+                for speed, length in zip(stance.speeds, stance.lengths, strict=True)
             )
             for gait, stance in self._animator.stances.items()
         }
 
-    def update(self, player: "Player", camera: Camera, alpha: float, dt: float) -> None:
+    def update(self, player: Player, camera: Camera, alpha: float, dt: float) -> None:
         """Poses it for a frame `alpha` of the way through the last tick, `dt` seconds after the last frame.
 
         It only reads the player, so drawing never changes a run.
@@ -73,8 +72,7 @@ class Avatar:
         dt = values.between(0)(dt, "dt")
         motion = player.animation(alpha)
         self._refit(player.settings)
-        pose = self._animator.pose(motion, player.state, player.gait, dt)
-        self._bones.set(pose[:, POSITION], pose[:, ROTATION], pose[:, SCALE])
+        self._show(self._animator.pose(motion, player.state, player.gait, dt))
         self._steer(player, motion.yaw, motion.speed, dt)
         yaw, lean = math.radians(motion.yaw + self._strafe) / 2, math.radians(self._lean) / 2
         sin_yaw, cos_yaw, sin_lean, cos_lean = math.sin(yaw), math.cos(yaw), math.sin(lean), math.cos(lean)
@@ -87,13 +85,12 @@ class Avatar:
         """Leaves its scene for another, such as a level that was loaded again."""
         self.remove()
         self._add_to(scene)
-        self.node.scale = self._animator.height
 
     def remove(self) -> None:
         if self.node.scene is not None:
             self.node.scene.remove(self.node)
 
-    def _steer(self, player: "Player", yaw: float, speed: float, dt: float) -> None:
+    def _steer(self, player: Player, yaw: float, speed: float, dt: float) -> None:
         """Leans into turns. In first person, where the body may strafe, the shadow turns to walk the way it goes."""
         turned = 0 if self._yaw is None else math.remainder(yaw - self._yaw, 360)
         self._yaw = yaw
@@ -118,25 +115,22 @@ class Avatar:
         return repertoire
 
     def _add_to(self, scene: Scene) -> None:
-        self.node = scene.add(name=self._name)  # at the foot; it may be hidden, or given children
+        self.node = scene.add(name=self._name, scale=self._animator.height)
         copy = scene.add_scene(self._model, parent=self.node)
-        self._bones = NodeGroup([copy.root, *(copy.nodes[node] for node in self._repertoire.rig.moving)])
-        pose = self._repertoire.upright.idle.at(0)
-        self._bones.set(pose[:, POSITION], pose[:, ROTATION], pose[:, SCALE])
+        self._bones = NodeGroup([copy.root, *(copy.nodes[node] for node in self._animator.repertoire.rig.moving)])
+        self._show(self._animator.repertoire.upright.idle.at(0))
 
     def _refit(self, settings: Settings) -> None:
-        if settings is self._settings:
+        old = self._settings
+        if settings is old:
             return
-        if settings.animation.clips != self._settings.animation.clips and self.node.scene is not None:
-            self._repertoire = self._bake(settings)
+        if settings.animation.clips != old.animation.clips and self.node.scene is not None:
+            self._animator = Animator(self._bake(settings), settings.gaits)
             self.move_to(self.node.scene)
-        self._fit(settings)
+        elif settings.gaits != old.gaits:
+            self._animator.fit(settings.gaits)
+            self.node.scale = self._animator.height
+        self._settings = settings
 
-    def _fit(self, settings: Settings) -> None:
-        repertoire, height = self._repertoire, settings.gaits["walk"].height
-        stances = {
-            name: repertoire.crouch(gait.height / height) if gait.state == "crouch" else repertoire.upright
-            for name, gait in settings.gaits.items()
-        }
-        self._settings, self._animator = settings, Animator(repertoire, height, stances)
-        self.node.scale = height
+    def _show(self, pose: Array) -> None:
+        self._bones.set(pose[:, POSITION], pose[:, ROTATION], pose[:, SCALE])

@@ -15,9 +15,10 @@ from fpsgl.scene.values import Array
 CYCLE_FRAMES = 64
 FRAME_RATE, MAX_FRAMES = 30, 300  # of the other clips
 MAX_LENGTH = 1.25  # a long animal is scaled to this length instead of to its height
+OFF_CENTRE = 0.15  # feet further than this from the origin are moved onto it
 MIN_TRAVEL = 0.1  # a clip that ends further than this from its start has root motion
 SQUARING = math.radians(30)  # a heading this near an axis is that axis
-SHORTEST_CLIP = 1e-3  # seconds: a single pose lasts this long
+SHORTEST_CLIP, LONGEST_CLIP = 0.25, 600  # seconds: others, such as a single pose, are stretched to fit
 
 
 class Cycle(NamedTuple):
@@ -43,8 +44,8 @@ class Figure:
         self._crown = int(points[:, 1].argmax())
         self._legs = find_legs(rig, (points - low) / size)
         # A rig's own origin is the best pivot, unless the model stands somewhere else.
-        off_centre = ((low > 0) | (high < 0))[::2].any()
-        pivot = points[self._feet].mean(axis=0) if off_centre else np.zeros(3)
+        middle = points[self._feet].mean(axis=0)
+        pivot = middle if np.linalg.norm(middle[::2]) > OFF_CENTRE * size else np.zeros(3)
         rig.rest[0, POSITION], rig.rest[0, SCALE] = np.array([pivot[0], low[1], pivot[2]]) / -size, 1 / size
         self._turn(math.pi if walk is None else self._heading(walk))
         standing[0] = rig.rest[0]
@@ -165,4 +166,4 @@ class Figure:
 
 
 def _seconds(clip: Clip) -> float:
-    return max(span(clip)[1], SHORTEST_CLIP)
+    return min(max(span(clip)[1], SHORTEST_CLIP), LONGEST_CLIP)

@@ -27,10 +27,10 @@ class Repertoire:
     def __init__(self, model: Scene, mapped: Mapping[str, str]) -> None:
         usable = [clip for clip in model.animations if clip.channels]
         self.clips = clips = match_clips(usable, mapped)
-        # A file with one unnamed clip, as Mixamo gives, holds a walk or an idle: its feet tell which.
+        # A file with no name that we know, as Mixamo gives, holds a walk or an idle: its feet tell which.
         guessing = bool(usable) and not clips
         if guessing:
-            clips["walk"] = usable[0]
+            clips["walk"] = max(usable, key=_liveliness)
         self.rig = Rig(model, clips.values())
         upright = [role for role in UPRIGHT_CYCLES if role in clips]
         figure = Figure(self.rig, clips.get("idle"), clips[upright[0]] if upright else None)
@@ -76,6 +76,11 @@ class Repertoire:
         else:
             fall = Track((self.upright.cycles[-1].at(STRIDE_PHASE) if jump is None else jump.at(1))[None])
         return jump or Track(fall.poses[:1]), fall
+
+
+def _liveliness(clip: Clip) -> int:
+    """Exporters often add a still "Take 001" beside the real clip."""
+    return sum(bool(np.ptp(channel.values, axis=0).any()) for channel in clip.channels)
 
 
 def _with_length(cycle: Cycle, usual_speed: float) -> Cycle:

@@ -62,7 +62,9 @@ def test_a_clip_of_three_cycles_that_starts_late_and_mid_stride_walks_like_one()
 @pytest.mark.parametrize(("clip", "role"), [("Walk", "walk"), ("Idle", "idle")])
 def test_a_lone_unnamed_clip_is_known_by_its_feet(clip, role):
     model = hiker(clip)
-    model.animations = [Clip("mixamo.com", model.animations[0].channels)]
+    [real] = model.animations
+    still = rewritten(real, lambda channel: (channel.times[:1], channel.values[:1]), "Take 001")
+    model.animations = [still, Clip("mixamo.com", real.channels)]
     assert Walker(model).avatar.clips == {role: "mixamo.com"}
 
 
@@ -87,6 +89,21 @@ def test_missing_clips_are_listed_in_one_warning():
 @pytest.mark.filterwarnings("error")
 def test_the_built_in_character_lacks_nothing():
     assert len(Avatar(hiker(), Scene(), load_settings()).clips) == 12
+
+
+@pytest.mark.parametrize("seconds", [0, 1e20])
+def test_clips_of_no_length_or_of_any_length_play(seconds):
+    model = hiker("Idle", "Walk", "Jump", "Land")
+    model.animations = [rewritten(clip, lambda c: (c.times * seconds, c.values)) for clip in model.animations]
+    exercise(Walker(model))
+
+
+def test_dragging_a_slider_does_not_interrupt_the_run():
+    tuned, untouched = Walker().settle(RUN), Walker().settle(RUN)
+    for jump_speed in 5, 6, 7:
+        tuned.player.settings = tuned.player.settings.replace({"gaits.run.jump_speed": jump_speed})
+        tuned.avatar.attach(tuned.player)
+        assert np.allclose(tuned.run(RUN, DT).body(), untouched.run(RUN, DT).body())
 
 
 def test_a_plain_box_can_be_the_character():
