@@ -43,11 +43,17 @@ vec3 unit(vec3 v) {
     return v * inversesqrt(dot(v, v) + 1e-36);
 }
 
-vec3 surface_normal(vec3 to_eye) {
-#if defined(NO_FACES)
-    return to_eye;
-#elif !defined(NORMALS)
+vec3 face_normal() {
+#ifdef NO_FACES
+    return unit(-v_relative);
+#else
     return unit(cross(dFdx(v_relative), dFdy(v_relative)));
+#endif
+}
+
+vec3 smooth_normal() {
+#ifndef NORMALS
+    return face_normal();
 #elif defined(DOUBLE_SIDED)
     return unit(gl_FrontFacing ? v_normal : -v_normal);
 #else
@@ -119,15 +125,15 @@ float nearby_occlusion(float depth) {
     return total.x / total.y;
 }
 
-vec3 shade(Surface s, vec3 normal, float depth) {
+vec3 shade(Surface s, float depth) {
     float sun = 1.0;
 #ifdef CASCADES
-    sun = sun_visibility(v_relative, normal);
+    sun = sun_visibility(v_relative, face_normal());
 #endif
 #ifdef SCREEN_OCCLUSION
     s.occlusion *= nearby_occlusion(depth);
 #endif
-    vec3 light = s.emissive + sky_light(s) * s.occlusion;
+    vec3 light = s.emissive + sky_light(s, depth) * s.occlusion;
     light += frame.sun_color.rgb * sun * direct_light(s, frame.sun_direction.xyz);
 #ifdef LAMPS
     light += lamp_light(s, v_relative);
@@ -138,8 +144,7 @@ vec3 shade(Surface s, vec3 normal, float depth) {
 void main() {
     const float SOLID_ALPHA = 0.5;  // from here up, a blended surface casts shadows and shows in depth and ids
     float squared = dot(v_relative, v_relative) + 1e-20, nearness = inversesqrt(squared);
-    vec3 to_eye = -v_relative * nearness, normal = surface_normal(to_eye);
-    Surface s = read_surface(to_eye, normal);
+    Surface s = read_surface(-v_relative * nearness, smooth_normal());
     float depth = dot(v_relative, frame.forward.xyz), alpha = 1.0;
 #ifdef BLEND
     alpha = clamp(s.alpha, 0.0, 1.0);
@@ -150,8 +155,8 @@ void main() {
 #elif defined(UNLIT)
     out_color = vec4(encode_srgb(s.color), alpha * v_item.y);
 #else
-    vec3 shown = encode_srgb(tone_map(shade(s, normal, depth) * frame.sun_color.w));
-    float clearness = exp2(-frame.fog_density * squared * nearness);
+    vec3 shown = encode_srgb_quickly(tone_map(shade(s, depth) * frame.sun_color.w));
+    float haze = frame.fog_density * squared * nearness, clearness = 1.0 / (1.0 + haze * (0.5 + 0.5 * haze));
     out_color = vec4(mix(frame.shown_horizon.rgb, shown, clearness), alpha * v_item.y);
 #endif
 #ifndef SHADOW_PASS

@@ -17,7 +17,7 @@ vec3 gentler(vec3 back, vec3 ahead) {
 
 void main() {
     const int TAPS = 12;
-    const float RADIUS = 1.3, WIDEST = 0.22, STRENGTH = 2.0, FLAT = 0.12, DARKEST = 0.3, GOLDEN_ANGLE = 2.399963;
+    const float RADIUS = 1.6, WIDEST = 0.22, STRENGTH = 2.5, FLAT = 0.12, DARKEST = 0.3, GOLDEN_ANGLE = 2.399963;
     vec2 size = vec2(textureSize(depth_id, 0)), reach = vec2(length(frame.right.xyz), length(frame.up.xyz));
     ivec2 cell = ivec2(gl_FragCoord.xy), pixel = clamp(cell * 2, ivec2(1), max(ivec2(size) - 2, 1));
     vec3 point = view_point(pixel, size, reach);

@@ -16,8 +16,8 @@ SHADOWS = slice(17, 22 + MAX_CASCADES)
 LAMPS = slice(SHADOWS.stop, SHADOWS.stop + 3 * MAX_LAMPS)
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
-SKY_SATURATION = 0.45  # of its light: the eye adapts to blue shade, but a screen does not
-AMBIENT_SLANT = 0.2  # how much brighter the shade is on the sun's side, so that walls differ from each other
+SKY_SATURATION = 0.38  # of its light: the eye adapts to blue shade, but a screen does not
+AMBIENT_SLANT = np.array([0.32, 0.26, 0.17])  # shade is brighter and warmer on the sun's side, so walls differ
 DAYLIGHT = 1.5  # the sun's intensity from which its disc is drawn in full
 FAINTEST_LIGHT = 0.002  # where a lamp with no range is taken to end, when culling
 FADE_BAND = 0.5  # lamps less than this much more important than the first one left out are dimmed, and never pop
@@ -51,8 +51,8 @@ class FrameBlock:
         above = 0.45 * zenith + 0.55 * horizon
         above += (1 - SKY_SATURATION) * (above @ LUMINANCE - above)
         mean = (above + ground) / 2
-        slant = AMBIENT_SLANT * normalized(self.to_sun * (1, 0, 1) + self.to_sun[::-1] * (0.5, 0, -0.5))
-        self.rows[AMBIENT, :3] = mean, mean * slant[0], (above - ground) / 2, mean * slant[2]
+        slant = np.outer(normalized(self.to_sun * (1, 0, 1)), mean * AMBIENT_SLANT)
+        self.rows[AMBIENT, :3] = mean, slant[0], (above - ground) / 2, slant[2]
         shown[2] = (shown[1] + shown[2]) / 2
         if environment.background is not None:
             shown[1] = environment.background

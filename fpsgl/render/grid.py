@@ -6,6 +6,7 @@ from fpsgl.scene import Mesh, Node, Scene
 from fpsgl.scene.values import Array
 
 SMALLEST_GRIDDED = 1.5  # metres along a part's longest side; anything smaller is a prop
+LARGEST_FURNITURE, FURNITURE_DETAIL = 6.0, 60.0  # metres, and triangles for each square of its longest side
 GRID_PERIOD = 2.0  # of the chequer
 
 
@@ -31,7 +32,9 @@ class GridAnchors:
         for index, (node, _) in enumerate(parts):
             if node.instances is not None and len(node.instances):
                 scales[index] *= np.linalg.norm(node.instances[0, :3, :3], axis=1)
-        large = (scales.max(axis=1) >= SMALLEST_GRIDDED).tolist()
+        lengths, triangles = scales.max(axis=1), np.array([len(mesh.indices) for _, mesh in parts])
+        furniture = (lengths < LARGEST_FURNITURE) & (triangles > FURNITURE_DETAIL * lengths**2)
+        large = ((lengths >= SMALLEST_GRIDDED) & ~furniture).tolist()
         if skeletons := _skeletons(scene):
             large = [is_large and node not in skeletons for is_large, (node, _) in zip(large, parts, strict=True)]
         return large, offsets % GRID_PERIOD

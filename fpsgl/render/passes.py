@@ -98,7 +98,7 @@ class Passes(Owner):
             shadow_map, rows = self._shadows.draw(stage, np.array(camera.position), block.to_sun)
             shadow_map.use(Unit.shadow_map)
             block.set_shadows(rows, self._shadows.size)
-            defines += [f"CASCADES {quality.cascades}", *["SOFT_SHADOWS"] * quality.soft_shadows]
+            defines += [f"CASCADES {quality.cascades}", f"SHADOW_TAPS {quality.shadow_taps}"]
         self._device.fill_block("Frame", block.rows)
         return tuple(defines)
 

@@ -1,9 +1,11 @@
 """How much work a frame gets."""
 
+import os
 from dataclasses import dataclass
 
 MAX_CASCADES = 4
 MAX_LAMPS = 64  # as in shaders/lib/frame.glsl
+PIXELS_A_CORE = 130_000  # about what llvmpipe shades in a fiftieth of a second
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,7 +16,7 @@ class Quality:
     cascades: int = 3  # shadow maps; 0 for no shadows
     shadow_size: int = 2048  # texels along each one's side
     shadow_distance: float = 128.0
-    soft_shadows: bool = True  # a wider filter, and cascades that blend into each other
+    shadow_taps: int = 3  # along each side of the filter; at 3, cascades also blend into each other
     ambient_occlusion: bool = True
     anisotropy: int = 8
     lamps: int = MAX_LAMPS  # the most point, spot and further directional lights in one frame
@@ -23,7 +25,7 @@ class Quality:
 
     def __post_init__(self) -> None:
         limits = {"samples": (0, 64), "cascades": (0, MAX_CASCADES), "shadow_size": (64, 16384)}
-        limits |= {"anisotropy": (1, 16), "lamps": (0, MAX_LAMPS)}
+        limits |= {"shadow_taps": (1, 3), "anisotropy": (1, 16), "lamps": (0, MAX_LAMPS)}
         for name, (low, high) in limits.items():
             value = getattr(self, name)
             if not isinstance(value, int) or not low <= value <= high:
@@ -46,13 +48,13 @@ LEVELS = {
         cascades=2,
         shadow_size=1024,
         shadow_distance=56,
-        soft_shadows=False,
+        shadow_taps=1,
         ambient_occlusion=False,
         anisotropy=1,
         lamps=8,
         matte_highlights=False,
-        max_pixels=854 * 480,
+        max_pixels=max(640 * 360, PIXELS_A_CORE * (os.cpu_count() or 1)),
     ),
-    "medium": Quality(shadow_size=1024, shadow_distance=96, soft_shadows=False, ambient_occlusion=False, lamps=16),
+    "medium": Quality(shadow_size=1024, shadow_distance=96, shadow_taps=2, ambient_occlusion=False, lamps=16),
     "high": Quality(),
 }

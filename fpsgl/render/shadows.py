@@ -23,7 +23,7 @@ from fpsgl.scene.values import Array
 CASCADE_RATIO = 4.0  # of each reach to the one inside it
 SLACK = 0.2  # of a cascade's reach: how far the eye may go before the map follows
 BORDER = 8  # texels kept free at a map's edge, for the filter
-POLYGON_OFFSET = 1.4, 4.0
+POLYGON_OFFSET = 0.25, 64.0
 SHADOW_PASS = Pass(("SHADOW_PASS",))
 WHOLE_MAP = np.array([[-1.0, -1.0, 1.0, 1.0]])
 NOWHERE = np.zeros((0, 4))
@@ -33,6 +33,7 @@ NOWHERE = np.zeros((0, 4))
 class Cascade:
     shows: tuple[object, ...] = ()  # all that the still map depends on, but its centre
     centre: Array = field(default_factory=lambda: np.zeros(3))  # in the sun's axes
+    moving_revision: object = None
     overdrawn: Array = field(default_factory=lambda: WHOLE_MAP)  # rectangles where the copy differs from the still map
 
 
@@ -64,14 +65,16 @@ class Shadows(Owner):
                 cascade.centre = np.round(focus @ axes * self.size / width) * width / self.size
             to_clip = np.eye(4)
             to_clip[:3, :3], to_clip[3, :3] = axes * 2 / width, -cascade.centre * 2 / width
-            if outdated or has_moving:
+            stirred = has_moving and (outdated or cascade.moving_revision is not stage.revision)
+            if outdated or stirred:
                 self._device.look(to_clip, axes @ cascade.centre)
                 inside = stage.inside(np.delete(side_planes(to_clip), 2, axis=1))
             if outdated:
                 self._use("still", index).clear(viewport=ctx.viewport)
                 self._cast(stage, inside & stage.still_casters)
                 cascade.shows, cascade.overdrawn = shows, WHOLE_MAP
-            if has_moving:
+            if stirred:
+                cascade.moving_revision = stage.revision
                 self._use("all", index)
                 self._restore(cascade.overdrawn)
                 moving = inside & stage.moving_casters

@@ -31,6 +31,7 @@ class Stage:
         self._settled_at = -1  # the table's revision, up to which nodes count as still
         self._settling = -1
         self._still_casters = np.zeros(0)
+        self.revision = object()  # replaced when anything may have moved
         self.still_revision = object()  # replaced when the set of still things that cast shadows changes
 
     def update(self, scene: Scene) -> None:
@@ -49,7 +50,9 @@ class Stage:
         if table.revision != self._revision or self._frame % RESTING_FRAMES == 0:
             self._place(scene)
             self._classify(scene)
-            self._revision = table.revision
+            self._revision, self.revision = table.revision, object()
+        elif self._custom.any():
+            self.revision = object()
         self._frame += 1
 
     def _read_materials(self) -> tuple[bool, bool]:

@@ -37,12 +37,12 @@ class Light(Checked):
 class Environment(Checked):
     """A clear afternoon, unless changed."""
 
-    sun_direction: Numbers = (0.6, 0.72, 0.35)  # towards the sun
-    sun_color: Numbers = (1.0, 0.96, 0.88)
-    sun_intensity: float = 2.7
+    sun_direction: Numbers = (0.62, 0.73, 0.28)  # towards the sun
+    sun_color: Numbers = (1.0, 0.95, 0.85)
+    sun_intensity: float = 2.5
     sky_color: Numbers = (0.33, 0.55, 0.87)
     horizon_color: Numbers = (0.80, 0.87, 0.94)
-    ground_color: Numbers = (0.56, 0.56, 0.56)
+    ground_color: Numbers = (0.60, 0.57, 0.53)
     clouds: float = 0.4  # the share of the sky that they cover; they cast no shadows
     ambient: float = 1.0  # scales the light that comes from the sky and the ground
     fog_distance: float = 600.0  # metres at which fog hides half of a surface; inf for none

@@ -3,6 +3,13 @@ vec3 encode_srgb(vec3 linear) {
     return mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
 }
 
+// A least-squares fit, within a third of a level of the same. On a software rasteriser, pow costs ten square roots.
+vec3 encode_srgb_quickly(vec3 linear) {
+    linear = clamp(linear, 0.0, 1.0);
+    vec3 root = sqrt(linear), curve = 0.31288 * sqrt(root) + 0.81648 * root - 0.04963 * linear - 0.08011;
+    return mix(curve, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
+}
+
 // Colours under the knee are untouched. Brighter ones are rolled off towards white, keeping their hue.
 vec3 tone_map(vec3 light) {
     const float KNEE = 0.7, HEADROOM = 1.0 - KNEE, BLEACH = 0.12;

@@ -1,6 +1,6 @@
 // How much a metre grid darkens a point: lines and a faint chequer, on the plane that its face is nearest to.
 float grid_shade(vec3 metres) {
-    const float LINE_WIDTH = 0.022, LINE_DEPTH = 0.3, CHEQUER_DEPTH = 0.035;
+    const float LINE_WIDTH = 0.016, LINE_DEPTH = 0.28, CHEQUER_DEPTH = 0.035;
     vec3 dx = dFdx(metres), dy = dFdy(metres);
     // The weights settle ties, so that a face at 45 degrees does not flicker between two planes.
     vec3 facing = abs(cross(dx, dy)) * vec3(1.0, 1.2, 1.1);

@@ -26,11 +26,12 @@ vec3 ambient_towards(vec3 n) {
     return frame.ambient[0].rgb + frame.ambient[1].rgb * n.x + frame.ambient[2].rgb * n.y + frame.ambient[3].rgb * n.z;
 }
 
-vec3 sky_light(Surface s) {
-    // Faces turned away from the eye get less, so that shapes show where no direct light falls.
-    const float EDGE_ON = 0.8;
+vec3 sky_light(Surface s, float depth) {
+    // Floors, near things and faces turned to the eye get more, so that shape shows where no direct light falls.
+    const float EVERYWHERE = 0.58, FLOORS = 0.25, FACING = 0.15, NEARBY = 0.42, NEAR = 8.0;
     float nv = clamp(dot(s.normal, s.to_eye), 0.0, 1.0);
-    vec3 diffuse = ambient_towards(s.normal) * mix(EDGE_ON, 1.0, nv);
+    float share = EVERYWHERE + FLOORS * max(s.normal.y, 0.0) + FACING * nv + NEARBY * NEAR / (NEAR + abs(depth));
+    vec3 diffuse = ambient_towards(s.normal) * share;
 #ifdef MATTE
     return diffuse * mix(s.color, vec3(1.0), 0.025);
 #else

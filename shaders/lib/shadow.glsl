@@ -9,38 +9,39 @@ float shadow_tap(vec2 texels, float depth) {
 float shadow_filter(vec2 texels, float depth) {
     vec2 corner = floor(texels + 0.5), f = texels + 0.5 - corner;
     corner -= 0.5;
-#ifdef SOFT_SHADOWS
+#if SHADOW_TAPS == 3
     vec2 weights[3] = vec2[3](4.0 - 3.0 * f, vec2(7.0), 1.0 + 3.0 * f);
     vec2 taps[3] = vec2[3]((3.0 - 2.0 * f) / weights[0] - 2.0, (3.0 + f) / 7.0, f / weights[2] + 2.0);
-    const int TAPS = 3;
     const float TOTAL = 144.0;
-#else
+#elif SHADOW_TAPS == 2
     vec2 weights[2] = vec2[2](3.0 - 2.0 * f, 1.0 + 2.0 * f);
     vec2 taps[2] = vec2[2]((2.0 - f) / weights[0] - 1.0, f / weights[1] + 1.0);
-    const int TAPS = 2;
     const float TOTAL = 16.0;
+#else
+    vec2 weights[1] = vec2[1](vec2(1.0));
+    vec2 taps[1] = vec2[1](f);
+    const float TOTAL = 1.0;
 #endif
     float lit = 0.0;
-    for (int i = 0; i < TAPS; i++)
-        for (int j = 0; j < TAPS; j++)
+    for (int i = 0; i < SHADOW_TAPS; i++)
+        for (int j = 0; j < SHADOW_TAPS; j++)
             lit += weights[i].x * weights[j].y * shadow_tap(corner + vec2(taps[i].x, taps[j].y), depth);
     return lit / TOTAL;
 }
 
 float cascade_light(vec4 cascade, float index, vec3 point, vec3 normal) {
-    // Lifting the point off its surface, by the filter's reach across the slope, keeps it from shading itself.
-#ifdef SOFT_SHADOWS
-    const float LIFT = 2.2;
-#else
-    const float LIFT = 1.3;
-#endif
+    // Lifting the point off its surface, by about the filter's reach, keeps it from shading itself.
+    const float LIFT = 0.5 + 0.6 * float(SHADOW_TAPS);
+    // Faint light is dropped: it is mostly what the filter gathers from beyond a thin wall.
+    const float LEAK = 0.1 * float(SHADOW_TAPS);
     vec3 mapped = (point - cascade.xyz) * cascade.w + 0.5 + normal * (LIFT * frame.shadow_texel);
-    return shadow_filter(vec2(mapped.x + index, mapped.y) / frame.shadow_texel, mapped.z);
+    float lit = shadow_filter(vec2(mapped.x + index, mapped.y) / frame.shadow_texel, mapped.z);
+    return smoothstep(LEAK, 0.95, lit);
 }
 
-float sun_visibility(vec3 relative, vec3 surface_normal) {
+float sun_visibility(vec3 relative, vec3 face_normal) {
     const float OVERLAP = 0.15;  // the outer share of a cascade, over which it gives way to the next
-    vec3 point = (frame.to_light * vec4(relative, 1.0)).xyz, normal = mat3(frame.to_light) * surface_normal;
+    vec3 point = (frame.to_light * vec4(relative, 1.0)).xyz, normal = mat3(frame.to_light) * face_normal;
     float away = length(point), index = 0.0, reach = frame.cascade_reach[0];
     vec4 cascade = frame.cascades[0], next = frame.cascades[1];
     for (int i = 1; i < CASCADES; i++) {
@@ -52,7 +53,7 @@ float sun_visibility(vec3 relative, vec3 surface_normal) {
         }
     }
     float lit = cascade_light(cascade, index, point, normal);
-#ifdef SOFT_SHADOWS
+#if SHADOW_TAPS == 3
     float handover = (away / reach - 1.0) / OVERLAP + 1.0;
     if (handover > 0.0 && index < float(CASCADES - 1))
         lit = mix(lit, cascade_light(next, index + 1.0, point, normal), handover);
