@@ -16,7 +16,7 @@ checked = variant == "sanitize"
 if sys.platform == "win32":
     compile_args, link_args = ["/O2", "/fp:precise"], []
 else:
-    compile_args, link_args = ["-O2", "-g1", "-ffp-contract=off", "-fno-math-errno"], []
+    compile_args, link_args = ["-O3", "-g1", "-ffp-contract=off", "-fno-math-errno"], []
 if checked:
     link_args = ["-fsanitize=address,undefined,float-cast-overflow,bounds-strict"]
     compile_args += [*link_args, "-O1", "-fno-wrapv", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]

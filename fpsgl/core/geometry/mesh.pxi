@@ -6,6 +6,7 @@
 cdef enum:
     MAX_TRIANGLES = 100_000_000
     WHOLE_LEAF = 4
+    NO_TRIANGLE = 0
 
 cdef const float NOWHERE = 1e18  # unused lanes hold this point, which no query reaches and whose square is finite
 
@@ -40,6 +41,10 @@ cdef inline Part leaf_part(int32_t leaf, int lane) noexcept nogil:
 
 cdef inline bint is_triangle(Part part) noexcept nogil:
     return part < 0 and (~part & 7) != WHOLE_LEAF
+
+
+cdef inline bint has_triangle(const Mesh* mesh, Part part) noexcept nogil:
+    return mesh != NULL and is_triangle(part) and ~part >> 3 < mesh.leaf_count
 
 
 cdef inline void node_boxes(const Node* node, Boxes4* boxes) noexcept nogil:

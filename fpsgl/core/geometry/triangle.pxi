@@ -4,6 +4,7 @@
 # from (0, 0, 0) to (0, axis, 0).
 
 cdef const double SWEEP_PRECISION = 1e-10  # metres; 1e-6 gives false normals at seams
+cdef const double PLANE_MARGIN = 1e-7  # leaves close calls to the exact test, so that they do not depend on the limit
 cdef const double GRAZING = 1e-9  # a slower approach, per metre moved, is rounding and not a hit
 cdef const double SLIVER_SINE_SQUARED = 1e-14  # a thinner triangle has no trustworthy normal, and is only its edges
 cdef const double SPECK_AREA_SQUARED = 1e-26  # nor has a smaller one
@@ -11,6 +12,7 @@ cdef const double TOUCHING_AXIS = 1e-9  # nearer than this, the offset has no tr
 
 cdef enum:
     MAX_NEWTON_STEPS = 48
+    ALL_EDGES = 7
 
 cdef enum Feature:
     FACE
@@ -31,22 +33,26 @@ ctypedef struct Closest:
     Feature feature
 
 
-cdef inline Vec3 face_normal(const Triangle* triangle) noexcept nogil:
-    """Of unit length, or zero for a sliver."""
+cdef inline Vec3 area_normal(const Triangle* triangle) noexcept nogil:
+    """As long as twice the area, or zero for a sliver."""
     cdef Vec3 ab = sub(triangle.b, triangle.a), ac = sub(triangle.c, triangle.a)
     cdef Vec3 normal = cross(ab, ac)
-    cdef double squared = dot(normal, normal)
-    if squared <= SLIVER_SINE_SQUARED * dot(ab, ab) * dot(ac, ac) + SPECK_AREA_SQUARED:
+    if dot(normal, normal) <= SLIVER_SINE_SQUARED * dot(ab, ab) * dot(ac, ac) + SPECK_AREA_SQUARED:
         return vec3(0, 0, 0)
-    return scaled(normal, 1 / sqrt(squared))
+    return normal
 
 
-cdef inline bint is_over_face(const Triangle* triangle, Vec3 point, Vec3 direction) noexcept nogil:
-    """Whether the line through `point` meets the triangle. Two triangles get exactly opposite volumes for the edge
-    that they share, so no line slips between them."""
+cdef inline Vec3 face_normal(const Triangle* triangle) noexcept nogil:
+    """Of unit length, or zero for a sliver."""
+    return unit_or(area_normal(triangle), vec3(0, 0, 0))
+
+
+cdef inline int edges_passed_outside(const Triangle* triangle, Vec3 point, Vec3 direction) noexcept nogil:
+    """Bits for ab, bc and ca, for a line through `point`. Two triangles get exactly opposite volumes for the edge that
+    they share, so no line slips between them."""
     cdef Vec3 a = sub(triangle.a, point), b = sub(triangle.b, point), c = sub(triangle.c, point)
-    cdef double u = dot(direction, cross(b, c)), v = dot(direction, cross(c, a)), w = dot(direction, cross(a, b))
-    return (u >= 0 and v >= 0 and w >= 0) or (u <= 0 and v <= 0 and w <= 0)
+    return ((dot(direction, cross(a, b)) < 0) | (dot(direction, cross(b, c)) < 0) << 1
+            | (dot(direction, cross(c, a)) < 0) << 2)
 
 
 cdef inline void closer_edge(Vec3 start, Vec3 end, double axis, Closest* best) noexcept nogil:
@@ -70,33 +76,45 @@ cdef inline void closer_edge(Vec3 start, Vec3 end, double axis, Closest* best) n
         best.feature = EDGE if 0 < u < 1 else VERTEX
 
 
-cdef inline void closest_to_axis(const Triangle* triangle, Vec3 normal, Vec3 foot, double axis,
-                                 Closest* closest) noexcept nogil:
-    """For the axis moved to start at `foot`. `normal` is the triangle's face_normal."""
-    cdef double bottom = dot(normal, sub(foot, triangle.a))
-    cdef double top = bottom + normal.y * axis
-    cdef bint has_face = dot(normal, normal) > 0
-    cdef Vec3 nearest
-    if bottom + top < 0:
-        normal, bottom, top = negated(normal), -bottom, -top
-    cdef double height = min(bottom, top)
-    if has_face:
-        # The end nearer the plane, or else where the axis crosses it.
-        nearest = raised(foot, axis * bottom / (bottom - top) if height < 0 else 0 if bottom <= top else axis)
-        if is_over_face(triangle, nearest, normal):
-            closest.separation, closest.normal, closest.feature = height, normal, FACE
-            closest.point = along(nearest, normal, -max(height, 0))
-            return
+cdef void closest_on_edges(const Triangle* triangle, int edges, Vec3 foot, double axis, Vec3 fallback_normal,
+                           Closest* closest) noexcept nogil:
     cdef Vec3 a = sub(triangle.a, foot), b = sub(triangle.b, foot), c = sub(triangle.c, foot)
     closest.separation = INFINITY
-    closer_edge(a, b, axis, closest)
-    closer_edge(b, c, axis, closest)
-    closer_edge(c, a, axis, closest)
+    if edges & 1:
+        closer_edge(a, b, axis, closest)
+    if edges & 2:
+        closer_edge(b, c, axis, closest)
+    if edges & 4:
+        closer_edge(c, a, axis, closest)
     closest.separation, closest.point = sqrt(closest.separation), add(closest.point, foot)
     if closest.separation > TOUCHING_AXIS:
         closest.normal = scaled(closest.normal, 1 / closest.separation)
     else:
-        closest.normal = normal if has_face else vec3(1, 0, 0)
+        closest.normal = fallback_normal
+
+
+cdef inline void closest_to_axis(const Triangle* triangle, Vec3 normal, Vec3 foot, double axis,
+                                 Closest* closest) noexcept nogil:
+    """For the axis moved to start at `foot`. `normal` is the triangle's face_normal."""
+    if dot(normal, normal) == 0:
+        closest_on_edges(triangle, ALL_EDGES, foot, axis, vec3(1, 0, 0), closest)
+        return
+    if max(triangle.a.y, triangle.b.y, triangle.c.y) <= foot.y:
+        axis = 0
+    cdef double bottom = dot(normal, sub(foot, triangle.a))
+    cdef double top = bottom + normal.y * axis
+    cdef Vec3 facing = normal
+    if bottom + top < 0:
+        facing, bottom, top = negated(normal), -bottom, -top
+    cdef double height = min(bottom, top)
+    # The end nearer the plane, or else where the axis crosses it.
+    cdef Vec3 nearest = raised(foot, axis * bottom / (bottom - top) if height < 0 else 0 if bottom <= top else axis)
+    cdef int edges = edges_passed_outside(triangle, nearest, normal)
+    if edges:  # a lone point is nearest to an edge that it is outside of
+        closest_on_edges(triangle, ALL_EDGES if axis else edges, foot, axis, facing, closest)
+    else:
+        closest.separation, closest.normal, closest.feature = height, facing, FACE
+        closest.point = along(nearest, facing, -max(height, 0))
 
 
 cdef inline double sweep_triangle(const Triangle* triangle, double axis, double radius, Vec3 direction, double limit,
@@ -106,17 +124,24 @@ cdef inline double sweep_triangle(const Triangle* triangle, double axis, double 
 
     The separation is convex in the distance moved, so Newton's steps never overshoot, and once it stops falling it
     never falls again."""
-    cdef Vec3 normal = face_normal(triangle)
+    cdef Vec3 normal = area_normal(triangle)
     cdef double bottom = -dot(normal, triangle.a), approach = -dot(normal, direction), distance = 0
-    cdef double top = bottom + normal.y * axis
-    cdef double gap = min(bottom, top) - radius
+    cdef double top = bottom + normal.y * axis, size = dot(normal, normal)
+    cdef double height = min(bottom, top)
     cdef int _step
     if bottom + top < 0:
-        gap, approach = -max(bottom, top) - radius, -approach
-    if gap > SWEEP_PRECISION:  # clear of the whole plane
-        if approach <= GRAZING:
-            return INFINITY
-        distance = gap / approach
+        height, approach = -max(bottom, top), -approach
+    # Most triangles stay clear by their plane alone, and that takes no square root.
+    cdef double gap = height - max(approach, 0.0) * limit
+    if gap > 0 and gap * gap > (radius + PLANE_MARGIN) * (radius + PLANE_MARGIN) * size:
+        return INFINITY
+    if size > 0:
+        size = sqrt(size)
+        normal, gap = scaled(normal, 1 / size), height - radius * size
+        if gap > SWEEP_PRECISION * size:
+            if approach <= GRAZING * size:
+                return INFINITY
+            distance = gap / approach
     for _step in range(MAX_NEWTON_STEPS):
         if distance > limit:
             return INFINITY
@@ -132,15 +157,15 @@ cdef inline double sweep_triangle(const Triangle* triangle, double axis, double 
 
 cdef inline double ray_triangle(const Triangle* triangle, Vec3 direction, double limit,
                                 Closest* closest) noexcept nogil:
-    if not is_over_face(triangle, vec3(0, 0, 0), direction):
-        return INFINITY
-    cdef Vec3 normal = face_normal(triangle)
+    cdef Vec3 normal = area_normal(triangle)
     cdef double rate = dot(normal, direction)
-    if fabs(rate) <= GRAZING:
+    if rate * rate <= GRAZING * GRAZING * dot(normal, normal):
+        return INFINITY
+    if edges_passed_outside(triangle, vec3(0, 0, 0), direction if rate > 0 else negated(direction)):
         return INFINITY
     cdef double distance = dot(normal, triangle.a) / rate
     if not 0 <= distance <= limit:
         return INFINITY
     closest.separation, closest.feature, closest.point = 0, FACE, scaled(direction, distance)
-    closest.normal = normal if rate < 0 else negated(normal)
+    closest.normal = scaled(normal, (1 if rate < 0 else -1) / length(normal))
     return distance

@@ -51,7 +51,7 @@ cdef double fly(Mover* mover, Vec3 velocity, double dt) noexcept nogil:
             return 0
         if is_walkable(body, hit.normal):
             land(body, walkable_support(&hit))
-            note_touch(mover, &hit)
+            note_touch(mover, touch_of(&hit))
             return dt
     left = move_across(mover, scaled(level, dt), GLIDING).left
     descend(mover, -velocity.y * dt)

@@ -37,6 +37,8 @@ ctypedef struct Support:
     Vec3 normal  # of the plane to follow
     int32_t footing
     int32_t shape
+    Part part
+    int32_t row
 
 ctypedef struct Body:  # plain data with no padding, saved as it is: doubles, then the support, then integers
     Vec3 position  # of the foot
@@ -141,7 +143,7 @@ cdef inline double axis_of(const Body* body) noexcept nogil:
 
 cdef inline void leave_ground(Body* body) noexcept nogil:
     body.grounded = False
-    body.support = Support(body.position, vec3(0, 1, 0), ON_FACE, NO_SHAPE)
+    body.support = Support(body.position, vec3(0, 1, 0), ON_FACE, NO_SHAPE, NO_TRIANGLE, -1)
 
 
 cdef void place(Walker* walker, Vec3 foot) noexcept nogil:
@@ -169,11 +171,11 @@ cdef inline Touch touch_of(const Contact* contact) noexcept nogil:
     return Touch(contact.point, contact.normal, contact.distance, contact.shape.id, contact.row)
 
 
-cdef inline void note_touch(Mover* mover, const Contact* contact) noexcept nogil:
+cdef inline void note_touch(Mover* mover, Touch touch) noexcept nogil:
     cdef Journal* journal = mover.journal
     if journal != NULL:  # when full, the last place goes to the latest, which is the ground
         journal.touch_count = min(journal.touch_count + 1, <int>MAX_TOUCHES)
-        journal.touches[journal.touch_count - 1] = touch_of(contact)
+        journal.touches[journal.touch_count - 1] = touch
 
 
 cdef const double SURVEY_MARGIN = 0.4
@@ -196,8 +198,9 @@ cdef inline void look_around(Mover* mover, Vec3 motion, double depth) noexcept n
 cdef inline bint feel(Mover* mover, Vec3 direction, double distance, Contact* hit) noexcept nogil:
     """Sweeps the capsule. It looks a band further than it would go, so that it does not stop inside the band."""
     cdef const Body* body = mover.body
-    return cast_capsule(&mover.scope, lower_centre(body), axis_of(body), body.radius + CONTACT_DISTANCE, direction,
-                        distance + BAND + NEGLIGIBLE, hit)
+    # Going straight down, only the lower sphere can meet anything new.
+    return cast_capsule(&mover.scope, lower_centre(body), 0 if direction.y == -1 else axis_of(body),
+                        body.radius + CONTACT_DISTANCE, direction, distance + BAND + NEGLIGIBLE, hit)
 
 
 cdef inline double stopping_distance(const Contact* hit, Vec3 direction, double distance,

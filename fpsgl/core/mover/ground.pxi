@@ -19,7 +19,27 @@ cdef inline double drop_reach(const Body* body, double run) noexcept nogil:
     return body.step_height + (run + body.radius) * slope_tangent(body) + SKIN
 
 
-cdef inline Outcome drop(Mover* mover, const Support* earlier, double run) noexcept nogil:
+cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
+    """Most strides end on the triangle that they followed, a skin above it, and need no sweep to find it."""
+    cdef Body* body = mover.body
+    cdef Support* support = &body.support
+    cdef const Shape* shape = find_shape(mover.scope.space, support.shape) if support.footing == ON_FACE else NULL
+    cdef Vec3 centre = lower_centre(body), normal = support.normal
+    cdef Triangle triangle
+    if shape == NULL or shape.kind != STATIC or not (shape.enabled and shape.layer & body.mask
+                                                     and has_triangle(shape.mesh, support.part)):
+        return False
+    read_triangle(shape.mesh, support.part, centre, &triangle)
+    cdef double height = -dot(normal, triangle.a)
+    cdef int outside = edges_passed_outside(&triangle, vec3(0, 0, 0), normal)  # all of them, if it is wound downwards
+    if not body.radius < height <= body.radius + SKIN + NEGLIGIBLE or 0 < outside < ALL_EDGES:
+        return False
+    support.point = along(centre, normal, -height)
+    note_touch(mover, Touch(support.point, normal, 0, support.shape, support.row))
+    return True
+
+
+cdef Outcome drop(Mover* mover, const Support* earlier, double run) noexcept nogil:
     """Leaves the body where it is unless it finds support."""
     cdef Body* body = mover.body
     cdef Vec3 above = body.position
@@ -56,7 +76,7 @@ cdef inline Outcome take_stride(Mover* mover, Vec3 wish, double run, Vec3 veloci
     cdef Support earlier = body.support
     cdef Pass across = move_across(mover, wish, STEPPING)
     cdef Vec3 above = body.position
-    cdef Outcome outcome = drop(mover, &earlier, run)
+    cdef Outcome outcome = HELD if is_still_on_face(mover) else drop(mover, &earlier, run)
     if across.lifted and outcome != HELD and (outcome != SLID or body.position.y < start.y + LEAST_LIFT):
         body.position, body.support = start, earlier  # it looked like a step, but does not hold
         across = move_across(mover, wish, SHUFFLING)

@@ -72,7 +72,7 @@ cdef bint follow_gully(Mover* mover, const Planes* walls, Vec3* plane) noexcept 
 cdef void note_wall(Mover* mover, const Contact* hit) noexcept nogil:
     cdef Walker* walker = mover.walker
     mover.body.flags |= ABOVE if hit.normal.y < -CEILING_COSINE else SIDES
-    note_touch(mover, hit)
+    note_touch(mover, touch_of(hit))
     if hit.shape.kind == PROP and walker.push_count < MAX_PUSHES and (
             walker.push_count == 0 or walker.pushes[0].shape != hit.shape.id):
         walker.pushes[walker.push_count] = touch_of(hit)

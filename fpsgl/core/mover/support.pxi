@@ -93,7 +93,8 @@ cdef bint ends_below(Mover* mover, const Contact* contact, double top) noexcept 
 
 
 cdef inline Support support_at(const Contact* contact, Footing footing) noexcept nogil:
-    return Support(contact.point, contact.normal if footing <= ON_EDGE else vec3(0, 1, 0), footing, contact.shape.id)
+    return Support(contact.point, contact.normal if footing <= ON_EDGE else vec3(0, 1, 0), footing, contact.shape.id,
+                   contact.part, contact.row)
 
 
 cdef inline Support walkable_support(const Contact* contact) noexcept nogil:

@@ -23,7 +23,7 @@ cdef inline double slide_once(Mover* mover, Vec3 slide, double distance, Planes*
         if gone > STALE_PLANE_DISTANCE:
             planes.count = 0
         add_plane(planes, hit.normal, 0)
-        note_touch(mover, hit)
+        note_touch(mover, touch_of(hit))
     body.position = along(body.position, direction, gone)
     return max(distance - gone / rate, 0.0)
 
@@ -44,7 +44,8 @@ cdef Landing fall(Mover* mover, double distance, Support* found) noexcept nogil:
             return LANDED_AFTER_SLIDING if slides else LANDED
         lowest_contact = hit.point.y if planes.count == 1 else min(lowest_contact, hit.point.y)
         if holds_together(&planes, down, body.slope_sine, &slide, &normal) and planes.count > 1:
-            found[0] = Support(vec3(body.position.x, lowest_contact, body.position.z), normal, IN_WEDGE, hit.shape.id)
+            found[0] = support_at(&hit, IN_WEDGE)
+            found.point, found.normal = vec3(body.position.x, lowest_contact, body.position.z), normal
             return LANDED_AFTER_SLIDING
         if not body.grounded:
             body.flags |= SIDES

@@ -29,6 +29,7 @@ ctypedef struct Contact:
     Vec3 edge
     Feature feature
     int32_t row
+    Part part
     const Shape* shape
 
 ctypedef struct Query:
@@ -54,7 +55,7 @@ cdef inline Query new_query(Question question, Vec3 origin, double axis, double 
 
 
 cdef inline void offer(Query* query, double distance, double depth, const Closest* closest, const Shape* shape,
-                       int32_t row) noexcept nogil:
+                       int32_t row, Part part) noexcept nogil:
     cdef Contact* best = query.best
     if distance > best.distance:
         return
@@ -62,7 +63,7 @@ cdef inline void offer(Query* query, double distance, double depth, const Closes
         if depth < best.depth or depth == best.depth and (
                 shape.id > best.shape.id or shape == best.shape and row > best.row):
             return
-    best.distance, best.depth, best.shape, best.row = distance, depth, shape, row
+    best.distance, best.depth, best.shape, best.row, best.part = distance, depth, shape, row, part
     best.point, best.normal, best.feature = add(query.origin, closest.point), closest.normal, closest.feature
     if closest.feature == EDGE:
         best.edge = closest.edge
@@ -80,17 +81,14 @@ cdef double touch_triangle(const Query* query, const Triangle* triangle, double 
 cdef inline void test_triangle(Query* query, const Shape* shape, Part part, Vec3 local_origin) noexcept nogil:
     cdef Triangle triangle
     cdef Closest closest
-    cdef int32_t row = read_triangle(shape.mesh, part, local_origin, &triangle)
+    cdef int32_t row = placed_triangle(shape, part, local_origin, &triangle)
     cdef double distance
-    if shape.kind != STATIC:
-        triangle = Triangle(out_of(&shape.basis, triangle.a), out_of(&shape.basis, triangle.b),
-                            out_of(&shape.basis, triangle.c))
     if query.question == RAY:
         distance = ray_triangle(&triangle, query.direction, query.best.distance, &closest)
     else:
         distance = touch_triangle(query, &triangle, query.radius, &closest)
     if distance < INFINITY:
-        offer(query, distance, query.radius - closest.separation, &closest, shape, row)
+        offer(query, distance, query.radius - closest.separation, &closest, shape, row, part)
 
 
 cdef inline int push_sorted(Pending* stack, int base, int depth, float distance, Part part,
@@ -146,9 +144,8 @@ cdef inline double pruning_radius(const Query* query) noexcept nogil:
 cdef void test_mesh(Query* query, const Shape* shape) noexcept nogil:
     cdef Pending stack[SEARCH_STACK]
     cdef Pruner pruner
-    cdef Vec3 origin = query.origin, axis = vec3(0, query.axis, 0), direction = query.direction
+    cdef Vec3 origin = mesh_point(shape, query.origin), axis = vec3(0, query.axis, 0), direction = query.direction
     if shape.kind != STATIC:
-        origin = into(&shape.basis, sub(origin, shape.pose.position))
         axis, direction = into(&shape.basis, axis), into(&shape.basis, direction)
     aim_pruner(&pruner, box_between(origin, add(origin, axis)), pruning_radius(query), direction)
     stack[0] = Pending(0, shape.mesh.root, shape)
@@ -190,7 +187,7 @@ cdef void test_round(Query* query, const Shape* shape) noexcept nogil:
         distance = touch_triangle(query, &segment, radius, &closest)
     if distance < INFINITY:
         closest.point, closest.feature = along(closest.point, closest.normal, shape.radius), ROUND
-        offer(query, distance, radius - closest.separation, &closest, shape, -1)
+        offer(query, distance, radius - closest.separation, &closest, shape, -1, NO_TRIANGLE)
 
 
 cdef void test_shape(Query* query, const Shape* shape) noexcept nogil:
@@ -207,7 +204,7 @@ cdef void offer_way_out_of_box(Query* query, const Shape* shape) noexcept nogil:
     cdef Closest closest
     cdef double rise = shape_bounds(shape).high.y - query.origin.y
     closest.point, closest.normal, closest.feature = vec3(0, rise, 0), vec3(0, 1, 0), FACE
-    offer(query, 0, query.radius + rise, &closest, shape, -1)
+    offer(query, 0, query.radius + rise, &closest, shape, -1, NO_TRIANGLE)
 
 
 cdef inline bint is_in_scope(const Scope* scope, const Shape* shape) noexcept nogil:

@@ -66,8 +66,21 @@ cdef inline Vec3 velocity_at(const Shape* shape, Vec3 point) noexcept nogil:
     return add(shape.velocity, cross(shape.spin, sub(point, shape.pose.position)))
 
 
+cdef inline Vec3 mesh_point(const Shape* shape, Vec3 point) noexcept nogil:
+    return point if shape.kind == STATIC else into(&shape.basis, sub(point, shape.pose.position))
+
+
+cdef inline int32_t placed_triangle(const Shape* shape, Part part, Vec3 origin, Triangle* triangle) noexcept nogil:
+    """Gives its corners along the world's axes, relative to a mesh_point, and returns its row."""
+    cdef int32_t row = read_triangle(shape.mesh, part, origin, triangle)
+    if shape.kind != STATIC:
+        triangle[0] = Triangle(out_of(&shape.basis, triangle.a), out_of(&shape.basis, triangle.b),
+                               out_of(&shape.basis, triangle.c))
+    return row
+
+
 cdef inline bint box_shape_holds(const Shape* shape, Vec3 point) noexcept nogil:
-    cdef Vec3 local = into(&shape.basis, sub(point, shape.pose.position))
+    cdef Vec3 local = mesh_point(shape, point)
     return box_holds(&shape.mesh.bounds, box_between(local, local))
 
 
