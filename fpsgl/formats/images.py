@@ -16,7 +16,7 @@ from fpsgl.formats.source import Source, UnreadableError
 from fpsgl.scene.values import Array
 
 # Pillow knows others, but some run outside programs. The commonest come first, since later ones cost an import.
-FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "AVIF", "TGA")
+FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PPM", "TGA", "AVIF")
 KTX2_MAGIC = b"\xabKTX 20"
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
 WHITE, FLAT_NORMAL = (255, 255, 255, 255), (128, 128, 255, 255)

@@ -28,6 +28,13 @@ def test_specular_glossiness_keeps_its_colour(tmp_path):
     assert (*found.color, found.metallic, found.roughness) == pytest.approx((0, 1, 0, 0, 0.75))
 
 
+def test_vertex_colours_with_no_material_show_undimmed(tmp_path):
+    gltf = Gltf()
+    gltf.square()["attributes"]["COLOR_0"] = gltf.accessor([(1, 0.214, 0)] * 4)
+    mesh, found = only_part(gltf.load(tmp_path))
+    assert (*mesh.colors[0], *found.color) == pytest.approx((1, 0.5, 0, 1, 1, 1), abs=1e-3)
+
+
 def test_glass_can_be_seen_through(tmp_path):
     found = material(tmp_path, extensions={"KHR_materials_transmission": {"transmissionFactor": 1}})
     assert (found.alpha_mode, found.alpha) == ("blend", 0.25)

@@ -5,7 +5,7 @@ import re
 from fpsgl.formats.gltf import schema
 from fpsgl.formats.gltf.accessors import Accessors
 from fpsgl.formats.gltf.container import Container
-from fpsgl.formats.limits import ARRAY_BYTES
+from fpsgl.formats.limits import KEY_NUMBERS
 from fpsgl.scene import Channel, Clip, Node
 from fpsgl.scene.animation import Interpolation, Target
 
@@ -48,7 +48,7 @@ def _channel(
     target, kind = TARGETS[path]
     times = accessors.finite(sampler.input, "key times", "SCALAR")[:, 0]
     values = accessors.finite(sampler.output, f"{path} keys", kind)
-    source.spend(ARRAY_BYTES, 8 * (times.size + values.size))
+    source.spend(KEY_NUMBERS, times.size + values.size)
     shape = (len(times), 3) if sampler.interpolation == "CUBICSPLINE" else (len(times),)
     try:
         return Channel(node, target, times, values.reshape(*shape, -1), INTERPOLATIONS[sampler.interpolation])

@@ -1,5 +1,6 @@
 """glTF's meshes, as parts that nodes can draw."""
 
+import msgspec
 import numpy as np
 
 from fpsgl.formats.gltf import draco, schema
@@ -7,7 +8,7 @@ from fpsgl.formats.gltf.accessors import Accessors, dequantize
 from fpsgl.formats.gltf.container import Container
 from fpsgl.formats.gltf.materials import Materials
 from fpsgl.formats.limits import ARRAY_BYTES
-from fpsgl.scene import Mesh, Part
+from fpsgl.scene import Material, Mesh, Part
 from fpsgl.scene.color import linear_to_srgb
 from fpsgl.scene.values import Array
 
@@ -27,6 +28,7 @@ class Meshes:
     def __init__(self, container: Container, accessors: Accessors) -> None:
         self._container, self._source, self._accessors = container, container.source, accessors
         self._materials = Materials(container)
+        self._white = Material((1, 1, 1))  # so that vertex colours alone show undimmed
         self._parts: dict[int, list[Part]] = {}
         self._meshes: dict[str, Mesh] = {}
 
@@ -56,10 +58,11 @@ class Meshes:
 
     def _part(self, primitive: schema.Primitive, label: str) -> Part:
         material, uv_sets = self._materials[primitive.material]
-        key = f"{primitive.attributes}{primitive.indices}{primitive.mode, primitive.targets, primitive.extensions, uv_sets}"
+        key = repr((msgspec.structs.replace(primitive, material=None), uv_sets))
         if key not in self._meshes:  # Blender repeats a mesh for each set of materials
             self._meshes[key] = self._mesh(primitive, uv_sets, label)
-        return Part(self._meshes[key], material)
+        mesh = self._meshes[key]
+        return Part(mesh, self._white if primitive.material is None and mesh.colors is not None else material)
 
     def _mesh(self, primitive: schema.Primitive, uv_sets: list[int], label: str) -> Mesh:
         uvs, uvs2 = (f"TEXCOORD_{number}" for number in uv_sets)
