@@ -8,13 +8,12 @@ from tools.playground.model import Model, export
 OUTPUT = Path(__file__).parents[2] / "assets" / "playground.glb"
 
 
-def main() -> None:
+def island() -> Model:
     model = Model()
     for area in (landscape, grounds, course, lighthouse, houses, toys, planting):
         area.build(model)
-    size = OUTPUT.write_bytes(export(model))
-    print(f"{OUTPUT}: {size / 1000:.0f} kB")
+    return model
 
 
 if __name__ == "__main__":
-    main()
+    print(f"{OUTPUT}: {OUTPUT.write_bytes(export(island())) / 1000:.0f} kB")

@@ -34,7 +34,7 @@ def _ramps(model: Model) -> None:
         run = height / np.tan(np.radians(angle))
         wedge = section([(-run, 0), (0, 0), (0, height)], x, WHITEWASH)
         model.solid += placed([painted(each, finish) if each.normal[1] > 0.1 else each for each in wedge], (0, 0, top))
-        model.trim += placed(sign(f"{angle}°", 0.95), (np.mean(x), height * 0.55, top + run * 0.45), tilt=angle - 90)
+        model.trim += placed(sign(f"{angle}°", 1.15), (np.mean(x), height * 0.55, top + run * 0.45), tilt=angle - 90)
 
 
 def _steps(model: Model) -> None:
@@ -53,10 +53,8 @@ def _gaps(model: Model) -> None:
         model.solid += box((west + 0.1, east - 0.1), (0, PIER_LEVEL - 0.2), (north + 0.1, south - 0.1), WHITEWASH, 0)
         deck = box(site.COURSE_X, (PIER_LEVEL - 0.2, PIER_LEVEL), (north, south), palette.COBALT, bevel=0)
         model.solid += topped(deck, palette.PAVING)
-    for label, (take_off, landing) in GAPS.items():
-        model.trim += placed(sign(label, 0.6), ((west + east) / 2, PIER_LEVEL, take_off + 0.5), tilt=-90)
-        side = placed(sign(label, 0.5), (0, 0.58, 0))
-        model.trim += placed(side, ((west + east) / 2, 0, landing - 0.1))
+    for label, (_, landing) in GAPS.items():
+        model.trim += placed(sign(label, 0.62), ((west + east) / 2, 0.6, landing - 0.1))
     x, z, kerb = (west - 1.5, east + 1.5), (-8.0, 8.2), 0.36
     model.solid += box(x, (-0.1, 0.1), z, palette.POOL, bevel=0)[-1:]
     for side_x in ((x[0] - kerb, x[0]), (x[1], x[1] + kerb)):
@@ -78,7 +76,7 @@ def _tunnel(model: Model) -> None:
         (west - 0.1, roof + 0.12),
     ]
     model.solid += extrude(tiles, (north - 0.15, south + 0.15), palette.TERRACOTTA)
-    model.solid += placed(stairs(site.COURSE_X, 10, 0.18, 0.3, palette.SKY), (0, PIER_LEVEL, site.TERRACE_Z[1]))
+    model.solid += placed(stairs(site.COURSE_X, 10, 0.18, 0.3), (0, PIER_LEVEL, site.TERRACE_Z[1]))
     model.solid += box((west + 0.1, east - 0.1), (0, PIER_LEVEL), (site.TERRACE_Z[1], PIERS_Z[1] + 0.1), WHITEWASH, 0)[
         1:-1
     ]

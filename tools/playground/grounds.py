@@ -8,7 +8,7 @@ from tools.playground import palette, site
 from tools.playground.masonry import PARAPET_WIDTH, grand_stairs, panel, parapet
 from tools.playground.model import Model, Part
 from tools.playground.palette import WHITEWASH, Finish
-from tools.playground.shapes import Array, Face, Shape, Span, arch, box, face, placed, rod, topped, wall
+from tools.playground.shapes import Array, Face, Shape, Span, arch, box, face, placed, rod, sheet, topped, wall
 from tools.playground.signs import sign
 
 BAND = 0.5  # the width of the brick lines in the paving
@@ -22,9 +22,9 @@ def build(model: Model) -> None:
     ]
     _porch(model)
     _terrace(model)
-    for start, end in (((-10.4, 5.0, -1.6), (-3.5, 6.2, -16.4)), ((3.5, 6.2, -16.4), (16.5, 5.0, -3))):
+    for start, end in (((-10.4, 6.0, -2.2), (-3.5, 7.6, -16.4)), ((3.5, 7.6, -16.4), (16.5, 6.4, -3))):
         model.trim += _bunting(np.array(start), np.array(end))
-    for x, y, z, top in ((-3.5, 3, -16.4, 6.3), (3.5, 3, -16.4, 6.3), (16.5, 0, -3, 5.1), (-10.4, 0, -1.6, 5.1)):
+    for x, y, z, top in ((-3.5, 3, -16.4, 7.7), (3.5, 3, -16.4, 7.7), (16.5, 0, -3, 6.5), (-10.4, 0, -2.2, 6.1)):
         model.solid += rod([(x, y, z), (x, top, z)], (0.07, 0.04), palette.NAVY, sides=6)
 
 
@@ -45,7 +45,7 @@ def _floor(x: Span, y: float, z: Span, finish: Finish) -> Face:
 def _porch(model: Model) -> None:
     (west, east), (front, back), y = site.PORCH_X, site.PORCH_Z, site.PORCH_LEVEL
     model.solid += topped(box(site.PORCH_X, (-0.3, y), site.PORCH_Z, WHITEWASH, bevel=0), palette.PAVING)
-    model.solid += placed(grand_stairs((-2.9, 2.9), 10, y / 10, 0.34), (0, 0, front), yaw=180)
+    model.solid += placed(grand_stairs((-3.3, 3.3), 10, y / 10, 0.34), (0, 0, front), yaw=180)
     for x in ((west, west + PARAPET_WIDTH), (east - PARAPET_WIDTH, east)):
         model.solid += parapet(x, y, (front + 0.7, back - 0.5))
     openings = [arch(x, 2, (y, y + 2.9)) for x in (-2.6, 0, 2.6)]
@@ -56,12 +56,12 @@ def _porch(model: Model) -> None:
             (x - 0.3, x + 0.3), (y, PERGOLA_LEVEL), (front + 0.1, front + 0.7), WHITEWASH, 0, corner=0.06
         )
         model.solid += box(
-            (x - 0.1, x + 0.1), (PERGOLA_LEVEL, PERGOLA_LEVEL + 0.24), (front - 0.4, back), palette.TIMBER, 0
+            (x - 0.1, x + 0.1), (PERGOLA_LEVEL, PERGOLA_LEVEL + 0.24), (front - 1.4, back), palette.TIMBER, 0
         )
     for z in np.linspace(front + 0.4, back - 0.7, 8):
         rafter = (PERGOLA_LEVEL + 0.24, PERGOLA_LEVEL + 0.4)
         model.trim += box((west - 0.3, east + 0.3), rafter, (z - 0.07, z + 0.07), palette.TIMBER, bevel=0)
-    model.parts.append(Part("spawn", None, (0, y, front + 3.2)))
+    model.parts.append(Part("spawn", None, (0, y, front + 2.4)))
 
 
 def _terrace(model: Model) -> None:
@@ -92,9 +92,9 @@ def _gate(model: Model) -> None:
     gate += wall((-1.2, 1.2), (5.5, 7.6), (-0.3, 0.3), [arch(0, 1.2, (5.5, 7.2))], WHITEWASH)
     gate += box((-1.35, 1.35), (7.6, 7.78), (-0.42, 0.42), palette.COBALT)
     bell = rod([(0, y, 0) for y in (6.25, 6.4, 6.8, 6.92, 7.25)], (0.36, 0.25, 0.18, 0.04, 0.04), palette.SAFFRON, 12)
-    at = (0, site.TERRACE_LEVEL, -28.5)
-    model.solid += placed(gate, at)
-    model.trim += placed(bell + placed(sign("fpsgl", 0.74), (0, 4.76, 0.4)), at)
+    at, scale = (0, site.TERRACE_LEVEL, -28), 1.15
+    model.solid += placed(gate, at, scale=scale)
+    model.trim += placed(bell + placed(sign("fpsgl", 0.74), (0, 4.76, 0.4)), at, scale=scale)
 
 
 def _bunting(start: Array, end: Array) -> Shape:
@@ -105,5 +105,5 @@ def _bunting(start: Array, end: Array) -> Shape:
     colors = (palette.CORAL, palette.IVORY, palette.SAFFRON, palette.NAVY, palette.AQUA)
     for i, (a, b) in enumerate(pairwise(line)):
         corners = [a + (b - a) * 0.15, a + (b - a) * 0.85, (a + b) / 2 - (0, 0.45, 0)]
-        shape += [face(corners, colors[i % len(colors)]), face(corners[::-1], colors[i % len(colors)])]
+        shape += sheet(corners, colors[i % len(colors)])
     return shape

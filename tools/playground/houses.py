@@ -1,4 +1,6 @@
-"""The domed pavilion with the sliding door, and the village on the terrace."""
+"""The domed pavilion with the sliding door, and the village and windmill on the terrace."""
+
+from itertools import pairwise
 
 import numpy as np
 
@@ -6,10 +8,26 @@ from tools.playground import palette, site
 from tools.playground.masonry import cupola, panel, window
 from tools.playground.model import Model, Motion, Part
 from tools.playground.palette import WHITEWASH, Finish
-from tools.playground.shapes import Shape, arch, box, dome, lathe, placed, rod, topped, wall
+from tools.playground.shapes import (
+    Face,
+    Shape,
+    arch,
+    box,
+    dome,
+    lathe,
+    light_of,
+    painted,
+    placed,
+    polar,
+    rod,
+    sheet,
+    topped,
+    wall,
+)
 from tools.playground.signs import sign
 
 PAVILION = np.array([-14.0, 0, 1.5])
+WINDMILL = np.array([-15.0, site.TERRACE_LEVEL, -29.0])
 HALF, HEIGHT, THICKNESS = 3.2, 4.0, 0.5
 DOOR_WIDTH, DOOR_HEIGHT, DOOR_SECONDS = 2.2, 2.9, 0.45
 
@@ -18,9 +36,9 @@ def build(model: Model) -> None:
     _pavilion(model)
     _door(model)
     y = site.TERRACE_LEVEL
-    model.solid += placed(_house(2.6, 2.4, 3.4, WHITEWASH), (-14.4, y, -23.2))
-    model.solid += placed(_house(2.2, 2.2, 6.2, palette.PEACH), (-15, y, -29))
-    model.solid += placed(_house(2.7, 2.6, 5, WHITEWASH) + placed(cupola(1.9), (0, 5, 0)), (-9.9, y, -28.4))
+    model.solid += placed(_house(2.5, 2.3, 3.4, palette.PEACH), (-15.1, y, -22.6))
+    _windmill(model)
+    model.solid += placed(_house(2.3, 2.6, 5.2, WHITEWASH) + placed(cupola(1.7), (0, 5.2, 0)), (-9.6, y, -29))
 
 
 def _house(half_width: float, half_depth: float, height: float, finish: Finish) -> Shape:
@@ -33,6 +51,21 @@ def _house(half_width: float, half_depth: float, height: float, finish: Finish) 
     return shape
 
 
+def _windmill(model: Model) -> None:
+    shape = lathe([(2.6, 0), (2.2, 9)], WHITEWASH, sides=16) + lathe([(0, 9), (2.55, 9), (0, 11.4)], palette.THATCH, 16)
+    shape += placed(panel(0.5, (4.6, 5.7), palette.NIGHT), polar(2.36, 34), yaw=34)
+    model.solid += placed(shape, WINDMILL)
+    sails = rod([(0, 0, -1.2), (0, 0, 0.5)], 0.16, palette.TIMBER, sides=6)
+    tips = [4.2 * np.array([np.cos(angle), np.sin(angle), 0]) for angle in np.linspace(0, 2 * np.pi, 11)]
+    for i, (tip, next_tip) in enumerate(pairwise(tips)):
+        cloth = [tip * 0.25, tip * 0.97, (tip * 0.3 + next_tip * 0.7) * 0.9 - (0, 0, 0.25)]
+        sails += rod([(0, 0, 0), tip], 0.05, palette.TIMBER, sides=3)
+        sails += sheet(cloth, palette.SAFFRON if i % 2 else palette.IVORY)
+    angles = np.linspace(0, np.pi, 5)
+    motion = Motion("Windmill", "rotation", angles / np.pi * 14, [(0, 0, np.sin(a), np.cos(a)) for a in angles])
+    model.parts.append(Part("Sails-nocol", sails, WINDMILL + np.array([0, 8.6, 3.1]), motion=motion))
+
+
 def _pavilion(model: Model) -> None:
     """Its door faces the square, and open arches face the sea."""
     x, y, z = (-HALF, HALF), (0, HEIGHT), (HALF - THICKNESS, HALF)
@@ -43,17 +76,25 @@ def _pavilion(model: Model) -> None:
     for yaw in (0, 180):
         side = box(inner, y, (z[0], z[1] - 0.06), WHITEWASH, bevel=0)
         side += box(inner, (0, 0.5), (z[0] - 0.5, z[0]), palette.COBALT)
-        side += placed(panel(2, (0.9, 3), palette.APRICOT), (0, 0, z[0]), yaw=180)
+        side += placed(panel(2, (0.9, 3), palette.SKY), (0, 0, z[0]), yaw=180)
         for along in (-1.35, 1.35):
             side += placed(window(1.4), (along, 0, HALF - 0.06))
         shape += placed(side, yaw=yaw)
     eaves = (-HALF - 0.15, HALF + 0.15)
     shape += topped(box(eaves, (HEIGHT, HEIGHT + 0.3), eaves, WHITEWASH, bevel=0.08), palette.TREAD)
+    shape = [painted(each, palette.LAMPLIT) if _faces_the_room(each) else each for each in shape]
+    shape += box(inner, (0, 0.05), inner, palette.PINE_BOARD, bevel=0)
     shape += placed(cupola(2.3), (0, HEIGHT + 0.3, 0))
     model.solid += placed(shape, PAVILION)
     lamp = placed(lathe(dome(0.28, 6, start=-90), palette.LAMP), (0, 3.1, 0))
     lamp += rod([(0, 3.3, 0), (0, HEIGHT, 0)], 0.02, palette.NAVY, sides=4)
     model.trim += placed(lamp + placed(sign("DOOR", 0.56), (HALF, 3.42, 0), yaw=90), PAVILION)
+
+
+def _faces_the_room(polygon: Face) -> bool:
+    middle = polygon.points.mean(axis=0)
+    indoors = abs(middle[::2]).max() < HALF - THICKNESS + 0.01 and middle[1] < HEIGHT + 0.01
+    return bool(indoors and np.allclose(polygon.colors, light_of(WHITEWASH.color)))
 
 
 def _door(model: Model) -> None:

@@ -7,14 +7,15 @@ import numpy as np
 from tools.playground import palette, site
 from tools.playground.masonry import PARAPET_HEIGHT, panel
 from tools.playground.model import Model, Motion, Part
-from tools.playground.palette import WHITEWASH
-from tools.playground.shapes import Shape, Span, box, dome, face, lathe, placed, polar, rod, topped, tube
+from tools.playground.palette import WHITEWASH, Finish
+from tools.playground.shapes import Array, Shape, Span, box, dome, face, lathe, placed, polar, rod, topped, tube
 from tools.playground.signs import sign
 
 BASE = np.array([11.5, site.TERRACE_LEVEL, -24.5])
 GALLERY = 7.2  # above the base
 DRUM, STAIR = 3.2, 4.7  # radii
 STEPS, FIRST_STEP, LAST_STEP, LANDING = 36, -50, 220, 244  # bearings
+COPING = 0.16
 LIFT_X, LIFT_HALF = -4.52, 1.1  # from the tower's axis
 LIFT_WAIT, LIFT_RIDE = 2.5, 3.0  # seconds
 
@@ -22,7 +23,11 @@ LIFT_WAIT, LIFT_RIDE = 2.5, 3.0  # seconds
 def build(model: Model) -> None:
     drum = topped(lathe([(DRUM, 0), (DRUM, GALLERY), (0, GALLERY)], WHITEWASH, sides=24), palette.PAVING)
     rail = _curved_wall(
-        (DRUM - 0.25, DRUM + 0.12), np.linspace(-68, LAST_STEP - 4, 25), GALLERY - 0.3, GALLERY + PARAPET_HEIGHT
+        (DRUM - 0.25, DRUM + 0.12),
+        np.linspace(-68, LAST_STEP - 4, 25),
+        GALLERY - 0.3,
+        GALLERY + PARAPET_HEIGHT,
+        WHITEWASH,
     )
     model.solid += placed(drum + rail + _stair() + placed(_beacon(), (0, GALLERY, 0)), BASE)
     for bearing, y in ((0, 4.2), (60, 5), (-45, 3.4)):
@@ -30,18 +35,24 @@ def build(model: Model) -> None:
     _lift(model)
 
 
-def _curved_wall(radii: Span, bearings: np.ndarray, foot: float, tops: float | np.ndarray) -> Shape:
+def _curved_wall(radii: Span, bearings: Array, foot: float, tops: float | Array, finish: Finish) -> Shape:
+    """Under a blue coping."""
     inner, outer = radii
-    rings = [
-        [
-            polar(inner, bearing, foot),
-            polar(inner, bearing, top),
-            polar(outer, bearing, top),
-            polar(outer, bearing, foot),
+    tops = np.broadcast_to(tops, len(bearings))
+
+    def swept(inner: float, outer: float, feet: Array, tops: Array) -> list[list[Array]]:
+        return [
+            [
+                polar(inner, bearing, low),
+                polar(inner, bearing, high),
+                polar(outer, bearing, high),
+                polar(outer, bearing, low),
+            ]
+            for bearing, low, high in zip(bearings, feet, tops, strict=True)
         ]
-        for bearing, top in zip(bearings, np.broadcast_to(tops, len(bearings)), strict=True)
-    ]
-    return topped(tube(rings, WHITEWASH), palette.COBALT)
+
+    body = tube(swept(inner, outer, np.full_like(tops, foot), tops - COPING), finish)
+    return body + tube(swept(inner - 0.04, outer + 0.04, tops - COPING, tops), palette.COBALT)
 
 
 def _stair() -> Shape:
@@ -55,9 +66,11 @@ def _stair() -> Shape:
         shape.append(face([*nose, polar(outer, end, y), polar(inner, end, y)], palette.TREAD))
         shape.append(face([*nose[::-1], polar(inner, start, below), polar(outer, start, below)], palette.SKY))
     tops = np.minimum(heights + 0.2, GALLERY) + PARAPET_HEIGHT
-    shape += _curved_wall((STAIR, STAIR + 0.3), np.array(bearings), 0, tops)
-    end_wall = box((0, 0.3), (0, GALLERY + PARAPET_HEIGHT), (DRUM - 0.2, STAIR + 0.3), WHITEWASH, bevel=0)
-    return shape + placed(topped(end_wall, palette.COBALT), yaw=LANDING)
+    shape += _curved_wall((STAIR, STAIR + 0.3), np.array(bearings), 0, tops, palette.PEACH)
+    end_wall = box((0, 0.3), (0, GALLERY + PARAPET_HEIGHT - COPING), (DRUM - 0.2, STAIR + 0.3), palette.PEACH, bevel=0)
+    coping = (GALLERY + PARAPET_HEIGHT - COPING, GALLERY + PARAPET_HEIGHT)
+    end_wall += box((0, 0.34), coping, (DRUM - 0.24, STAIR + 0.34), palette.COBALT, bevel=0)
+    return shape + placed(end_wall, yaw=LANDING)
 
 
 def _beacon() -> Shape:
@@ -78,7 +91,7 @@ def _beacon() -> Shape:
 def _lift(model: Model) -> None:
     """A pillar that rises out of the terrace, so that nobody can be caught beneath it."""
     half, wall_x = (-LIFT_HALF, LIFT_HALF), LIFT_X + LIFT_HALF + 0.02
-    frame = topped(box((wall_x, -DRUM + 0.3), (0, GALLERY + 0.01), half, WHITEWASH, bevel=0), palette.TREAD)
+    frame = topped(box((wall_x, -DRUM + 0.3), (0, GALLERY + 0.01), half, palette.SKY, bevel=0), palette.TREAD)
     top, post_x = GALLERY + 3.1, LIFT_X - LIFT_HALF - 0.12
     for z in (-LIFT_HALF - 0.12, LIFT_HALF + 0.12):
         frame += box((post_x - 0.08, post_x + 0.08), (0, top), (z - 0.08, z + 0.08), palette.NAVY, bevel=0)

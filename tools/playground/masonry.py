@@ -6,9 +6,10 @@ import numpy as np
 
 from tools.playground import palette
 from tools.playground.palette import WHITEWASH, Finish
-from tools.playground.shapes import Shape, Span, arch, box, dome, extrude, face, lathe, placed, topped
+from tools.playground.shapes import BEVEL, Shape, Span, arch, box, dome, extrude, face, lathe, painted, placed, topped
 
 PARAPET_HEIGHT, PARAPET_WIDTH = 0.8, 0.36
+NOSING = 0.05
 
 
 def section(profile: Sequence[Span], x: Span, finish: Finish, bevel: float = 0.0) -> Shape:
@@ -16,21 +17,24 @@ def section(profile: Sequence[Span], x: Span, finish: Finish, bevel: float = 0.0
     return placed(extrude(profile, x, finish, bevel), yaw=90)
 
 
-def stairs(x: Span, steps: int, rise: float, going: float, risers: Finish = WHITEWASH) -> Shape:
-    """A flight whose top edge is over the origin. It comes down towards +Z."""
-    edges = [(-going * (i + ahead), rise * (steps - i)) for i in range(steps) for ahead in (0, 1)]
-    return topped(section([(-going * steps, 0), (0, 0), *edges], x, risers), palette.TREAD)
+def stairs(x: Span, steps: int, rise: float, going: float, risers: Finish = palette.SKY) -> Shape:
+    """A flight whose top edge is over the origin. It comes down towards +Z. Pale nosings mark each step from afar."""
+    edges = [(-going * (i + 1), rise * (steps - i) - drop) for i in range(steps) for drop in (0, NOSING, rise)]
+    shape = topped(section([(0, 0), (0, rise * steps), *edges], x, WHITEWASH), palette.TREAD)
+    return [
+        painted(each, risers) if each.normal[2] > 0.9 and np.ptp(each.points[:, 1]) > 1.5 * NOSING else each
+        for each in shape
+    ]
 
 
 def grand_stairs(x: Span, steps: int, rise: float, going: float) -> Shape:
-    """A flight with blue risers, between sloping walls that end in posts."""
-    shape = stairs(x, steps, rise, going, palette.SKY)
-    run, top = steps * going, steps * rise + 0.6
+    """A flight between sloping walls that end in posts."""
+    shape = stairs(x, steps, rise, going)
+    run, top = steps * going, steps * rise + 0.45
     for middle in (x[0] - 0.2, x[1] + 0.2):
-        shape += section(
-            [(-run, -0.1), (0, -0.1), (0, top), (-run, 0.6)], (middle - 0.2, middle + 0.2), WHITEWASH, 0.04
-        )
-        shape += placed(post(0.9), (middle, 0, run + 0.15)) + placed(post(1.0), (middle, steps * rise, -0.24))
+        cheek = [(-run, -0.1), (0.02, -0.1), (0.02, top), (-going, top), (-run, 0.6)]
+        shape += section(cheek, (middle - 0.2, middle + 0.2), WHITEWASH, BEVEL)
+        shape += placed(post(0.9), (middle, 0, run + 0.15))
     return shape
 
 

@@ -75,14 +75,16 @@ def ripples() -> Image.Image:
 MATERIALS = {
     "stone": Material(flagstones, repeat=4, baked=True),
     "plaster": Material(limewash, repeat=3, baked=True),
+    "lamplit plaster": Material(limewash, repeat=3, baked=True, emissive=(0.56, 0.44, 0.27)),
     "grass": Material(turf, repeat=7, baked=True),
     "pool water": Material(ripples, repeat=4, baked=True, roughness=0.2),
-    "sea": Material(ripples, repeat=24, roughness=0.45, double_sided=True),
+    "sea": Material(ripples, repeat=14, roughness=0.6, double_sided=True),
     "sand": Material(grit, repeat=3),
     "rock": Material(grit, repeat=3),
     "wood": Material(boards, repeat=0.8, roughness=0.75),
     "painted metal": Material(roughness=0.5),
-    "leaves": Material(double_sided=True),
+    "leaves": Material(emissive=(0.1, 0.16, 0.08)),
+    "petals": Material(emissive=(0.5, 0.1, 0.28), double_sided=True),  # as if the sun shone through them
     "sign": Material(lettering, roughness=0.6),
     "lamp": Material(emissive=(1.0, 0.82, 0.5)),
 }

@@ -13,7 +13,7 @@ from tools.playground.materials import MATERIALS
 from tools.playground.occlusion import Atlas
 from tools.playground.shapes import Array, Face, Shape, placed, triangulated
 
-SUN_BEARING, SUN_ELEVATION, SUN_LUX = 52, 40, 2.6
+SUN_BEARING, SUN_ELEVATION, SUN_LUX = 54, 37, 3.7
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from fpsgl import World
 from tools.playground.shapes import Array, Face, Shape, triangulated, unit
 
 WIDTH = 1024  # texels
 DENSITY = 4.0  # texels a metre
 RAYS = 64
-REACH = 2.5  # metres; nearer things darken more
-DARKEST = 0.25
+REACH = 2.0  # metres; nearer things darken more
+DARKEST = 0.35
 CLEARANCE = 0.012  # rays start this far off the surface, and inside its edges
 BURIED = 0.12  # a texel that sees the back of something with this share of its rays is inside it
 
@@ -47,10 +48,6 @@ class Atlas:
 
     def bake(self, occluders: Shape) -> Image.Image:
         image = np.ones((self._height, WIDTH))
-        try:
-            from fpsgl import World
-        except ImportError:
-            return Image.fromarray((image * 255).astype(np.uint8))
         vertices, triangles = np.vstack([each.points for each in occluders]), triangulated(occluders)
         world = World()
         world.add_mesh(vertices, triangles)

@@ -8,7 +8,7 @@ class Finish(NamedTuple):
     color: str  # multiplies the material's texture
 
 
-WHITEWASH = Finish("plaster", "#f6f1e7")
+WHITEWASH = Finish("plaster", "#f3f5fa")
 PEACH = Finish("plaster", "#f2c9a4")
 COBALT = Finish("plaster", "#2a62b8")
 SKY = Finish("plaster", "#86b9de")
@@ -18,17 +18,20 @@ SAGE = Finish("plaster", "#8cbf83")
 OCHRE = Finish("plaster", "#efbd56")
 APRICOT = Finish("plaster", "#e98a52")
 TERRACOTTA = Finish("plaster", "#cc5540")
-TREAD = Finish("plaster", "#dfcfb2")
+LAMPLIT = Finish("lamplit plaster", "#f6e3c4")
+TREAD = Finish("plaster", "#d9ccb8")
 
-PAVING = Finish("stone", "#e2d2b6")
+PAVING = Finish("stone", "#dbcdb8")
 BRICK = Finish("stone", "#cf8f6c")
 POOL = Finish("pool water", "#55c7cb")
-LAWN = Finish("grass", "#8aa650")
+LAWN = Finish("grass", "#8fac52")
 SAND = Finish("sand", "#ecd6a4")
-CLIFF = Finish("rock", "#bd9a78")
-SOIL = Finish("rock", "#5b4634")
+CLIFF = Finish("rock", "#d2b694")
+WET_CLIFF = Finish("rock", "#8f7866")
+BED = Finish("grass", "#7c9c4c")
 CLAY = Finish("rock", "#c8714a")
-FAR_HILLS = Finish("rock", "#8d9a80")
+SCRUB = Finish("rock", "#5f8a5c")
+THATCH = Finish("wood", "#c99a55")
 
 PINE_BOARD = Finish("wood", "#dcab6c")
 TIMBER = Finish("wood", "#a87545")
@@ -40,14 +43,15 @@ IVORY = Finish("painted metal", "#f6f1e7")
 NAVY = Finish("painted metal", "#24509b")
 CORAL = Finish("painted metal", "#dd5a43")
 AQUA = Finish("painted metal", "#35a39b")
+FRUIT = Finish("leaves", "#ff9a24")
 LAMP = Finish("lamp", "#ffe9b0")
 LETTERING = Finish("sign", "#ffffff")
 SEA = Finish("sea", "#ffffff")
 
 # Foliage, from its shaded underside to its sunlit top.
-CYPRESS = Finish("leaves", "#2c5238"), Finish("leaves", "#5b8748")
-CANOPY = Finish("leaves", "#356240"), Finish("leaves", "#86ab52")
-BLOSSOM = Finish("leaves", "#a8246b"), Finish("leaves", "#f56aa6")
+CYPRESS = Finish("leaves", "#38623f"), Finish("leaves", "#6a964e")
+CANOPY = Finish("leaves", "#467445"), Finish("leaves", "#86ab52")
+BLOSSOM = Finish("petals", "#c92f80"), Finish("petals", "#ff86bb")
 LAVENDER = Finish("leaves", "#5d7f63"), Finish("leaves", "#a48fdc")
 
 # The sea's colour by metres from the shore.
@@ -61,4 +65,4 @@ SEA_DEPTHS = {
     200: "#1c62a4",
     1500: "#1c62a4",
 }
-SUNLIGHT = (1.0, 0.95, 0.86)
+SUNLIGHT = (1.0, 0.94, 0.82)

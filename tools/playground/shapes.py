@@ -69,6 +69,11 @@ def face(corners: ArrayLike, finish: Finish) -> Face:
     return Face(points, finish.material, rows * light_of(finish.color), rows * unit(area_vector(points)))
 
 
+def sheet(corners: ArrayLike, finish: Finish) -> Shape:
+    """Cloth, seen from both sides."""
+    return [face(corners, finish), face(np.asarray(corners)[::-1], finish)]
+
+
 def loft(rings: ArrayLike, finish: Finish, *, smooth: bool = True) -> Shape:
     """The skin over closed rings, each anticlockwise when seen from the next."""
     shape = [
@@ -164,6 +169,37 @@ def painted(polygon: Face, finish: Finish) -> Face:
 def topped(shape: Shape, finish: Finish) -> Shape:
     """With another finish on whatever is level enough to stand on."""
     return [painted(each, finish) if each.normal[1] > 0.95 else each for each in shape]
+
+
+def graded(shape: Shape, tones: tuple[Finish, Finish], random: np.random.Generator, variety: float = 0.08) -> Shape:
+    """Coloured from one tone at the bottom to another at the top, with some variety from facet to facet."""
+    heights = np.array([each.points[:, 1].mean() for each in shape])
+    shares = np.clip((heights - heights.min()) / np.ptp(heights) + random.normal(0, variety, len(shape)), 0, 1)
+    low, high = (light_of(tone.color) for tone in tones)
+    return [
+        replace(each, colors=np.tile(low + (high - low) * share, (len(each.points), 1)))
+        for each, share in zip(shape, shares, strict=True)
+    ]
+
+
+def facets(rings: ArrayLike, finish: Finish) -> Shape:
+    """Like a loft, but of triangles, which stay flat however rough the rings."""
+    return [
+        face(corners, finish)
+        for low, high in pairwise(np.asarray(rings, float))
+        for i in range(len(low))
+        for corners in (np.array([low[i - 1], low[i], high[i]]), np.array([low[i - 1], high[i], high[i - 1]]))
+        if np.linalg.norm(area_vector(corners)) > SAME_POINT
+    ]
+
+
+def lump(profile: Sequence[Span], tones: tuple[Finish, Finish], random: np.random.Generator, sides: int = 8) -> Shape:
+    """A rough, faceted lathe: a bush, a boulder or a hill. Each ring is turned half a facet from the last."""
+    rings = [
+        [polar(radius * random.uniform(0.86, 1.14), 360 * (i + k / 2) / sides, y) for i in range(sides)]
+        for k, (radius, y) in enumerate(profile)
+    ]
+    return graded(facets(rings, tones[0]), tones, random)
 
 
 def smoothed(shape: Shape) -> Shape:
