@@ -97,7 +97,8 @@ class Batch(Owner):
         texels = np.zeros((len(targets), 4))
         texels[:, 0], texels[:, 1], self._morph_count = targets, weights[targets], len(targets)
         reach = np.abs(weights) @ self.mesh.morph_reach[: len(weights)] if len(targets) else np.zeros(3)
-        bounds, matrix = self.key.mesh.bounds + (-reach, reach), None
+        margin = np.array([-reach, reach])
+        bounds, matrix = self.key.mesh.bounds + margin, None
         if self.key.skinned and node.skin is not None:
             used, boxes = self.mesh.joint_bounds
             joints = node.skin.matrices()[: used[-1] + 1]
@@ -105,7 +106,7 @@ class Batch(Owner):
             matrix = np.eye(4)
             matrix[3, :3] = joints[used[0], 3, :3].astype("f4")
             joints[:, 3, :3] -= matrix[3, :3]
-            centres, halves = world_boxes(boxes + (-reach, reach), joints[used])
+            centres, halves = world_boxes(boxes + margin, joints[used])
             bounds = np.array([(centres - halves).min(axis=0), (centres + halves).max(axis=0)])
             texels = np.vstack([texels, joints[:, :, :3].transpose(0, 2, 1).reshape(-1, 4)])
         fill_table(self._pose, texels)

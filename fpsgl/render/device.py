@@ -34,7 +34,15 @@ class VertexArrays:
 
     def __getitem__(self, program: Program) -> moderngl.VertexArray:
         if program not in self._arrays:
-            self._arrays[program] = self._ctx.vertex_array(program.gl, self._content, self._indices, skip_errors=True)
+            # moderngl's skip_errors takes an unused attribute for gl_VertexID, so unused ones are left out here.
+            content = []
+            for buffer, layout, *names in self._content:
+                formats, per, rate = layout.partition("/")
+                used = [name for name in names if program.gl.get(name, None) is not None]
+                fields = zip(formats.split(), names, strict=True)
+                padded = " ".join(field if name in used else field.replace("f", "x4") for field, name in fields)
+                content += [(buffer, padded + per + rate, *used)] if used else []
+            self._arrays[program] = self._ctx.vertex_array(program.gl, content, self._indices)
         return self._arrays[program]
 
     def release(self) -> None:

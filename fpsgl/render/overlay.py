@@ -41,7 +41,7 @@ class Overlay(Owner):
                 if w <= 0:
                     continue
                 corner = np.array([1 + x / w, 1 - y / w]) * size / 2 - (image.width / 2, image.height)
-            corners = (np.round([corner, corner]) + ((0, 0), image.size)) / size * (2, -2) + (-1, 1)
+            corners = (corner.round() + np.array([(0, 0), image.size])) / size * (2, -2) + (-1, 1)
             inputs = {"glyphs": image, "color": color, "rectangle": tuple(corners.clip(-1e6, 1e6).flat)}
             self._device.quad[self._device.program(Recipe("label", "label"), **inputs)].render(
                 moderngl.TRIANGLE_STRIP, 4

@@ -27,7 +27,7 @@ class Sky(Owner):
 
 @cache
 def _cloud_map() -> Array:
-    """Noise that tiles: waves with scrambled phases, weaker as they get shorter. About as many texels have each value."""
+    """Noise that tiles: waves with scrambled phases, weaker as they get shorter. Its values are spread evenly."""
     across, down = np.meshgrid(np.arange(CLOUD_MAP_SIZE // 2 + 1), np.fft.fftfreq(CLOUD_MAP_SIZE, 1 / CLOUD_MAP_SIZE))
     phases = np.sin(across * 12.9898 + down * 78.233) * 43758.5453
     noise = np.fft.irfft2(np.exp(1j * phases) / (12 + 1.8 * across**2 + down**2) ** 0.9)

@@ -10,9 +10,11 @@ vec3 encode_srgb_quickly(vec3 linear) {
     return mix(curve, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
 }
 
-// Colours under the knee are untouched. Brighter ones are rolled off towards white, keeping their hue.
+// Takes off the grey veil that every surface reflects, and rolls what is above the knee off towards white.
 vec3 tone_map(vec3 light) {
-    const float KNEE = 0.7, HEADROOM = 1.0 - KNEE, BLEACH = 0.12;
+    const float KNEE = 0.7, HEADROOM = 1.0 - KNEE, BLEACH = 0.12, VEIL = 0.018;
+    float grey = min(min(light.r, light.g), min(light.b, 2.0 * VEIL));
+    light -= grey - grey * grey / (4.0 * VEIL);
     float peak = max(max(light.r, light.g), max(light.b, KNEE));
     float shown = 1.0 - HEADROOM * HEADROOM / (peak - KNEE + HEADROOM);
     return mix(vec3(shown), light * (shown / peak), 1.0 / (1.0 + BLEACH * (peak - shown)));
