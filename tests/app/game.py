@@ -8,7 +8,8 @@ import sys
 import time
 from types import SimpleNamespace
 
-from tests.app.xvfb import PATIENCE
+from fpsgl.app.clock import LONGEST_FRAME
+from tests.app.xvfb import PATIENCE, headless_env
 
 FPSGL = (sys.executable, "-m", "fpsgl")
 WORDS = ("state", "gait", "view")
@@ -29,6 +30,11 @@ def read_trace(path, skip=0):
     ]
 
 
+def fpsgl(*words, cwd, env=None):
+    command = [*FPSGL, *map(str, words)]
+    return subprocess.run(command, cwd=cwd, env=env or headless_env(), capture_output=True, text=True, timeout=PATIENCE)
+
+
 def speed(row):
     return math.hypot(row.vx, row.vz)
 
@@ -36,10 +42,10 @@ def speed(row):
 class Game:
     """Every wait is for something to be seen, never for a time, so a slow machine only takes longer."""
 
-    def __init__(self, display, folder, *options, program=(*FPSGL, "play"), size="160x90"):
+    def __init__(self, display, folder, *options, size="160x90"):
         self.display, self.folder, self.trace = display, folder, folder / "trace.csv"
         self._stderr, self._rows = folder / "stderr.txt", []
-        command = [*program, *map(str, options), "--size", size, "--trace", self.trace]
+        command = [*FPSGL, "play", *map(str, options), "--size", size, "--trace", self.trace]
         with self._stderr.open("w") as stderr:
             self.process = subprocess.Popen(command, cwd=folder, env=display.env, stderr=stderr)
         try:
@@ -90,11 +96,11 @@ class Game:
         self.do("key v", lambda row: row.view != view)
         return self.do("key v", lambda row: row.view == view)
 
-    def click(self, x, y):
-        """The panel takes one mouse event a frame, and acts on what was under the cursor in the frame before."""
-        for command in (f"mousemove --window {self.window} {x} {y}", "mousedown 1", "mouseup 1"):
-            self.do(command)
-            self.pass_time(0.3)
+    def use_panel(self, *steps):
+        """Each step is xdotool's commands, or a point to click. The panel takes a few frames over each."""
+        for step in steps:
+            self.do(step if isinstance(step, str) else f"mousemove --window {self.window} {step[0]} {step[1]} click 1")
+            self.pass_time(3 * LONGEST_FRAME)
 
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)

@@ -10,7 +10,6 @@ from PIL import Image
 
 from fpsgl.app.clock import DT
 from tests.app.game import Game, floor_obj, speed
-from tests.app.xvfb import display  # noqa: F401
 
 SETTINGS = """
 [gaits.prone]
@@ -23,7 +22,7 @@ prone = "z"
 
 
 @pytest.fixture(scope="module")
-def running(display, tmp_path_factory):  # noqa: F811
+def running(display, tmp_path_factory):
     folder = tmp_path_factory.mktemp("window")
     (folder / "floor.obj").write_text(floor_obj())
     (folder / "mine.toml").write_text(SETTINGS)

@@ -1,5 +1,6 @@
 """Who gets each event, the player or the panel, and when the cursor is taken."""
 
+import re
 from typing import NamedTuple
 
 from fpsgl.app.devices.controls import Controls
@@ -8,6 +9,8 @@ from fpsgl.app.devices.gamepad import Gamepad
 from fpsgl.app.devices.window import Window
 from fpsgl.app.ui.interface import Interface
 from fpsgl.control import Input
+
+NEVER_TYPED = re.compile(r"tab|f\d+|pad_.*")
 
 
 class Gestures(NamedTuple):
@@ -21,7 +24,7 @@ class Gestures(NamedTuple):
 class Desk:
     def __init__(self, window: Window, interface: Interface, controls: Controls, wants_cursor: bool) -> None:
         self.controls, self.gamepad = controls, Gamepad()
-        self.panel_open = False
+        self.panel_open = self._dragging = False
         self._window, self._interface = window, interface
         self._may_take_cursor = self._wants_cursor = wants_cursor
         self._place_cursor()
@@ -72,11 +75,15 @@ class Desk:
             self._interface.feed(event)
         on_panel = self.panel_open and self._interface.has_mouse
         match event:
-            case Button(name, True) if name not in MOUSE_BUTTONS:
-                return not (self.panel_open and self._interface.has_keyboard)
-            case Button(_, True) if self._can_take_cursor and not self._wants_cursor:
-                self._wants_cursor = True  # and this click fires no gun
-                return False
+            case Button(name, down) if name in MOUSE_BUTTONS:
+                self._dragging = down
+                if down and self._can_take_cursor and not self._wants_cursor:
+                    self._wants_cursor = True
+                    return False  # the click that takes the cursor fires no gun
+                return released or not self.panel_open
+            case Button(name):
+                typing = self.panel_open and self._interface.has_keyboard
+                return released or not typing or bool(NEVER_TYPED.fullmatch(name))
             case Motion():  # a free cursor looks around by dragging
-                return self._window.captured or not self.controls.down.isdisjoint(MOUSE_BUTTONS)
-        return released or not on_panel
+                return self._window.captured or (self._dragging and not self._can_take_cursor and not on_panel)
+        return not on_panel

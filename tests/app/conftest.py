@@ -1,0 +1,1 @@
+from tests.app.xvfb import display  # noqa: F401
