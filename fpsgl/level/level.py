@@ -117,31 +117,19 @@ class Level:
         return self.surface(max(reversed(touches), key=lambda hit: hit.normal[1], default=None))
 
     def add_box(
-        self,
-        size: Numbers,
-        position: Numbers,
-        mass: float = 10,
-        material: Material | None = None,
-        *,
-        name: str = "",
-        **physics: Any,
+        self, size: Numbers, position: Numbers, mass: float = 10, material: Material | None = None, **options: Any
     ) -> Prop:
-        """A prop and its node. `physics` takes the other keywords of `World.add_box`."""
+        """A prop and its node. `options` are the keywords of `World.add_box`, such as `name`."""
         mesh = Mesh.box(size)
-        return self._draw(self.world.add_box(size, position, mass, **physics), mesh, material, name)
+        prop = self.world.add_box(size, position, mass, **options)
+        return self._draw(prop, mesh, material, prop.name)
 
     def add_sphere(
-        self,
-        radius: float,
-        position: Numbers,
-        mass: float = 1,
-        material: Material | None = None,
-        *,
-        name: str = "",
-        **physics: Any,
+        self, radius: float, position: Numbers, mass: float = 1, material: Material | None = None, **options: Any
     ) -> Prop:
         mesh = Mesh.sphere(radius)
-        return self._draw(self.world.add_sphere(radius, position, mass, **physics), mesh, material, name)
+        prop = self.world.add_sphere(radius, position, mass, **options)
+        return self._draw(prop, mesh, material, prop.name)
 
     def add_platform(
         self,
