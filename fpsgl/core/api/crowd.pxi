@@ -8,6 +8,7 @@ cdef enum:
 cdef class Crowd(Collider):
     """Characters that are moved together, without the GIL. The result is the same at any thread count."""
     cdef Walker* walkers
+    cdef Locomotion* motions
     cdef int _threads
 
     def __init__(self, World world not None, feet, threads=1, *, radius=0.3, height=1.8, step_height=0.3,
@@ -24,7 +25,8 @@ cdef class Crowd(Collider):
         if self.walkers != NULL:
             raise TypeError("this Crowd is made already")
         self.name, self._threads, self.walkers = name, thread_count, <Walker*>calloc(max(count, 1), sizeof(Walker))
-        if self.walkers == NULL:
+        self.motions = <Locomotion*>calloc(max(count, 1), sizeof(Locomotion))
+        if self.walkers == NULL or self.motions == NULL:
             raise MemoryError
         for i in range(count):
             self.walkers[i].row = i
@@ -36,6 +38,7 @@ cdef class Crowd(Collider):
         for i in range(self.shape_count):
             free(self.walkers[i].triggers.ids)
         free(self.walkers)
+        free(self.motions)
 
     def __len__(self):
         return self.shape_count
@@ -62,6 +65,29 @@ cdef class Crowd(Collider):
         batch.velocities = read_rows(velocities, "velocities", MAX_SPEED, 3, self.shape_count)
         batch.start(self, read_dt(dt))
 
+    def step(self, settings, moves, dt, *, run=False, jump=False):
+        """A player's controller step for each, by the speeds, acceleration, gravity and jump of `settings`.
+
+        `moves` is [N, 2]: the input along the world's x and z, with 1 for full speed. `run` and `jump` are one
+        boolean, or one for each."""
+        cdef CrowdStep batch = CrowdStep()
+        batch.moves = read_rows(moves, "moves", MAX_SPEED, 2, self.shape_count)
+        batch.run_held, batch.jump_pressed = self.read_flags(run, "run"), self.read_flags(jump, "jump")
+        if not hasattr(settings, "gaits"):
+            raise TypeError(f"settings must come from load_settings, not be a {type(settings).__name__}")
+        read_move_tuning(settings, &batch.tuning)
+        read_gait_tuning(settings, "walk", &batch.gaits[0])
+        read_gait_tuning(settings, "run", &batch.gaits[1])
+        batch.velocities, batch.motions = np.empty((self.shape_count, 3)), self.motions
+        cdef double seconds = read_dt(dt)
+        if seconds > 0:
+            batch.start(self, seconds)
+
+    cdef object read_flags(self, object flags, str name):
+        if np.shape(flags) not in ((), (self.shape_count,)):
+            raise ValueError(f"{name} must be one boolean or {self.shape_count}, not {list(np.shape(flags))}")
+        return np.full(self.shape_count, np.asarray(flags).astype(bool, casting="safe"), np.uint8)
+
     def teleport(self, rows, feet):
         """Character.teleport for some: `rows` is any numpy index, and `feet` one position or one for each."""
         cdef const int64_t[::1] chosen = np.arange(self.shape_count, dtype=np.int64)[rows].flatten()
@@ -71,6 +97,7 @@ cdef class Crowd(Collider):
         for i in range(chosen.shape[0]):
             place(&self.walkers[chosen[i]], vec3(targets[i, 0], targets[i, 1], targets[i, 2]))
             publish(space, &self.walkers[chosen[i]])
+            memset(&self.motions[chosen[i]], 0, sizeof(Locomotion))
 
     cdef object gather(self, const void* first, size_t size, object array):
         """Copies one field of every walker."""
@@ -100,13 +127,25 @@ cdef class Crowd(Collider):
         return &self.walkers.body
 
     cdef bytes state(self):
-        return save_walkers(&self._world.space, self.walkers, self.shape_count)
+        return ((<char*>self.motions)[:self.shape_count * sizeof(Locomotion)]
+                + save_walkers(&self._world.space, self.walkers, self.shape_count))
 
     cdef bint is_valid_state(self, bytes state) except -1:
-        return load_walkers(NULL, NULL, self.shape_count, state)
+        cdef Locomotion motion
+        cdef int32_t i
+        if not load_walkers(NULL, NULL, self.shape_count, state[self.shape_count * sizeof(Locomotion):]):
+            return False
+        for i in range(self.shape_count):
+            memcpy(&motion, <const char*>state + i * sizeof(Locomotion), sizeof(Locomotion))
+            if not are_sane(<double*>&motion, <double*>&motion.happened - <double*>&motion):
+                return False
+        return True
 
     cdef int set_state(self, bytes state) except -1:
-        return load_walkers(self.writable_space(), self.walkers, self.shape_count, state)
+        cdef size_t size = self.shape_count * sizeof(Locomotion)
+        load_walkers(self.writable_space(), self.walkers, self.shape_count, state[size:])
+        memcpy(self.motions, <const char*>state, size)
+        return 0
 
     cdef object definition(self):
         return self.shape_count, self._threads
@@ -115,44 +154,3 @@ cdef class Crowd(Collider):
         count, threads = definition
         Crowd.__init__(self, world, np.zeros((count, 3)), threads, name=self.name)
         return 0
-
-
-@cython.internal
-cdef class CrowdMove(Batch):
-    cdef Walker* walkers
-    cdef Space* space
-    cdef double dt
-    cdef bint in_turn
-    cdef double[:, ::1] velocities
-
-    cdef int start(self, Crowd crowd, double dt) except -1:
-        cdef Py_ssize_t i
-        self.space, self.world = crowd.writable_space(), crowd._world
-        self.walkers, self.count, self.dt = crowd.walkers, crowd.shape_count, dt
-        if not crowd.shape.enabled:
-            return 0
-        # Members that can touch each other move one after another, so that none is ever inside another.
-        self.in_turn = crowd.shape.layer & crowd.walkers.body.mask
-        self.run(1 if self.in_turn else crowd._threads, True)
-        if not self.in_turn and (crowd.shape.layer or self.space.touchable & PROPS):
-            for i in range(self.count):
-                finish_move(self.space, &self.walkers[i], self.velocity(i)[0], dt)
-        return 0
-
-    @cython.final
-    cdef inline Vec3* velocity(self, Py_ssize_t i) noexcept nogil:
-        return <Vec3*>&self.velocities[i, 0]
-
-    @cython.final
-    cdef inline void move_member(self, Py_ssize_t i) noexcept nogil:
-        cdef Walker* walker = &self.walkers[i]
-        move_walker(self.space, walker, self.velocity(i)[0], self.dt, NULL, NULL)
-        if self.in_turn:
-            finish_move(self.space, walker, self.velocity(i)[0], self.dt)
-        elif not walker.shape.layer:
-            match_shape(walker)
-
-    cdef void work(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-        cdef Py_ssize_t i
-        for i in range(start, stop):
-            self.move_member(i)

@@ -5,6 +5,7 @@
 
 cdef const double SWEEP_PRECISION = 1e-10  # metres; 1e-6 gives false normals at seams
 cdef const double PLANE_MARGIN = 1e-7  # leaves close calls to the exact test, so that they do not depend on the limit
+cdef const double RAY_SLACK = 1e-15  # covers rounding, so that no ray slips between triangles at a shared corner
 cdef const double GRAZING = 1e-9  # a slower approach, per metre moved, is rounding and not a hit
 cdef const double SLIVER_SINE_SQUARED = 1e-14  # a thinner triangle has no trustworthy normal, and is only its edges
 cdef const double SPECK_AREA_SQUARED = 1e-26  # nor has a smaller one
@@ -47,12 +48,12 @@ cdef inline Vec3 face_normal(const Triangle* triangle) noexcept nogil:
     return unit_or(area_normal(triangle), vec3(0, 0, 0))
 
 
-cdef inline int edges_passed_outside(const Triangle* triangle, Vec3 point, Vec3 direction) noexcept nogil:
-    """Bits for ab, bc and ca, for a line through `point`. Two triangles get exactly opposite volumes for the edge that
-    they share, so no line slips between them."""
+cdef inline int edges_passed_outside(const Triangle* triangle, Vec3 point, Vec3 direction,
+                                     double slack) noexcept nogil:
+    """Bits for ab, bc and ca, for a line through `point` along the side of the normal."""
     cdef Vec3 a = sub(triangle.a, point), b = sub(triangle.b, point), c = sub(triangle.c, point)
-    return ((dot(direction, cross(a, b)) < 0) | (dot(direction, cross(b, c)) < 0) << 1
-            | (dot(direction, cross(c, a)) < 0) << 2)
+    return ((dot(direction, cross(a, b)) < -slack) | (dot(direction, cross(b, c)) < -slack) << 1
+            | (dot(direction, cross(c, a)) < -slack) << 2)
 
 
 cdef inline void closer_edge(Vec3 start, Vec3 end, double axis, Closest* best) noexcept nogil:
@@ -109,7 +110,7 @@ cdef inline void closest_to_axis(const Triangle* triangle, Vec3 normal, Vec3 foo
     cdef double height = min(bottom, top)
     # The end nearer the plane, or else where the axis crosses it.
     cdef Vec3 nearest = raised(foot, axis * bottom / (bottom - top) if height < 0 else 0 if bottom <= top else axis)
-    cdef int edges = edges_passed_outside(triangle, nearest, normal)
+    cdef int edges = edges_passed_outside(triangle, nearest, normal, 0)
     if edges:  # a lone point is nearest to an edge that it is outside of
         closest_on_edges(triangle, ALL_EDGES if axis else edges, foot, axis, facing, closest)
     else:
@@ -161,7 +162,8 @@ cdef inline double ray_triangle(const Triangle* triangle, Vec3 direction, double
     cdef double rate = dot(normal, direction)
     if rate * rate <= GRAZING * GRAZING * dot(normal, normal):
         return INFINITY
-    if edges_passed_outside(triangle, vec3(0, 0, 0), direction if rate > 0 else negated(direction)):
+    cdef double size = dot(triangle.a, triangle.a) + dot(triangle.b, triangle.b) + dot(triangle.c, triangle.c)
+    if edges_passed_outside(triangle, vec3(0, 0, 0), direction if rate > 0 else negated(direction), RAY_SLACK * size):
         return INFINITY
     cdef double distance = dot(normal, triangle.a) / rate
     if not 0 <= distance <= limit:

@@ -31,7 +31,7 @@ cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
         return False
     read_triangle(shape.mesh, support.part, centre, &triangle)
     cdef double height = -dot(normal, triangle.a)
-    cdef int outside = edges_passed_outside(&triangle, vec3(0, 0, 0), normal)  # all of them, if it is wound downwards
+    cdef int outside = edges_passed_outside(&triangle, vec3(0, 0, 0), normal, 0)  # all, if it is wound downwards
     if not body.radius < height <= body.radius + SKIN + NEGLIGIBLE or 0 < outside < ALL_EDGES:
         return False
     support.point = along(centre, normal, -height)
@@ -39,7 +39,16 @@ cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
     return True
 
 
-cdef Outcome drop(Mover* mover, const Support* earlier, double run) noexcept nogil:
+cdef inline bint is_in_reach(const Body* body, const Support* earlier, const Support* found, double sunk,
+                             double run) noexcept nogil:
+    if descent_between(earlier, found) <= body.step_height + STEP_TOLERANCE:
+        return True
+    # On rough ground the contact skips from bump to bump, but the foot goes down no faster than on a slope.
+    return (earlier.footing <= ON_EDGE and found.footing <= ON_EDGE and run <= SHORT_STRIDE * body.radius + NEGLIGIBLE
+            and sunk <= run * slope_tangent(body) + BAND)
+
+
+cdef Outcome drop(Mover* mover, const Support* earlier, double start_height, double run) noexcept nogil:
     """Leaves the body where it is unless it finds support."""
     cdef Body* body = mover.body
     cdef Vec3 above = body.position
@@ -48,7 +57,7 @@ cdef Outcome drop(Mover* mover, const Support* earlier, double run) noexcept nog
     cdef int phase = enter_phase(mover.scope.tally, IN_GROUND)
     cdef Landing landing = fall(mover, max(above.y - earlier.point.y, 0.0) + drop_reach(body, run), &found)
     enter_phase(mover.scope.tally, phase)
-    if landing != NO_LANDING and descent_between(earlier, &found) <= body.step_height + STEP_TOLERANCE:
+    if landing != NO_LANDING and is_in_reach(body, earlier, &found, start_height - body.position.y, run):
         body.support = found
         return HELD if landing == LANDED else SLID
     body.position = above
@@ -66,8 +75,13 @@ cdef bint leaps_off(Mover* mover, Vec3 velocity, double height) noexcept nogil:
     if dot(outwards, velocity) < LEAP_SPEED:
         return False
     cdef Vec3 clear = along(vec3(nose.x, height + body.radius, nose.z), outwards, body.radius + 2 * SKIN)
-    return not cast_capsule(&mover.scope, clear, 0, body.radius + CONTACT_DISTANCE, vec3(0, -1, 0),
-                            max(height - nose.y, 0.0) + body.step_height + SKIN, &hit)
+    if not cast_capsule(&mover.scope, clear, 0, body.radius + CONTACT_DISTANCE, vec3(0, -1, 0),
+                        max(height - nose.y, 0.0) + drop_reach(body, body.radius), &hit):
+        return True
+    if hit.feature != FACE or not is_walkable(body, hit.normal):
+        return False
+    cdef Support below = walkable_support(&hit)
+    return descent_between(&body.support, &below) > body.step_height + STEP_TOLERANCE
 
 
 cdef inline Outcome take_stride(Mover* mover, Vec3 wish, double run, Vec3 velocity) noexcept nogil:
@@ -76,15 +90,15 @@ cdef inline Outcome take_stride(Mover* mover, Vec3 wish, double run, Vec3 veloci
     cdef Support earlier = body.support
     cdef Pass across = move_across(mover, wish, STEPPING)
     cdef Vec3 above = body.position
-    cdef Outcome outcome = HELD if is_still_on_face(mover) else drop(mover, &earlier, run)
+    cdef Outcome outcome = HELD if is_still_on_face(mover) else drop(mover, &earlier, start.y, run)
     if across.lifted and outcome != HELD and (outcome != SLID or body.position.y < start.y + LEAST_LIFT):
         body.position, body.support = start, earlier  # it looked like a step, but does not hold
         across = move_across(mover, wish, SHUFFLING)
         above = body.position
-        outcome = drop(mover, &earlier, run)
+        outcome = drop(mover, &earlier, start.y, run)
     if outcome == SLID and run > 0 and dot(sub(body.position, start), wish) <= NEGLIGIBLE * run:
         body.position, body.support = start, earlier  # sliding back undid the stride, and to repeat that is jitter
-        outcome = drop(mover, &earlier, 0)
+        outcome = drop(mover, &earlier, start.y, 0)
     elif outcome == HELD and body.support.footing == ON_NOSE and not across.lifted and leaps_off(
             mover, velocity, above.y):
         body.position = above

@@ -8,7 +8,7 @@ cdef enum:
     MAX_HITS = 14
 
 cdef enum Manner:
-    GLIDING  # in the air: stops at walkable ground
+    GLIDING  # in the air: lands on walkable ground
     STEPPING
     SHUFFLING  # on the ground, with every step taken for a wall
 
@@ -57,7 +57,20 @@ cdef inline bint is_ground(Mover* mover, const Contact* hit) noexcept nogil:
     if hit.feature == FACE or hit.feature == ROUND or not body.grounded:
         return True
     cdef double top = step_top(body, &body.support, hit.point)
-    return hit.point.y <= top or is_open_beyond(mover, hit, top, 2 * PROBE_CLEARANCE)
+    return hit.point.y <= top or is_open_beyond(mover, hit, max(top, body.position.y - CONTACT_DISTANCE),
+                                                PROBE_CLEARANCE, length(flattened(sub(hit.point, body.position))))
+
+
+cdef inline bint duck(const Body* body, Vec3 normal, Vec3 motion, Vec3* plane) noexcept nogil:
+    """The plane may have overshot a crest, so try passing under a roof. If there is no room, the next sweep meets the
+    ground again."""
+    if is_walkable(body, negated(normal)):
+        plane[0] = negated(normal)
+        return True
+    if normal.y < -GRAZING and motion.y > 0:
+        plane[0] = vec3(0, 1, 0)
+        return True
+    return False
 
 
 cdef bint follow_gully(Mover* mover, const Planes* walls, Vec3* plane) noexcept nogil:
@@ -85,8 +98,7 @@ cdef Pass move_across(Mover* mover, Vec3 wish, Manner manner) noexcept nogil:
     cdef Pass result = Pass(1, False)
     cdef Planes walls
     cdef Contact hit
-    cdef double distance
-    cdef bint has_ducked = False
+    cdef double distance, ducked_at = INFINITY
     cdef int _hit
     walls.count = 0
     for _hit in range(MAX_HITS):
@@ -103,13 +115,13 @@ cdef Pass move_across(Mover* mover, Vec3 wish, Manner manner) noexcept nogil:
             break
         if is_ground(mover, &hit):
             if manner == GLIDING:
+                land_on(mover, &hit)
                 return result
             body.support, plane = walkable_support(&hit), hit.normal
         elif manner == STEPPING and step_onto(mover, &hit):
             result.lifted, plane = True, up
-        elif hit.normal.y < -GRAZING and motion.y > 0 and not has_ducked:
-            # The plane may overshoot a crest. If the ground really rises, the next sweep meets it again.
-            has_ducked, plane = True, up
+        elif manner != GLIDING and result.left < ducked_at and duck(body, hit.normal, motion, &plane):
+            ducked_at = result.left
         else:
             note_wall(mover, &hit)
             add_plane(&walls, hit.normal, 0)

@@ -25,6 +25,9 @@ cdef void move_walker(const Space* space, Walker* walker, Vec3 velocity, double 
     if body.placement != SETTLED or body.crushed:
         settle(&mover)
     cdef Vec3 start = body.position
+    cdef double height = body.height
+    if body.squeezed:
+        body.height = stooped_height(&mover)
     if speed_squared * dt * dt > LONGEST_MOVE * LONGEST_MOVE:
         left = LONGEST_MOVE / sqrt(speed_squared)
     if velocity.y > 0 and dt > 0:
@@ -33,6 +36,7 @@ cdef void move_walker(const Space* space, Walker* walker, Vec3 velocity, double 
         left = walk(&mover, flattened(velocity), left) if body.grounded else fly(&mover, velocity, left)
         if left <= 0:
             break
+    body.height = height
     keep_in_bounds(body)
     cross_triggers(&mover)
     if dt > 0:

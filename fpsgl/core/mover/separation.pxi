@@ -46,16 +46,26 @@ cdef bint separate(Mover* mover, int kinds, int blockers, double clearance, doub
 
 cdef void set_crushed(Mover* mover, bint crushed) noexcept nogil:
     """It is squeezed, too, if its head is what has no room."""
-    cdef Body* body = mover.body
-    body.crushed = crushed
-    body.squeezed = crushed and is_roofed(mover)
+    mover.body.crushed, mover.body.squeezed = crushed, crushed and is_roofed(mover)
 
 
 cdef bint is_roofed(Mover* mover) noexcept nogil:
+    cdef Contact roof
+    return find_roof(mover, &roof)
+
+
+cdef bint find_roof(Mover* mover, Contact* roof) noexcept nogil:
     cdef const Body* body = mover.body
-    cdef Contact hit
     return cast_capsule(&mover.scope, lower_centre(body), 0, body.radius, vec3(0, 1, 0), axis_of(body) + SKIN,
-                        &hit) and hit.normal.y < -OVERHEAD
+                        roof) and roof.normal.y < -OVERHEAD
+
+
+cdef double stooped_height(Mover* mover) noexcept nogil:
+    """One that was put under too low a roof moves as if it fitted, or every seam overhead would hold it."""
+    cdef Contact roof
+    if find_roof(mover, &roof) and roof.shape.kind == STATIC:
+        return 2 * mover.body.radius + max(roof.distance - SKIN, 0.0)
+    return mover.body.height
 
 
 cdef bint is_in_sight(Mover* mover, Vec3 foot) noexcept nogil:

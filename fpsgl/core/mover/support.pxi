@@ -44,18 +44,19 @@ cdef void note_probe(Mover* mover, Vec3 start, Vec3 end, bint blocked) noexcept 
         journal.probe_count += 1
 
 
-cdef bint is_open_beyond(Mover* mover, const Contact* contact, double height, double reach) noexcept nogil:
+cdef bint is_open_beyond(Mover* mover, const Contact* contact, double height, double reach,
+                         double run_up) noexcept nogil:
     """Whether nothing steep stands within `reach` behind a contact, from `height` up.
 
     The probe is a thin upright rod, because a ray would pass between slats. It rides up walkable ground."""
     cdef const Body* body = mover.body
     cdef Vec3 inwards = unit_or(flattened(negated(contact.normal)), vec3(1, 0, 0)), direction = inwards
-    cdef Vec3 start = along(vec3(contact.point.x, height + PROBE_RADIUS, contact.point.z), inwards, -PROBE_RUN_UP)
+    cdef Vec3 start = along(vec3(contact.point.x, height + PROBE_RADIUS, contact.point.z), inwards, -run_up)
     cdef double rod = min(body.step_height, body.radius), stretch = 1
     cdef Contact hit
     cdef bint met = False, blocked = False
     cdef int _bend, phase = enter_phase(mover.scope.tally, IN_STEP)
-    reach += PROBE_RUN_UP - 2 * PROBE_RADIUS
+    reach += run_up - 2 * PROBE_RADIUS
     for _bend in range(MAX_PROBE_BENDS):
         met = cast_capsule(&mover.scope, start, rod, PROBE_RADIUS, direction, reach * stretch, &hit)
         blocked = met and not is_walkable(body, hit.normal)
@@ -78,7 +79,7 @@ cdef bint is_nose(Mover* mover, const Contact* contact) noexcept nogil:
             return False
     elif contact.feature != VERTEX:
         return False
-    return is_open_beyond(mover, contact, contact.point.y + PROBE_CLEARANCE, LEAST_TREAD)
+    return is_open_beyond(mover, contact, contact.point.y + PROBE_CLEARANCE, LEAST_TREAD, PROBE_RUN_UP)
 
 
 cdef bint ends_below(Mover* mover, const Contact* contact, double top) noexcept nogil:
@@ -89,7 +90,7 @@ cdef bint ends_below(Mover* mover, const Contact* contact, double top) noexcept 
     # Look as far as its own slope needs to get there, and a tread more; but no further than walkable ground would.
     cdef double own_run = remaining * max(contact.normal.y, 0.0) / level + LEAST_TREAD
     cdef double walkable_run = max(remaining / slope_tangent(mover.body) + PROBE_CLEARANCE, LEAST_TREAD)
-    return is_open_beyond(mover, contact, top, min(own_run, walkable_run))
+    return is_open_beyond(mover, contact, top, min(own_run, walkable_run), PROBE_RUN_UP)
 
 
 cdef inline Support support_at(const Contact* contact, Footing footing) noexcept nogil:
@@ -99,6 +100,16 @@ cdef inline Support support_at(const Contact* contact, Footing footing) noexcept
 
 cdef inline Support walkable_support(const Contact* contact) noexcept nogil:
     return support_at(contact, ON_FACE if contact.feature == FACE else ON_EDGE)
+
+
+cdef inline void land(Body* body, const Support* support) noexcept nogil:
+    body.grounded, body.support, body.face_normal = True, support[0], support.normal
+
+
+cdef inline void land_on(Mover* mover, const Contact* walkable) noexcept nogil:
+    cdef Support support = walkable_support(walkable)
+    land(mover.body, &support)
+    note_touch(mover, touch_of(walkable))
 
 
 cdef bint find_bank(Mover* mover, const Contact* contact, Support* found) noexcept nogil:
