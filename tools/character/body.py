@@ -39,7 +39,7 @@ class Shape:
         lower, upper = [here[:-1], beside[:-1], beside[1:]], [here[:-1], beside[1:], here[1:]]
         triangles = np.stack([np.stack(lower, -1), np.stack(upper, -1)]).reshape(-1, 3)
         a, b, c = self.points.reshape(-1, 3)[triangles.T]
-        return triangles[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-10]
+        return np.compress(np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-10, triangles, axis=0)
 
     def normals(self) -> Array:
         around = np.roll(self.points, -1, axis=1) - np.roll(self.points, 1, axis=1)
@@ -47,7 +47,7 @@ class Shape:
         for end, neighbour in ((0, 1), (-1, -2)):
             if np.allclose(around[end], 0):
                 normals[end] = normals[neighbour].mean(axis=0)
-        return (normals / np.linalg.norm(normals, axis=2, keepdims=True)).reshape(-1, 3)
+        return np.reshape(normals / np.linalg.norm(normals, axis=2, keepdims=True), (-1, 3))
 
 
 def loft(rings: ArrayLike, sides: int = 12, roundness: float = 1) -> Shape:
@@ -101,11 +101,12 @@ def primitive(material: int) -> Primitive:
     parts = [*_torso(), *_head(), *_pack()]
     for name, side in SIDES.items():
         parts += [*_arm(name, side), *_leg(name, side)]
-    positions, normals, colors, triangles, influences = [], [], [], [], []
+    positions, normals, colors, triangles, influences, count = [], [], [], [], [], 0
     for shape, color, weigh in parts:
         points = shape.points.reshape(-1, 3)
         weights = weigh(points)
-        triangles.append(shape.triangles() + sum(map(len, positions)))
+        triangles.append(shape.triangles() + count)
+        count += len(points)
         positions.append(points)
         normals.append(shape.normals())
         colors.append(np.tile(linear(color), (len(points), 1)))

@@ -90,7 +90,7 @@ class Cycle:
         )
         slopes = np.array([leaving - before, after - landing]) / step * airborne * self.follow_through
         slopes[1, 1], slopes[1, 3] = -0.25, 0  # the heel comes down on the ground; it does not skim it
-        keys = [leaving, *[(side * (self.track + 0.02), *key[1:]) for key in self.swing], landing]
+        keys = np.array([leaving, *[(side * (self.track + 0.02), *key[1:]) for key in self.swing], landing])
         share = (phase - self.stance) / airborne
         *ankle, pitch = spline(share, [0, *[key[0] for key in self.swing], 1], keys, slopes)
         toe = self.push * max(1 - share / 0.35, 0)

@@ -81,7 +81,7 @@ def turn(pitch: float = 0, yaw: float = 0, roll: float = 0) -> Array:
     about_x = np.array([[1, 0, 0], [0, cx, -sx], [0, sx, cx]])
     about_y = np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
     about_z = np.array([[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]])
-    return about_y @ about_x @ about_z
+    return np.asarray(about_y @ about_x @ about_z)
 
 
 def planted(side: int, x: float, z: float, pitch: float = 0, turn_out: float = 0, knee_out: float = 5) -> Leg:
@@ -142,4 +142,4 @@ def _quaternion(matrix: Array) -> Array:
     """No joint turns by half a circle, so w is never zero."""
     skew = matrix - matrix.T
     scaled = np.array([skew[2, 1], skew[0, 2], skew[1, 0], 1 + np.trace(matrix)])
-    return scaled / np.linalg.norm(scaled)
+    return np.asarray(scaled / np.linalg.norm(scaled))

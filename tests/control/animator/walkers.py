@@ -9,6 +9,7 @@ from fpsgl import Input, Player, Scene, World, load_scene, load_settings
 from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadWarning
 from fpsgl.scene import Channel, Clip
+from fpsgl.scene.transforms import transform
 
 DT = 1 / 60
 FORWARD = Input(move=(0, 1))
@@ -76,15 +77,23 @@ class Walker:
         return self
 
     def vertices(self):
-        """The skinned surface, as the renderer would place it."""
-        return self.scene.triangles()[0]
+        """The surface as the renderer places it, with skin weights that sum to 1."""
+        surfaces = []
+        for node in self.avatar.node.walk():
+            for mesh, _ in node.parts:
+                matrices = node.world_matrix
+                if node.skin:
+                    joints, weights = mesh.influences
+                    matrices = np.einsum("vj,vjab->vab", weights, node.skin.matrices()[joints])
+                surfaces.append(transform(mesh.vertices[:, None], matrices)[:, 0])
+        return np.concatenate(surfaces)
 
     def body(self):
-        """The surface, from the foot of the capsule."""
-        return self.vertices() - self.player.position
+        """The surface, from the ground under the capsule."""
+        return self.vertices() - self.player.position + (0, SKIN, 0)
 
     def bone(self, name):
-        return np.subtract(self.scene.find(name).world_position, self.player.position)
+        return np.subtract(self.scene.find(name).world_position, self.avatar.node.position)
 
     def soles(self):
         """Which vertices are under the feet, for a character that is standing."""
@@ -103,7 +112,7 @@ class Walker:
                 phases.append(motion.phase)
         frames = np.array(frames)
         moves = np.linalg.norm(np.diff(frames, axis=0)[..., ::2], axis=2)
-        heights = np.maximum(frames[1:, :-1, 1], frames[:-1, :-1, 1]) - SKIN
+        heights = np.maximum(frames[1:, :-1, 1], frames[:-1, :-1, 1])
         slides = np.take_along_axis(moves, heights.argmin(axis=1)[:, None], axis=1)[:, 0] / moves[:, -1]
         planted = heights.min(axis=1) < TOUCHING
         assert planted.mean() > 0.12, "the feet hardly touch the floor"
