@@ -42,6 +42,7 @@ cdef class Collider:
             member.kind, member.layer, member.enabled, member.owner = kind, layer, True, <void*>self
             member.mesh = &self.mesh if self.mesh.leaves != NULL else NULL
             add_shape(&world.space, member)
+        wake_around(&world.space, shape)
         return 0
 
     cdef inline Space* writable_space(self) except NULL:
@@ -62,6 +63,7 @@ cdef class Collider:
             shape = self.nth_shape(i)
             shape.layer, shape.enabled = layer, enabled
             relist(space, shape)
+        wake_around(space, self.shape)
         self.appear_or_vanish()
         return 0
 

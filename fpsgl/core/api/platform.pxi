@@ -29,7 +29,10 @@ cdef class Platform(Collider):
         """Be there at once, carrying and pushing nothing."""
         cdef Pose pose
         read_pose(position, rotation, &pose)
+        cdef Space* space = self.writable_space()
+        wake_around(space, self.shape)
         self.put(PlatformState(pose, pose, pose, vec3(0, 0, 0), vec3(0, 0, 0)))
+        wake_around(space, self.shape)
 
     cdef int put(self, PlatformState state) except -1:
         cdef Space* space = self.writable_space()

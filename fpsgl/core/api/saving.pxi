@@ -1,6 +1,6 @@
 # Snapshots and pickles.
 #
-# A snapshot is a checksum, then a header and a state for each collider in order of id. It is checked whole before
+# A snapshot is a checksum, the gravity, then a header and a state for each collider in order of id. It is checked whole before
 # anything changes. Numbers are stored as they are in memory, so it is for one version only.
 
 import zlib
@@ -56,7 +56,7 @@ cdef bytes unsealed(bytes tag, object data):
 
 
 cdef bytes save_world(World world):
-    cdef list pieces = []
+    cdef list pieces = [(<char*>&world.space.gravity)[:sizeof(Vec3)]]
     cdef Collider collider
     cdef RecordHeader header
     for collider in list(world.members.values()):
@@ -75,7 +75,10 @@ cdef int restore_world(World world, object data) except -1:
     cdef list records = []
     cdef Collider collider
     cdef RecordHeader header
-    cdef Py_ssize_t at = 0
+    cdef Vec3 gravity
+    cdef Py_ssize_t at = sizeof(gravity)
+    if not (unpack(payload[:at], &gravity, at) and length(gravity) <= 2 * MAX_GRAVITY):
+        raise ValueError("the snapshot is damaged")
     for collider in list(world.members.values()):
         if not unpack(payload[at:at + sizeof(header)], &header, sizeof(header)) or (
                 header.id != collider.shape.id or header.kind != <int32_t>collider.shape.kind
@@ -89,6 +92,7 @@ cdef int restore_world(World world, object data) except -1:
     if at != len(payload):
         raise ValueError("the snapshot is of another set of things: it has some that this world lacks")
     world.check_writable()
+    world.space.gravity = gravity
     # Switching a thing on disturbs others, so their states go in afterwards, and characters' last of all.
     for collider, layer, enabled, _ in records:
         collider.set_filter(layer, enabled)

@@ -5,6 +5,7 @@
 cdef class World:
     """Meshes, platforms, props, triggers and characters, and the queries that find them."""
     cdef Space space
+    cdef Island island
     cdef dict members  # id to collider, in order of id
     cdef int batches  # running without the GIL
     cdef bint batch_writes
@@ -13,8 +14,24 @@ cdef class World:
     def __cinit__(self):
         self.members = {}
 
+    def __init__(self, gravity=(0, -9.81, 0)):
+        self.gravity = gravity
+
     def __dealloc__(self):
         free_space(&self.space)
+        free_island(&self.island)
+
+    @property
+    def gravity(self):
+        """For props. A character's is its controller's business."""
+        return as_tuple(self.space.gravity)
+
+    @gravity.setter
+    def gravity(self, gravity):
+        cdef Vec3 pull
+        read_vector(gravity, "gravity", MAX_GRAVITY, &pull)
+        self.check_writable()
+        set_gravity(&self.space, pull)
 
     cdef inline int check_readable(self) except -1:
         if self.batch_writes:
@@ -37,6 +54,15 @@ cdef class World:
         else:
             (<StaticMesh>collider).enter(self, bits)
         return collider
+
+    def add_box(self, size, position, mass=10, *, rotation=(0, 0, 0, 1), friction=0.5, restitution=0.0, layer=1,
+                mask=ALL_LAYERS, name=""):
+        """A prop, by its full extents and its centre."""
+        return new_box(size, mass).enter(self, position, rotation, friction, restitution, layer, mask, name)
+
+    def add_sphere(self, radius, position, mass=1, *, rotation=(0, 0, 0, 1), friction=0.5, restitution=0.3, layer=1,
+                   mask=ALL_LAYERS, name=""):
+        return new_sphere(radius, mass).enter(self, position, rotation, friction, restitution, layer, mask, name)
 
     def add_trigger(self, size, position, *, rotation=(0, 0, 0, 1), layer=1, name=""):
         """A box, by its full extents and its centre, that reports and never blocks."""
@@ -64,7 +90,10 @@ cdef class World:
         cdef double seconds = read_dt(dt)
         self.check_writable()
         move_platforms(&self.space, seconds)
+        cdef bint had_memory = move_props(&self.space, &self.island, seconds)
         carry_characters(&self.space, seconds)
+        if not had_memory:
+            raise MemoryError
 
     @property
     def colliders(self):

@@ -59,4 +59,7 @@ cdef inline void keep_in_bounds(Body* body) noexcept nogil:
 
 cdef inline void finish_move(Space* space, Walker* walker, Vec3 velocity, double dt) noexcept nogil:
     """The part of a move that writes to the space."""
+    cdef int i
     publish(space, walker)
+    for i in range(walker.push_count):
+        push_prop(space, walker, &walker.pushes[i], velocity, dt)

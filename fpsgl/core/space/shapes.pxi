@@ -50,6 +50,8 @@ ctypedef struct Space:
     int touchable  # the kinds whose trees are not empty
     int32_t next_id
     uint64_t mesh_edits  # counts the times that a mesh came, went or jumped
+    Vec3 gravity  # for props
+    bint props_stirring  # false only if all sleep
 
 
 cdef inline void set_pose(Shape* shape, Pose pose) noexcept nogil:
@@ -98,7 +100,7 @@ cdef inline void cover(Space* space, Shape* shape, Box box) noexcept nogil:
     if shape.proxy != NO_NODE and box_holds(&tree.nodes[shape.proxy].box, box):
         return
     unlist(space, shape)
-    if shape.enabled and shape.layer:
+    if shape.enabled and (shape.layer or shape.kind == PROP):  # a prop on no layer must still be found to be woken
         shape.proxy = tree_insert(tree, box_grown(box, 0 if shape.kind == STATIC else PROXY_MARGIN), shape)
         space.touchable |= 1 << shape.kind
 

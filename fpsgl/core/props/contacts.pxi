@@ -1,0 +1,271 @@
+# Finding all that one prop touches, as constraints for the solver. Whatever a tree finds is checked against exact
+# bounds and sorted by id, because a tree's boxes and order depend on its history.
+
+cdef const double GRAZE = 0.004  # metres; a box passes over a lower lip,
+cdef const double SMALL_GRAZE = 0.1  # or for a small one this part of its inner radius
+cdef const double BOUNCE_SPEED = 1  # m/s; a slower hit does not bounce
+cdef const double ROLLING_RESISTANCE = 0.03  # of the radius; without it a ball would never stop
+
+cdef enum:
+    MAX_PARTS = 1024  # of one mesh at one prop
+    LEVEL_SOURCE = -1  # all static meshes are one thing. A shove's source is this less 1, less its walker's id.
+
+ctypedef struct Island:  # props that may touch, and what one pass over them needs. Kept only for its memory.
+    Space* space
+    ShapeList props
+    ShapeList nearby
+    Spots spots
+    Solid* solids  # those of the props, then the level's, then one for each meeting with a moving thing
+    int32_t solid_count
+    int32_t solid_capacity
+    Constraint* constraints
+    int32_t constraint_count
+    int32_t constraint_capacity
+    bint out_of_memory
+    double dt  # of the pass,
+    double start  # which covers these fractions of the step
+    double end
+    double step_dt
+
+
+cdef void free_island(Island* island) noexcept nogil:
+    free(island.props.items)
+    free(island.nearby.items)
+    free(island.spots.items)
+    free(island.solids)
+    free(island.constraints)
+
+
+cdef inline bint grow(Island* island, void** array, int32_t* capacity, int64_t count, size_t size) noexcept nogil:
+    if not reserve(array, capacity, count, size):
+        island.out_of_memory = True
+    return not island.out_of_memory
+
+
+cdef inline bint append_shape(Island* island, ShapeList* shapes, Shape* shape) noexcept nogil:
+    if not grow(island, <void**>&shapes.items, &shapes.capacity, shapes.count + 1, sizeof(Shape*)):
+        return False
+    shapes.items[shapes.count] = shape
+    shapes.count += 1
+    return True
+
+
+cdef int compare_ids(const void* a, const void* b) noexcept nogil:
+    return (<Shape**>a)[0].id - (<Shape**>b)[0].id
+
+
+cdef inline void sort_by_id(ShapeList* shapes) noexcept nogil:
+    if shapes.count > 1:
+        qsort(shapes.items, shapes.count, sizeof(Shape*), compare_ids)
+
+
+cdef void list_nearby(Island* island, const Rigid* prop, int kinds) noexcept nogil:
+    cdef Box reach = box_grown(prop.reach, prop.slack + SKIN), bounds
+    cdef TreeWalk walk
+    cdef Shape* shape
+    cdef int kind
+    island.nearby.count = 0
+    for kind in range(<int>KIND_COUNT):
+        if not (kinds & island.space.touchable) >> kind & 1:
+            continue
+        start_walk(&walk, &island.space.trees[kind], reach)
+        while (shape := <Shape*>next_item(&walk)) != NULL:
+            bounds = (<Slab*>shape).path if shape.moved else shape_bounds(shape)
+            if shape.layer & prop.condition.mask and boxes_overlap(&bounds, &reach):
+                append_shape(island, &island.nearby, shape)
+    sort_by_id(&island.nearby)
+
+
+cdef int32_t add_immovable(Island* island, const Rigid* prop, int32_t source, Vec3 velocity, Vec3 spin) noexcept nogil:
+    """A thing with this velocity at the prop's centre. Returns its slot: out of memory, the level's."""
+    if not grow(island, <void**>&island.solids, &island.solid_capacity, island.solid_count + 1, sizeof(Solid)):
+        return island.props.count
+    cdef Solid* solid = &island.solids[island.solid_count]
+    memset(solid, 0, sizeof(Solid))
+    solid.centre, solid.source = prop.shape.pose.position, source
+    solid.velocity, solid.spin = capped(velocity, MAX_PROP_SPEED), capped(spin, MAX_PROP_SPEED / prop.outer)
+    solid.acceleration = cross(solid.spin, solid.velocity)
+    island.solid_count += 1
+    return island.solid_count - 1
+
+
+cdef Constraint* add_constraint(Island* island, const Rigid* prop, Spot spot, double friction,
+                                double restitution) noexcept nogil:
+    if not grow(island, <void**>&island.constraints, &island.constraint_capacity, island.constraint_count + 1,
+                sizeof(Constraint)):
+        return NULL
+    cdef Constraint* c = &island.constraints[island.constraint_count]
+    cdef const Solid* other = &island.solids[spot.slot]
+    island.constraint_count += 1
+    c.a.slot, c.a.arm = prop.slot, scaled(spot.normal, -prop.inner) if is_ball(prop) else spot.arm
+    c.b.slot, c.b.arm = spot.slot, add(c.a.arm, sub(prop.shape.pose.position, other.centre))
+    c.normal, c.gap, c.friction, c.force_limit = spot.normal, spot.gap, friction, INFINITY
+    c.impulse, c.grip, c.struck = 0, vec3(0, 0, 0), False
+    c.rolling = ROLLING_RESISTANCE * prop.shape.radius if friction else 0
+    prepare_constraint(c, island.solids)
+    cdef double approach = -parting_speed(c, &island.solids[prop.slot], other)
+    c.rebound = restitution * approach if approach > BOUNCE_SPEED else 0
+    return c
+
+
+cdef void hold_spots(Island* island, const Rigid* prop, double graze, double friction,
+                     double restitution) noexcept nogil:
+    """Turns the listed spots into constraints."""
+    cdef int32_t i
+    if is_ball(prop):
+        thin_ball_spots(&island.spots, graze)
+    else:
+        thin_box_spots(&island.spots, graze)
+    for i in range(island.spots.count):
+        add_constraint(island, prop, island.spots.items[i], friction, restitution)
+    island.spots.count = 0
+
+
+cdef inline double graze_of(const Rigid* prop) noexcept nogil:
+    return min(GRAZE, SMALL_GRAZE * prop.inner)
+
+
+cdef inline Meeting start_meeting(Island* island, const Rigid* prop, int32_t slot) noexcept nogil:
+    cdef const Solid* other = &island.solids[slot]
+    cdef Vec3 motion = along(free_motion(island.space, prop, island.dt),
+                             along(other.velocity, other.acceleration, island.dt if other.inverse_mass else 0),
+                             -island.dt)
+    return Meeting(&island.spots, slot, &prop.shape.basis, vec3(0, 0, 0), 1, into(&prop.shape.basis, motion),
+                   CONTACT_MARGIN + swing(prop, island.dt) + prop.slack, graze_of(prop))
+
+
+cdef inline Basis basis_within(const Basis* frame, const Basis* axes) noexcept nogil:
+    return Basis(into(frame, axes.x), into(frame, axes.y), into(frame, axes.z))
+
+
+cdef int list_triangles(const Mesh* mesh, Box box, Part* triangles) noexcept nogil:
+    """Opens subtrees breadth first. Once MAX_PARTS are waiting each keeps one child, which samples a very fine mesh
+    evenly."""
+    cdef Part ring[MAX_PARTS]
+    cdef Boxes4 region, boxes
+    cdef Part part
+    cdef int head = 0, tail = 1, count = 0, lanes
+    spread_box(box, &region)
+    ring[0] = mesh.root
+    while head < tail:
+        part = ring[head & (MAX_PARTS - 1)]
+        head += 1
+        if is_triangle(part):
+            triangles[count] = part
+            count += 1
+            continue
+        child_boxes(mesh, part, &boxes)
+        lanes = overlapping_lanes(&boxes, &region)
+        while lanes and count + tail - head < MAX_PARTS:
+            ring[tail & (MAX_PARTS - 1)] = child_part(mesh, part, lowest_lane(lanes))
+            lanes &= lanes - 1
+            tail += 1
+    return count
+
+
+cdef void meet_mesh(Island* island, const Rigid* prop, const Shape* shape) noexcept nogil:
+    cdef Part parts[MAX_PARTS]
+    cdef Pose pose = shape.pose, later
+    cdef Vec3 centre = prop.shape.pose.position
+    cdef int32_t slot = island.props.count
+    cdef Triangle triangle
+    cdef int i
+    if shape.moved:
+        pose = pose_between(&shape.previous, &shape.pose, island.start)
+        later = pose_between(&shape.previous, &shape.pose, island.end)
+        slot = add_immovable(island, prop, shape.id, scaled(sub(carried(&pose, &later, centre), centre), 1 / island.dt),
+                             scaled(rotation_vector(turn_between(pose.rotation, later.rotation)), 1 / island.dt))
+    cdef Meeting meeting = start_meeting(island, prop, slot)
+    cdef Basis mesh_axes = basis_of(pose.rotation)
+    cdef Basis axes = basis_within(&mesh_axes, &prop.shape.basis)  # the prop's, as the mesh sees them
+    centre = into(&mesh_axes, sub(centre, pose.position))
+    meeting.margin += prop.outer * min(length(island.solids[slot].spin) * island.dt, 1.0)
+    cdef Box box = (box_of_capsule(centre, 0, prop.inner) if is_ball(prop)
+                    else box_placed(prop.shape.mesh.bounds, &axes, centre))
+    for i in range(list_triangles(shape.mesh, box_grown(box_swept(box, out_of(&axes, meeting.motion)), meeting.margin),
+                                  parts)):
+        read_triangle(shape.mesh, parts[i], centre, &triangle)
+        triangle = Triangle(into(&axes, triangle.a), into(&axes, triangle.b), into(&axes, triangle.c))
+        if is_ball(prop):
+            ball_meets_triangle(&meeting, prop.inner, &triangle)
+        else:
+            box_meets_triangle(&meeting, prop.half, &triangle)
+
+
+cdef inline void meet_round(const Meeting* meeting, const Rigid* prop, Vec3 centre, double axis,
+                            double radius) noexcept nogil:
+    cdef Vec3 start = into(meeting.axes, sub(centre, prop.shape.pose.position)), up = into(meeting.axes, vec3(0, axis, 0))
+    if is_ball(prop):
+        ball_meets_round(meeting, prop.inner, start, up, radius)
+    else:
+        box_meets_round(meeting, prop.half, start, up, radius)
+
+
+cdef void meet_prop(Island* island, const Rigid* prop, const Rigid* other) noexcept nogil:
+    cdef Meeting meeting = start_meeting(island, prop, other.slot)
+    cdef Vec3 offset = sub(other.shape.pose.position, prop.shape.pose.position)
+    cdef Basis axes
+    meeting.margin += swing(other, island.dt) + other.slack
+    meeting.graze = min(meeting.graze, graze_of(other))
+    if is_ball(other):
+        meet_round(&meeting, prop, other.shape.pose.position, 0, other.inner)
+    elif is_ball(prop):
+        meeting.motion = negated(into(&other.shape.basis, out_of(meeting.axes, meeting.motion)))
+        meeting.axes, meeting.origin, meeting.side = &other.shape.basis, offset, -1
+        box_meets_round(&meeting, other.half, into(meeting.axes, negated(offset)), vec3(0, 0, 0), prop.inner)
+    else:
+        axes = basis_within(meeting.axes, &other.shape.basis)
+        box_meets_box(&meeting, prop.half, into(meeting.axes, offset), &axes, other.half)
+    hold_spots(island, prop, meeting.graze, sqrt(prop.condition.friction * other.condition.friction),
+               max(prop.condition.restitution, other.condition.restitution))
+
+
+cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker) noexcept nogil:
+    """A slippery capsule with its skin. Riders are carried after props, so it is taken to be where it will be."""
+    cdef const Body* body = &walker.body
+    cdef const Shape* ground = find_shape(island.space, body.support.shape) if body.grounded else NULL
+    cdef bint is_on_prop = ground != NULL and ground.kind == PROP
+    cdef Vec3 centre = lower_centre(body), ride = vec3(0, 0, 0)
+    cdef Spot* spot
+    cdef int32_t i
+    if ground == &prop.shape or not prop.shape.layer & body.mask:
+        return
+    if is_on_prop:
+        ride = scaled(body.carried_velocity, island.step_dt)
+    elif ground != NULL and ground.moved and ground.enabled:
+        ride = sub(carried(&ground.previous, &ground.pose, centre), centre)
+    cdef Meeting meeting = start_meeting(island, prop, add_immovable(
+        island, prop, walker.shape.id, scaled(ride, 1 / island.step_dt), vec3(0, 0, 0)))
+    meet_round(&meeting, prop, along(centre, ride, island.start), axis_of(body), body.radius + SKIN)
+    for i in range(island.spots.count):
+        spot = &island.spots.items[i]
+        if is_on_prop and is_walkable(body, negated(spot.normal)):  # it stands on this prop too
+            island.spots.count = 0
+            return
+        if spot.gap < 0:  # a walker may come into the band, and one that was just placed gets out by itself
+            spot.gap = 0 if body.placement == PLACED else min(spot.gap + BAND, 0.0)
+    hold_spots(island, prop, meeting.graze, 0, prop.condition.restitution)
+
+
+cdef void meet_shove(Island* island, const Rigid* prop, const Shove* shove) noexcept nogil:
+    cdef int32_t slot = add_immovable(island, prop, LEVEL_SOURCE - 1 - <int32_t>shove.walker,
+                                      scaled(shove.direction, shove.speed), vec3(0, 0, 0))
+    cdef Constraint* c = add_constraint(island, prop, Spot(shove.arm, shove.direction, 0, slot), 0, 0)
+    if c != NULL:
+        c.force_limit = shove.force * min(shove.seconds / island.dt, 1.0)
+
+
+cdef void meet_everything(Island* island, const Rigid* prop) noexcept nogil:
+    """What cannot give way comes last, so that it has the solver's last word."""
+    cdef int32_t i
+    for i in range(prop.condition.shove_count):
+        meet_shove(island, prop, &prop.condition.shoves[i])
+    for i in range(prop.partner_count):
+        meet_prop(island, prop, prop.partners[i])
+    list_nearby(island, prop, CHARACTERS)
+    for i in range(island.nearby.count):
+        meet_character(island, prop, <Walker*>island.nearby.items[i])
+    list_nearby(island, prop, MESHES)
+    for i in range(island.nearby.count):
+        meet_mesh(island, prop, island.nearby.items[i])
+    hold_spots(island, prop, graze_of(prop), prop.condition.friction, prop.condition.restitution)

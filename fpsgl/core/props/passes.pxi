@@ -1,0 +1,118 @@
+# One pass over an island: find its contacts, solve them, and move its props.
+
+cdef const double SAME_LOAD_COSINE = 0.9
+cdef const double LARGEST_LOAD = 1e18  # newtons
+cdef const double CORE = 0.25  # of a prop's inner radius: the sphere that nothing can force through the level
+cdef const double REST_SPEED = 0.02  # m/s, of any part of a prop
+
+
+cdef inline int32_t pieces(double ratio, int32_t most) noexcept nogil:
+    """Rounded up, unless it is only just over a whole number, as 1/60 over 1/240 may be."""
+    return 1 + <int32_t>clamp(ratio - 0.01, 0, most - 1)
+
+
+cdef void recall_loads(Island* island, const Rigid* prop, int32_t first, double h) noexcept nogil:
+    """Each old force goes to the nearest like contact, so their total lasts however contacts come and go."""
+    cdef const Load* load
+    cdef Constraint* c
+    cdef Constraint* nearest
+    cdef double distance, least, pressure
+    cdef int32_t i, j
+    for i in range(prop.condition.load_count):
+        load, nearest, least = &prop.loads[i], NULL, INFINITY
+        for j in range(first, island.constraint_count):
+            c = &island.constraints[j]
+            if island.solids[c.b.slot].source == load.source and dot(c.normal, load.normal) > SAME_LOAD_COSINE:
+                distance = dot(sub(c.a.arm, load.arm), sub(c.a.arm, load.arm))
+                if distance < least:
+                    nearest, least = c, distance
+        if nearest != NULL and (pressure := dot(load.force, nearest.normal)) > 0:
+            nearest.impulse += pressure * h
+            nearest.grip = along(nearest.grip, along(load.force, nearest.normal, -pressure), h)
+
+
+cdef void keep_loads(Island* island, double h) noexcept nogil:
+    """A prop that a character or a moving platform bears on is not at rest, for nothing would wake it."""
+    cdef const Constraint* c
+    cdef Rigid* prop
+    cdef int32_t i
+    for i in range(island.props.count):
+        (<Rigid*>island.props.items[i]).condition.load_count = 0
+    for i in range(island.constraint_count):
+        c = &island.constraints[i]
+        prop = <Rigid*>island.props.items[c.a.slot]
+        island.solids[c.a.slot].touched = island.solids[c.b.slot].touched = True
+        if c.impulse > 0 and grow(island, <void**>&prop.loads, &prop.load_capacity, prop.condition.load_count + 1,
+                                  sizeof(Load)):
+            prop.loads[prop.condition.load_count] = Load(
+                c.a.arm, c.normal, capped(scaled(along(c.grip, c.normal, c.impulse), 1 / h), LARGEST_LOAD),
+                island.solids[c.b.slot].source)
+            prop.condition.load_count += 1
+            if c.b.slot > island.props.count:
+                prop.condition.rest_time = 0
+
+
+cdef void stop_core(const Space* space, const Rigid* prop, Solid* solid) noexcept nogil:
+    """Contacts are soft and can be overpowered. This cannot."""
+    cdef Scope scope = Scope(space, prop.condition.mask, STATICS, NULL, 0, NULL, NULL, NULL)
+    cdef double distance = length(solid.shift), radius = CORE * prop.inner
+    cdef Contact hit
+    if distance > 0 and cast_capsule(&scope, solid.centre, 0, radius, scaled(solid.shift, 1 / distance), distance,
+                                     &hit) and hit.depth < radius - TOUCHING_AXIS:  # or it is on neither side
+        solid.shift = along(scaled(solid.shift, hit.distance / distance), hit.normal, OVERLAP_TOLERANCE)
+        solid.velocity = along(solid.velocity, hit.normal, max(-dot(solid.velocity, hit.normal), 0.0))
+
+
+cdef void move_prop(Island* island, Rigid* prop, Solid* solid) noexcept nogil:
+    cdef Shape* shape = &prop.shape
+    cdef Vec3 edge = scaled(vec3(2, 2, 2), MAX_COORDINATE)
+    cdef Vec3 turn = capped(solid.turn, MAX_PROP_SPEED / prop.outer * island.dt)
+    solid.shift = capped(solid.shift, MAX_PROP_SPEED * island.dt)
+    stop_core(island.space, prop, solid)
+    cdef Vec3 position = add(solid.centre, solid.shift)
+    cdef Vec3 excess = way_into_box(edge, position)
+    if dot(excess, excess):  # the edge of the world
+        position, solid.velocity, solid.spin = add(position, excess), vec3(0, 0, 0), vec3(0, 0, 0)
+    set_pose(shape, Pose(position, quat_normalised(quat_product(
+        quat_about(unit_or(turn, turn), length(turn) / RADIANS_PER_DEGREE), shape.pose.rotation))))
+    set_motion(prop, solid.velocity, solid.spin)
+    shape.moved = True
+    cdef double speed = max(length(shape.velocity) + length(shape.spin) * prop.outer,
+                            length(sub(position, solid.centre)) / island.dt)
+    if speed <= (REST_SPEED if solid.touched else 0):
+        prop.condition.rest_time += island.dt
+    else:
+        prop.condition.rest_time = 0
+    spend_shoves(&prop.condition, island.dt)
+
+
+cdef void run_pass(Island* island) noexcept nogil:
+    cdef int32_t i, first, count = island.props.count, substeps = pieces(island.dt / SUBSTEP, MAX_ARRAY_ITEMS)
+    cdef double h = island.dt / substeps
+    cdef Vec3 zero = vec3(0, 0, 0)
+    cdef Rigid* prop
+    cdef Solid* solid
+    if not grow(island, <void**>&island.solids, &island.solid_capacity, count + 1, sizeof(Solid)):
+        return
+    for i in range(count):
+        prop = <Rigid*>island.props.items[i]
+        island.solids[i] = Solid(prop.shape.velocity, prop.shape.spin, zero, zero, 1 / prop.mass, turning_response(prop),
+                                 island.space.gravity, prop.shape.pose.position, prop.shape.id, False)
+    island.solid_count, island.constraint_count = count, 0
+    add_immovable(island, <Rigid*>island.props.items[0], LEVEL_SOURCE, zero, zero)
+    for i in range(count):
+        prop, first = <Rigid*>island.props.items[i], island.constraint_count
+        meet_everything(island, prop)
+        recall_loads(island, prop, first, h)
+    island.out_of_memory |= island.spots.out_of_memory
+    if island.out_of_memory:
+        return
+    for i in range(count, island.solid_count):  # a platform's velocity is its mean, which it has half way through
+        solid = &island.solids[i]
+        solid.velocity = along(solid.velocity, solid.acceleration, -(island.dt + h) / 2)
+    for i in range(substeps):
+        solve_substep(island.solids, island.solid_count, island.constraints, island.constraint_count, h)
+    keep_loads(island, h)
+    bounce(island.solids, island.constraints, island.constraint_count)
+    for i in range(count):
+        move_prop(island, <Rigid*>island.props.items[i], &island.solids[i])

@@ -1,0 +1,60 @@
+# A character's push. A move only leaves a shove on the prop. The next step solves it with the prop's contacts, as a
+# motor of limited force, so it is steady against a wall and the same at any tick rate.
+
+cdef const double SHOVE_PACE = 0.99  # of the walker's speed; a prop that kept up would not be met by the next move
+cdef const double SHOVE_ACCELERATION = 100  # m/s^2 at most, or a light prop would be pressed into walls
+cdef const double SHOVE_MEMORY = 0.1  # seconds of pushing that may wait for a step
+cdef const double SIDE_ON = 0.3  # with a more level normal, the capsule's side lies along the box
+cdef const double HAND_HEIGHT = 0.75  # of the character's
+
+
+cdef inline double box_extent(Vec3 half, Vec3 direction) noexcept nogil:
+    return dot(half, absolute(direction))
+
+
+cdef Vec3 shove_arm(const Rigid* prop, const Body* body, const Touch* touch, Vec3 direction) noexcept nogil:
+    """Along a face any height would do. A squat box is pushed level with its centre, so that it slides, and a box
+    that is taller than it is deep is pushed higher, so that it topples."""
+    cdef const Shape* shape = &prop.shape
+    cdef Vec3 arm = sub(touch.point, shape.pose.position)
+    if is_ball(prop):
+        return vec3(0, 0, 0)
+    if fabs(touch.normal.y) < SIDE_ON:
+        arm.y = max(box_extent(prop.half, into(&shape.basis, vec3(0, 1, 0)))
+                    - box_extent(prop.half, into(&shape.basis, direction)), 0.0) / 2
+        arm.y = clamp(shape.pose.position.y + arm.y - body.position.y, 0, HAND_HEIGHT * body.height) + (
+            body.position.y - shape.pose.position.y)
+    return capped(arm, prop.outer)
+
+
+cdef void push_prop(Space* space, const Walker* walker, const Touch* touch, Vec3 velocity, double dt) noexcept nogil:
+    cdef const Body* body = &walker.body
+    cdef Rigid* prop = <Rigid*>find_shape(space, touch.shape)
+    cdef Condition* condition = &prop.condition
+    cdef Vec3 direction = unit_or(flattened(negated(touch.normal)), vec3(0, 0, 0))
+    cdef double speed = SHOVE_PACE * dot(velocity, direction)
+    cdef int i = 0
+    while i < condition.shove_count and condition.shoves[i].walker != walker.shape.id:
+        i += 1
+    if i == MAX_SHOVES or speed <= 0 or dt == 0 or body.push_force == 0 or touch.shape == body.support.shape:
+        return
+    condition.shoves[i] = Shove(
+        shove_arm(prop, body, touch, direction), direction,
+        clamp(speed + dot(body.carried_velocity, direction), -MAX_PROP_SPEED, MAX_PROP_SPEED),
+        min(body.push_force, SHOVE_ACCELERATION * prop.mass),
+        min(condition.shoves[i].seconds + dt, max(dt, SHOVE_MEMORY)), walker.shape.id)
+    condition.shove_count = max(condition.shove_count, i + 1)
+    wake(space, prop)
+
+
+cdef void spend_shoves(Condition* condition, double dt) noexcept nogil:
+    cdef Shove shove
+    cdef int i, count = condition.shove_count
+    condition.shove_count = 0
+    for i in range(count):
+        shove = condition.shoves[i]
+        shove.seconds -= dt
+        memset(&condition.shoves[i], 0, sizeof(Shove))
+        if shove.seconds > SHORTEST_PROP_STEP:
+            condition.shoves[condition.shove_count] = shove
+            condition.shove_count += 1

@@ -1,0 +1,176 @@
+# Sequential impulses in substeps, with soft contacts (Catto 2024, "Solver2D": the soft step). Each substep solves once
+# with springs that push overlaps out, moves, and solves again without them, so that they add no energy.
+#
+# A contact may have a gap, which it lets close and no more. So props stop at a surface and need not first enter it.
+
+cdef const double SUBSTEP = 1.0 / 240  # seconds, at most
+cdef const double CONTACT_FREQUENCY = 2 * 3.141592653589793 * 60  # radians a second; a quarter of the substeps' rate
+cdef const double CONTACT_DAMPING = 10  # of critical
+cdef const double PUSH_OUT_SPEED = 3  # m/s at most
+
+cdef enum:
+    BOUNCE_ROUNDS = 4
+
+ctypedef struct Solid:  # a prop, or with no inverse mass anything that props cannot move
+    Vec3 velocity
+    Vec3 spin
+    Vec3 shift  # since the pass began,
+    Vec3 turn  # and as a rotation vector
+    double inverse_mass
+    Basis response  # the inverse inertia
+    Vec3 acceleration
+    Vec3 centre
+    int32_t source  # what Loads know it by
+    bint touched
+
+ctypedef struct End:  # one side of a constraint
+    Vec3 arm
+    Vec3 lever  # arm x normal
+    Vec3 response  # the spin from a unit impulse along the normal
+    int32_t slot
+
+ctypedef struct Constraint:  # pushes a along the normal, and b against it
+    End a
+    End b
+    Vec3 normal
+    double gap
+    double mass
+    double impulse  # in one substep
+    double force_limit  # finite for a shove, which has no gap to keep
+    Vec3 grip  # the impulse of friction
+    double grip_mass
+    double friction
+    double rolling  # the torque that resists rolling, for a unit of force
+    double rebound  # the speed to part at
+    bint struck
+
+ctypedef struct Spring:
+    double rate  # of pushing out, for a unit of depth
+    double give  # the part of the impulse that is let go
+
+
+cdef inline double inverse_mass_along(const Solid* solid, Vec3 arm, Vec3 direction) noexcept nogil:
+    cdef Vec3 lever = cross(arm, direction)
+    return solid.inverse_mass + dot(lever, out_of(&solid.response, lever))
+
+
+cdef inline double prepare_end(End* end, const Solid* solid, Vec3 normal) noexcept nogil:
+    end.lever = cross(end.arm, normal)
+    end.response = out_of(&solid.response, end.lever)
+    return solid.inverse_mass + dot(end.lever, end.response)
+
+
+cdef void prepare_constraint(Constraint* c, const Solid* solids) noexcept nogil:
+    """Friction has one mass for every direction, so that it opposes sliding exactly."""
+    cdef const Solid* a = &solids[c.a.slot]
+    cdef const Solid* b = &solids[c.b.slot]
+    cdef Vec3 across = cross(c.normal, vec3(1, 0, 0) if fabs(c.normal.x) < 0.5 else vec3(0, 1, 0))
+    across = scaled(across, 1 / length(across))
+    cdef Vec3 onward = cross(c.normal, across)
+    c.mass = 1 / (prepare_end(&c.a, a, c.normal) + prepare_end(&c.b, b, c.normal))
+    c.grip_mass = 1 / max(inverse_mass_along(a, c.a.arm, across) + inverse_mass_along(b, c.b.arm, across),
+                          inverse_mass_along(a, c.a.arm, onward) + inverse_mass_along(b, c.b.arm, onward))
+
+
+cdef inline double parting_speed(const Constraint* c, const Solid* a, const Solid* b) noexcept nogil:
+    return dot(sub(a.velocity, b.velocity), c.normal) + (dot(a.spin, c.a.lever) - dot(b.spin, c.b.lever))
+
+
+cdef inline void press(const Constraint* c, Solid* a, Solid* b, double impulse) noexcept nogil:
+    a.velocity, a.spin = along(a.velocity, c.normal, impulse * a.inverse_mass), along(a.spin, c.a.response, impulse)
+    if b.inverse_mass:
+        b.velocity = along(b.velocity, c.normal, -impulse * b.inverse_mass)
+        b.spin = along(b.spin, c.b.response, -impulse)
+
+
+cdef inline void drag(const Constraint* c, Solid* a, Solid* b, Vec3 impulse) noexcept nogil:
+    a.velocity = along(a.velocity, impulse, a.inverse_mass)
+    a.spin = add(a.spin, out_of(&a.response, cross(c.a.arm, impulse)))
+    if b.inverse_mass:
+        b.velocity = along(b.velocity, impulse, -b.inverse_mass)
+        b.spin = sub(b.spin, out_of(&b.response, cross(c.b.arm, impulse)))
+
+
+cdef inline void solve_pressure(Constraint* c, Solid* a, Solid* b, Spring spring, double h) noexcept nogil:
+    cdef double gap = 0, give = 0, wanted = 0
+    if c.force_limit == INFINITY:
+        gap = c.gap + dot(sub(a.shift, b.shift), c.normal) + (dot(a.turn, c.a.lever) - dot(b.turn, c.b.lever))
+        if gap > 0:
+            wanted = -gap * (1 / h)
+        else:
+            wanted, give = min(-gap * spring.rate, PUSH_OUT_SPEED), spring.give
+    cdef double impulse = clamp((c.impulse + c.mass * (wanted - parting_speed(c, a, b))) * (1 - give), 0,
+                                c.force_limit * h)
+    if impulse != c.impulse:
+        press(c, a, b, impulse - c.impulse)
+        c.impulse, c.struck = impulse, True
+
+
+cdef inline void solve_friction(Constraint* c, Solid* a, Solid* b) noexcept nogil:
+    if c.impulse == 0 and dot(c.grip, c.grip) == 0:
+        return
+    cdef Vec3 slip = sub(add(a.velocity, cross(a.spin, c.a.arm)), add(b.velocity, cross(b.spin, c.b.arm)))
+    cdef Vec3 grip = capped(along(c.grip, along(slip, c.normal, -dot(slip, c.normal)), -c.grip_mass),
+                            c.friction * c.impulse)
+    drag(c, a, b, sub(grip, c.grip))
+    c.grip = grip
+
+
+cdef void resist_rolling(const Constraint* c, Solid* a, Solid* b) noexcept nogil:
+    cdef Vec3 roll = sub(a.spin, b.spin)
+    cdef Vec3 axis = unit_or(roll, vec3(0, 1, 0))
+    cdef Vec3 of_a = out_of(&a.response, axis), of_b = out_of(&b.response, axis)
+    cdef double impulse = min(length(roll) / dot(axis, add(of_a, of_b)), c.rolling * c.impulse)
+    a.spin, b.spin = along(a.spin, of_a, -impulse), along(b.spin, of_b, impulse)
+
+
+cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Spring spring, double h) noexcept nogil:
+    cdef Constraint* c
+    cdef int32_t i
+    for i in range(count):
+        c = &constraints[i]
+        solve_pressure(c, &solids[c.a.slot], &solids[c.b.slot], spring, h)
+    for i in range(count):
+        c = &constraints[i]
+        solve_friction(c, &solids[c.a.slot], &solids[c.b.slot])
+
+
+cdef void solve_substep(Solid* solids, int32_t solid_count, Constraint* constraints, int32_t count,
+                        double h) noexcept nogil:
+    """A spring of frequency w and damping z, stepped implicitly, is a rigid constraint that pushes out at
+    w / (2 z + h w) and lets go of 1 / (1 + h w (2 z + h w)) of its impulse."""
+    cdef double drag_term = 2 * CONTACT_DAMPING + h * CONTACT_FREQUENCY
+    cdef Constraint* c
+    cdef int32_t i
+    for i in range(solid_count):
+        solids[i].velocity = along(solids[i].velocity, solids[i].acceleration, h)
+    for i in range(count):
+        c = &constraints[i]
+        if c.impulse:
+            drag(c, &solids[c.a.slot], &solids[c.b.slot], along(c.grip, c.normal, c.impulse))
+    solve_round(solids, constraints, count,
+                Spring(CONTACT_FREQUENCY / drag_term, 1 / (1 + h * CONTACT_FREQUENCY * drag_term)), h)
+    for i in range(solid_count):
+        solids[i].shift = along(solids[i].shift, solids[i].velocity, h)
+        solids[i].turn = along(solids[i].turn, solids[i].spin, h)
+    solve_round(solids, constraints, count, Spring(0, 0), h)
+    for i in range(count):
+        c = &constraints[i]
+        if c.rolling:
+            resist_rolling(c, &solids[c.a.slot], &solids[c.b.slot])
+
+
+cdef void bounce(Solid* solids, Constraint* constraints, int32_t count) noexcept nogil:
+    """Comes last, and spoils the impulses."""
+    cdef Constraint* c
+    cdef double impulse
+    cdef int32_t i
+    cdef int _round
+    for _round in range(BOUNCE_ROUNDS):
+        for i in range(count):
+            c = &constraints[i]
+            if c.rebound and c.struck:
+                impulse = max(c.impulse + c.mass * (c.rebound - parting_speed(c, &solids[c.a.slot], &solids[c.b.slot])),
+                              0.0)
+                press(c, &solids[c.a.slot], &solids[c.b.slot], impulse - c.impulse)
+                c.impulse = impulse
