@@ -12,7 +12,7 @@ __all__ = ["App", "DisplayError", "play"]
 
 
 def __getattr__(name: str) -> Any:
-    # glfw needs a desktop's libraries, and `fpsgl shot` must work on a server without them.
+    # The headless runs live in this package too, and should load no window library.
     if name in __all__:
         return getattr(import_module("fpsgl.app.app"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -10,8 +10,9 @@ from typing import Any, Literal, TypeAlias
 
 from fpsgl._core import World
 from fpsgl.app import sounds, stage
-from fpsgl.app.clock import DT, LONGEST_FRAME, Clock
-from fpsgl.app.devices.events import BUTTON_NAMES
+from fpsgl.app.clock import DT, Clock
+from fpsgl.app.devices.desk import Turn
+from fpsgl.app.devices.events import BUTTON_NAMES, Button, Wheel
 from fpsgl.app.errors import UsageError
 from fpsgl.app.outputs import check_run_outputs
 from fpsgl.app.screen import Screen
@@ -90,7 +91,8 @@ class App:
                 self.audio.open()
             self._resources = stack.pop_all()
         self._avatar.move_to(self.scene)
-        self._followed: Settings | None = None
+        self._avatar.attach(self.player)
+        self._followed = self.player.settings
         self._panel = Panel(*self._settings_files)
         self.renderer, self.hud, self.window = self._screen.renderer, self._screen.hud, self._screen.window
         if loaded.scale_hint:
@@ -153,7 +155,6 @@ class App:
     def run(self) -> None:
         """Play until the window closes, then free everything."""
         with self._resources:
-            self._follow_settings()
             self.setup()
             clock = Clock()
             for seconds in self._screen.frames():
@@ -167,24 +168,27 @@ class App:
                 self._screen.show(self.player, clock.alpha, seconds, draw_scene, self._draw_panel, problems)
 
     def _obey_devices(self, seconds: float) -> None:
-        presses, turn, zoom = self._screen.poll(min(seconds, LONGEST_FRAME))
-        player, desk = self.player, self._screen.desk
-        if any(turn):
-            player.look(*turn)
-        if zoom and player.view == "third":
-            player.zoom(zoom)
-        for name in presses:
-            for action in desk.controls.actions_of(name):
-                match action:
-                    case "respawn":
-                        self.respawn()
-                    case "fly":
-                        player.flying = not player.flying
-                    case "view":
-                        player.view = "third" if player.view == "first" else "first"
-                    case "panel":
-                        desk.toggle_panel()
-            self.on_key(name)
+        for gesture in self._screen.poll(seconds):
+            match gesture:
+                case Turn(right, up) if right or up:
+                    self.player.look(right, up)
+                case Wheel(notches) if self.player.view == "third":
+                    self.player.zoom(notches)
+                case Button(name):
+                    for action in self._screen.desk.controls.actions_of(name):
+                        self._act(action)
+                    self.on_key(name)
+
+    def _act(self, action: str) -> None:
+        match action:
+            case "respawn":
+                self.respawn()
+            case "fly":
+                self.player.flying = not self.player.flying
+            case "view":
+                self.player.view = "third" if self.player.view == "first" else "first"
+            case "panel":
+                self._screen.desk.toggle_panel()
 
     def _step(self) -> None:
         if self._simulation.fell_out:
@@ -195,6 +199,7 @@ class App:
             sounds.sound(self.audio, self._simulation, event)
             self.on_event(event)
         self._panel.sample(self.player)
+        self._screen.workings.sample(self.player)
 
     def _draw_panel(self) -> float:
         return self._panel.draw(self.player, self._avatar.adapt, self._settings_watch.accept)
@@ -206,8 +211,7 @@ class App:
             self._followed = new
             self._screen.desk.controls.configure(new)
             self._avatar.attach(self.player)
-            if old and new.audio.volume != old.audio.volume:
-                self.audio.volume = new.audio.volume
+            sounds.retune(self.audio, old, new)
 
     def _reload_saved_files(self, seconds: float) -> None:
         for what, watch, reload in (

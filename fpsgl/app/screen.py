@@ -7,14 +7,16 @@ from contextlib import ExitStack, closing
 
 from PIL import Image
 
+from fpsgl.app.clock import LONGEST_FRAME
 from fpsgl.app.devices.controls import Controls
-from fpsgl.app.devices.desk import Desk, Gestures
+from fpsgl.app.devices.desk import Desk, Gesture
+from fpsgl.app.devices.events import Button
 from fpsgl.app.devices.window import Window
 from fpsgl.app.outputs import save_screenshot
-from fpsgl.app.stage import draw_workings
 from fpsgl.app.ui.hud import Hud
 from fpsgl.app.ui.interface import Interface
 from fpsgl.app.ui.legend import legend
+from fpsgl.app.workings import Workings
 from fpsgl.control import Player, Settings
 from fpsgl.render import Renderer
 
@@ -32,9 +34,9 @@ class Screen:
             self._interface = stack.enter_context(closing(Interface(self.window.ctx)))
             self.desk = Desk(self.window, self._interface, Controls(settings), wants_cursor=live)
             self.close = stack.pop_all().close
-        self.hud = Hud()
+        self.hud, self.workings = Hud(), Workings()
         self.hud.show_keys = live
-        self._show_workings = self._screenshot_due = False
+        self._screenshot_due = False
 
     def frames(self) -> Iterator[float]:
         """Runs until the window closes, yielding the seconds since the last frame."""
@@ -48,21 +50,21 @@ class Screen:
             else:
                 self.window.swap_buffers()
 
-    def poll(self, seconds: float) -> Gestures:
-        gestures = self.desk.poll(seconds)
-        for action in (action for name in gestures.presses for action in self.desk.controls.actions_of(name)):
-            match action:
-                case "free_cursor":
-                    self.desk.free_cursor()
-                case "fullscreen":
-                    self.window.toggle_fullscreen()
-                case "help":
-                    self.hud.show_keys = not self.hud.show_keys
-                case "debug":
-                    self._show_workings = not self._show_workings
-                case "screenshot":
-                    self._screenshot_due = True
-        return gestures
+    def poll(self, seconds: float) -> Iterator[Gesture]:
+        for gesture in self.desk.poll(min(seconds, LONGEST_FRAME)):
+            for action in self.desk.controls.actions_of(gesture.name) if isinstance(gesture, Button) else ():
+                match action:
+                    case "free_cursor":
+                        self.desk.free_cursor()
+                    case "fullscreen":
+                        self.window.toggle_fullscreen()
+                    case "help":
+                        self.hud.show_keys = not self.hud.show_keys
+                    case "debug":
+                        self.workings.shown = not self.workings.shown
+                    case "screenshot":
+                        self._screenshot_due = True
+            yield gesture
 
     def show(
         self,
@@ -78,16 +80,14 @@ class Screen:
             return
         window, size = self.window, self.window.buffer_size
         window.use()
-        player.character.tracing = self._show_workings
-        if self._show_workings:
-            draw_workings(self.renderer, player, alpha)
+        self.workings.draw(self.renderer, player, alpha)
         draw_scene()
         window.use()
         if self._screenshot_due:
             self._save_screenshot()
         with self._interface.frame(size, window.density, seconds):
             cover = draw_panel() if self.desk.panel_open else 0.0
-            keys = legend(player.settings, self.hud.keys, self.desk.gamepad.connected)
+            keys = legend(player.settings, self.hud.keys, self.desk.on_pad)
             hint = "Click to look around" if self.desk.awaits_click else ""
             self.hud.draw(player, seconds, keys, [*problems, *self.renderer.shader_errors], hint, cover)
 

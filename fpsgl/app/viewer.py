@@ -29,12 +29,14 @@ def watch(playback: Playback, size: tuple[int, int], quality: str | None, charac
             audio.open()
         clock = Clock()
         for seconds in screen.frames():
-            screen.poll(seconds)
+            for _ in screen.poll(seconds):  # only the screen's own keys work here
+                pass
             for _ in range(clock.advance(seconds)):
                 if (events := next(ticks, None)) is None:
                     return
                 for event in events:
                     sounds.sound(audio, simulation, event)
+                screen.workings.sample(simulation.player)
             screen.hud.text = f"Replay  {simulation.time:.0f} / {recording.duration:.0f} s"
             camera = stage.pose(simulation, avatar, clock.alpha, seconds)
             draw_scene = partial(screen.renderer.draw, simulation.level.scene, camera)

@@ -71,7 +71,7 @@ def test_rebinding_replaces_the_old_key_and_the_legend_follows():
         ["jump"],
     ]
     assert ("Right click", "Jump") in legend(settings, {}, pad=False)
-    assert ("Right trigger", "Jump") in legend(settings, {}, pad=True)
+    assert ("Pad right trigger", "Jump") in legend(settings, {}, pad=True)
 
 
 def test_in_flight_jump_and_crouch_mean_up_and_down():
@@ -95,11 +95,11 @@ def test_a_stick_grows_from_the_rim_of_its_dead_zone_and_keeps_its_direction(til
 
 def test_a_pad_can_be_plugged_in_and_pulled_out_while_held():
     gamepad = Gamepad(iter([None, pad("pad_b", left=(0, -1), triggers=(-1, 0.8)), None]).__next__)
-    assert (gamepad.poll(), gamepad.connected) == ([], False)
+    assert gamepad.poll() == []
     assert gamepad.poll() == [Button("pad_b", True), Button("pad_right_trigger", True)]
     assert gamepad.left_stick(0.15) == (0, 1)
     assert gamepad.poll() == [Button("pad_b", False), Button("pad_right_trigger", False)]
-    assert (gamepad.left_stick(0.15), gamepad.connected) == (CENTRED, False)
+    assert gamepad.left_stick(0.15) == CENTRED
 
 
 def test_a_pad_does_nothing_while_another_window_has_focus():

@@ -89,6 +89,12 @@ def test_the_mouse_turns_by_its_counts_and_pitch_is_clamped(game):
     game.catch_up()
 
 
+def test_keys_and_the_mouse_act_in_the_order_that_they_came(game):
+    game.do("mousemove_relative 100 0 key --delay 0 r mousemove_relative 0 100")
+    row = game.catch_up()
+    assert (row.yaw, row.pitch) == pytest.approx((game.start.yaw, -10))
+
+
 def test_escape_frees_the_cursor_and_a_click_takes_it_with_no_jump(game):
     game.do("key Escape")
     game.catch_up()

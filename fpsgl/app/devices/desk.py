@@ -1,7 +1,8 @@
 """Who gets each event, the player or the panel, and when the cursor is taken."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
 
 from fpsgl.app.devices.controls import Controls
 from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, Motion, Wheel
@@ -13,50 +14,55 @@ from fpsgl.control import Input
 NEVER_TYPED = re.compile(r"tab|f\d+|pad_.*")
 
 
-class Gestures(NamedTuple):
-    """What the player did in one frame."""
+class Turn(NamedTuple):
+    """Of the view, in degrees."""
 
-    presses: list[str]
-    turn: tuple[float, float]
-    zoom: float
+    right: float
+    up: float
+
+
+Gesture: TypeAlias = Turn | Button | Wheel  # the buttons are presses only
 
 
 class Desk:
     def __init__(self, window: Window, interface: Interface, controls: Controls, wants_cursor: bool) -> None:
         self.controls, self.gamepad = controls, Gamepad()
         self.panel_open = self._dragging = False
+        self.on_pad = False  # whether the gamepad was the last thing touched
         self._window, self._interface = window, interface
         self._may_take_cursor = self._wants_cursor = wants_cursor
         self._place_cursor()
 
     @property
     def awaits_click(self) -> bool:
-        return self._can_take_cursor and not self._window.captured and not self.gamepad.connected
+        return self._can_take_cursor and not self._window.captured and not self.on_pad
 
     def free_cursor(self) -> None:
-        self._wants_cursor = False
-        self._place_cursor()
+        self._wants_cursor = self.panel_open = False
 
     def toggle_panel(self) -> None:
         self.panel_open, self._wants_cursor = not self.panel_open, True
-        self._place_cursor()
 
-    def poll(self, seconds: float) -> Gestures:
-        presses, across, down, zoom = [], 0.0, 0.0, 0.0
-        for event in (*self._window.take_events(), *self.gamepad.poll(self._window.focused)):
-            if not self._reaches_player(event):
-                continue
-            match event:
-                case Button(name, is_down):
-                    self.controls.feed(event)
-                    presses += [name] if is_down else []
-                case Motion(_, (x, y)):
-                    across, down = across + x, down + y
-                case Wheel(notches):
-                    zoom += notches
+    def poll(self, seconds: float) -> Iterator[Gesture]:
+        """What the player did since the last frame, in order: a shot goes where the view was at the click."""
+        events = filter(self._reaches_player, (*self._window.take_events(), *self.gamepad.poll(self._window.focused)))
+        across = down = 0.0
+        for event in events:
+            if isinstance(event, Motion):
+                across, down = across + event.travel[0], down + event.travel[1]
+            elif isinstance(event, Wheel):
+                yield event
+            elif isinstance(event, Button):
+                self.controls.feed(event)
+                if event.down:
+                    self.on_pad = event.name.startswith("pad_")
+                    yield Turn(*self.controls.turn((across, down), (0, 0), 0))
+                    across = down = 0.0
+                    yield event
         self._place_cursor()
         stick = self.gamepad.right_stick(self.controls.options.look_dead_zone)
-        return Gestures(presses, self.controls.turn((across, down), stick, seconds), zoom)
+        self.on_pad |= any(stick)
+        yield Turn(*self.controls.turn((across, down), stick, seconds))
 
     def take_input(self, flying: bool) -> Input:
         return self.controls.take_input(self.gamepad.left_stick(self.controls.options.move_dead_zone), flying)
@@ -71,7 +77,7 @@ class Desk:
     def _reaches_player(self, event: DeviceEvent) -> bool:
         # Releases go to both, so that nothing stays held when the panel opens or closes under a finger.
         released = isinstance(event, Button) and not event.down
-        if released or not self._window.captured:
+        if released or self.panel_open or not self._window.captured:
             self._interface.feed(event)
         on_panel = self.panel_open and self._interface.has_mouse
         match event:
@@ -84,6 +90,8 @@ class Desk:
             case Button(name):
                 typing = self.panel_open and self._interface.has_keyboard
                 return released or not typing or bool(NEVER_TYPED.fullmatch(name))
-            case Motion():  # a free cursor looks around by dragging
-                return self._window.captured or (self._dragging and not self._can_take_cursor and not on_panel)
+            case Motion():
+                if self._can_take_cursor:
+                    return self._wants_cursor and self._window.captured
+                return self._dragging and not on_panel  # a cursor that stays free looks by dragging
         return not on_panel

@@ -39,14 +39,12 @@ def outside_dead_zone(x: float, y: float, dead_zone: float) -> tuple[float, floa
 class Gamepad:
     def __init__(self, source: Callable[[], PadState | None] = first_connected_pad) -> None:
         self.source = source
-        self.connected = False
         self._axes = AT_REST.axes
         self._down: set[str] = set()
 
     def poll(self, focused: bool = True) -> list[Button]:
         """The buttons that changed. Unplugging the pad, or leaving the window, lets go of everything."""
         state = self.source()
-        self.connected = state is not None
         buttons, self._axes = state if state and focused else AT_REST
         down = {name for name, pressed in zip(PAD_BUTTONS, buttons, strict=True) if pressed}
         down |= {name for name, pull in zip(PAD_TRIGGERS, self._axes[4:], strict=True) if pull > TRIGGER_PULLED}

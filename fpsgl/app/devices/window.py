@@ -1,5 +1,6 @@
 """moderngl-window's glfw window, with its callbacks turned into one queue of named events."""
 
+import operator
 from typing import Any
 
 import glfw
@@ -11,6 +12,8 @@ from fpsgl.app.errors import DisplayError
 
 class Window(GlfwWindow):
     def __init__(self, title: str, size: tuple[int, int]) -> None:
+        if len(size) != 2 or min(map(operator.index, size)) < 1:
+            raise ValueError(f"size must be a width and a height of at least 1, not {size!r}")
         self._events: list[DeviceEvent] = []
         # glfw reports harmless gaps (Wayland has no window position) as errors; the calls that matter are checked.
         glfw.set_error_callback(lambda code, message: None)

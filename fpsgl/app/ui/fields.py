@@ -1,5 +1,6 @@
 """A row of the panel for each number, switch and choice in the settings."""
 
+import math
 from itertools import groupby
 from typing import Any
 
@@ -9,7 +10,7 @@ from fpsgl.control import Field, Settings
 
 FIRST_SECTIONS = ("gaits.walk", "gaits.run", "gaits", "move", "air", "camera")
 LAST_FIELDS = (".state", ".priority")
-WIDGET_WIDTH = 104
+WIDGET_WIDTH, CURVE_WIDTH = 104, 70
 DRAG_SPEED = 0.004  # of the value, for each point dragged
 TOOLTIP_WIDTH = 260
 
@@ -30,7 +31,7 @@ def _words(key: str) -> str:
 def draw_fields(settings: Settings, search: str) -> dict[str, Any]:
     """Returns what the user changed in this frame, by dotted key."""
     words = search.lower().split()
-    tunable = (field for field in settings.fields() if _section(field) and (field.choices or _is_plain(field)))
+    tunable = (field for field in settings.fields() if _section(field) and (field.choices or _is_numeric(field)))
     found = (field for field in tunable if all(word in field.key for word in words))
     shown = sorted(found, key=lambda field: _rank(_section(field)))
     changes = {}
@@ -43,8 +44,8 @@ def draw_fields(settings: Settings, search: str) -> dict[str, Any]:
     return changes
 
 
-def _is_plain(field: Field) -> bool:
-    return isinstance(field.value, bool | int | float)
+def _is_numeric(field: Field) -> bool:
+    return isinstance(field.value, bool | int | float) or field.key.endswith(".curve")
 
 
 def _row(field: Field) -> Any:
@@ -58,9 +59,22 @@ def _row(field: Field) -> Any:
         imgui.text(field.description)
         imgui.pop_text_wrap_pos()
         imgui.end_tooltip()
+    if isinstance(field.value, tuple):
+        return tuple(_curve_key(f"##{field.key}{row}", key, right) for row, key in enumerate(field.value))
     imgui.same_line(right - WIDGET_WIDTH)
     imgui.set_next_item_width(WIDGET_WIDTH)
     return _widget(f"##{field.key}", field)
+
+
+def _curve_key(label: str, key: tuple[float, ...], right: float) -> tuple[float, ...]:
+    """A line with its time, its value and any slope."""
+    numbers, spacing = [], imgui.get_style().item_spacing[0]
+    imgui.new_line()
+    for column, number in enumerate(key):
+        imgui.same_line(right + spacing - (len(key) - column) * (CURVE_WIDTH + spacing))
+        imgui.set_next_item_width(CURVE_WIDTH)
+        numbers.append(_drag(f"{label}.{column}", number, -math.inf, math.inf))
+    return tuple(numbers)
 
 
 def _widget(label: str, field: Field) -> Any:
@@ -73,8 +87,12 @@ def _widget(label: str, field: Field) -> Any:
         return imgui.drag_int(label, value, 0.1, int(field.low), int(field.high), flags=imgui.SliderFlags.ALWAYS_CLAMP)[
             1
         ]
+    return _drag(label, value, field.low, field.high)
+
+
+def _drag(label: str, value: float, low: float, high: float) -> float:
     # Ranges are far wider than useful values, so a drag goes by the size of the value itself.
-    speed = DRAG_SPEED * max(abs(value), min((field.high - field.low) / 10, 1))
-    changed, dragged = imgui.drag_float(label, value, speed, field.low, field.high, "%.4g")
+    speed = DRAG_SPEED * max(abs(value), min((high - low) / 10, 1))
+    changed, dragged = imgui.drag_float(label, value, speed, format="%.4g")
     # ImGui counts in float32, whose noise must not reach a saved file.
-    return min(max(float(f"{dragged:.6g}"), field.low), field.high) if changed else value
+    return min(max(float(f"{dragged:.6g}"), low), high) if changed else value

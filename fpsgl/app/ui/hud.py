@@ -1,7 +1,9 @@
 """The heads-up display: crosshair, state, speed, frame time, keys and messages."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
+from statistics import median
 
 from slimgui import imgui
 
@@ -34,7 +36,7 @@ GAP = 6
 LEGEND_ROW = 23
 WIDEST_MESSAGE = 560
 MOST_MESSAGES = 4
-FRAME_TIME_SMOOTHING = 0.5  # seconds
+TIMED_FRAMES = 30
 
 
 @dataclass
@@ -48,16 +50,18 @@ class Hud:
 
     text: stays in the top left corner, for a score or an objective.
     keys: your own rows in the list of keys, such as {"e": "Open"}.
-    show_keys, visible: switch off that list, or everything but messages.
+    crosshair: None shows it in first person only.
+    show_keys, visible: switch off the list of keys, or everything but messages.
     """
 
     def __init__(self) -> None:
         self.text = ""
         self.keys: dict[str, str] = {}
+        self.crosshair: bool | None = None
         self.show_keys = True
         self.visible = True
         self._messages: list[_Message] = []
-        self._frame_time = 0.0
+        self._frame_times: deque[float] = deque(maxlen=TIMED_FRAMES)
 
     def say(self, text: str, seconds: float = 3.0) -> None:
         """Show a message at the top for a while."""
@@ -71,19 +75,18 @@ class Hud:
         canvas = imgui.get_background_draw_list()
         width, height = imgui.get_io().display_size
         middle, width = (width / 2, height / 2), width - cover
-        self._frame_time += (seconds - self._frame_time) * (
-            -math.expm1(-seconds / FRAME_TIME_SMOOTHING) if self._frame_time else 1
-        )
+        self._frame_times.append(seconds)
         top: float = MARGIN
         if self.visible:
-            if player.view == "first":
+            if self.crosshair or (self.crosshair is None and player.view == "first"):
                 _crosshair(canvas, middle)
             _status(canvas, (MARGIN, height - MARGIN - STATUS_SIZE[1]), player)
             if self.show_keys and not cover:
                 _legend(canvas, (width - MARGIN, height - MARGIN), legend)
             if hint:
                 _label(canvas, (middle[0], middle[1] + 28), 0.5, hint, BODY, PAPER, width)
-            top = _label(canvas, (width - MARGIN, MARGIN), 1, f"{self._frame_time * 1000:.1f} ms", SMALL, MUTED, width)
+            frame_time = f"{median(self._frame_times) * 1000:.1f} ms"
+            top = _label(canvas, (width - MARGIN, MARGIN), 1, frame_time, SMALL, MUTED, width)
             if self.text:
                 top = _label(canvas, (MARGIN, MARGIN), 0, self.text, LARGE, PAPER, width * 0.7)
             top += GAP

@@ -1,5 +1,6 @@
 """The HUD's list of keys, worded from the bindings in force."""
 
+import re
 from collections.abc import Mapping
 from typing import TypeAlias
 
@@ -25,14 +26,17 @@ SHORT_NAMES = {"escape": "Esc", "mouse_left": "Click", "mouse_right": "Right cli
 def key_label(name: str) -> str:
     if name.endswith(("shift", "control", "alt", "super")):
         name = name.partition("_")[2].replace("control", "ctrl")
-    return SHORT_NAMES.get(name) or name.removeprefix("pad_").replace("_", " ").capitalize()
+    return SHORT_NAMES.get(name) or re.sub(
+        r"\b\w$", lambda letter: letter[0].upper(), name.replace("_", " ").capitalize()
+    )
 
 
 def legend(settings: Settings, own_keys: Mapping[str, str], pad: bool) -> Legend:
     """The most useful rows come first, since a small window drops the last."""
 
     def label(action: str) -> str:
-        names = (pad and settings.buttons.get(action)) or settings.keys.get(action)
+        buttons = [f"pad_{name}" for name in settings.buttons.get(action, ()) if pad]
+        names = buttons or settings.keys.get(action)
         return key_label(names[0]) if names else ""
 
     moves = [label(action) for action in MOVES]
