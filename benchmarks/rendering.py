@@ -6,6 +6,7 @@ Each measurement is a process of its own, with no display, and the engines take 
 import argparse
 import json
 import math
+import os
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[1]
+BYTECODE = ROOT / "build" / "bytecode"
 BOXES, FRAMES, ROUNDS = 5000, 40, 3
 LEVEL_SIZE, BOXES_SIZE, FOV = (640, 360), (64, 64), 60
 CASES = {
@@ -20,7 +23,8 @@ CASES = {
     "level-sun": "The same, with the sun moving",
     "boxes": "5,000 still boxes, 64x64",
     "boxes-moving": "5,000 moving boxes, 64x64",
-    "start": "Process start to first frame",
+    "level-start": "Process start to the level's first frame",
+    "box-start": "Process start to one box's first frame",
 }
 BOXES_EYE, BOXES_TARGET = (0, 110, 110), (0, 0, 0)  # all of them are in view
 
@@ -50,7 +54,10 @@ def with_fpsgl(case: str, level: str, start: Vector) -> Draw:
     from fpsgl.render import Quality, Renderer
 
     if case.startswith("level"):
-        scene, renderer = fpsgl.load_scene(level), Renderer(quality=dataclasses.replace(Quality.named("low"), cascades=1))
+        scene, renderer = (
+            fpsgl.load_scene(level),
+            Renderer(quality=dataclasses.replace(Quality.named("low"), cascades=1)),
+        )
 
         def draw_level(frame: int) -> object:
             scene.environment.sun_direction = to_sun(frame if case == "level-sun" else 0)
@@ -59,7 +66,7 @@ def with_fpsgl(case: str, level: str, start: Vector) -> Draw:
         return draw_level
 
     scene, renderer = fpsgl.Scene(), Renderer(quality="low")
-    count, size = (1, LEVEL_SIZE) if case == "start" else (BOXES, BOXES_SIZE)
+    count, size = (1, LEVEL_SIZE) if case == "box-start" else (BOXES, BOXES_SIZE)
     nodes = [scene.add(fpsgl.Mesh.box(), position=box_position(index, 0)) for index in range(count)]
 
     def draw_boxes(frame: int) -> object:
@@ -97,7 +104,7 @@ def with_panda(case: str, level: str, start: Vector) -> Draw:
     else:
         box = base.loader.load_model("models/box").find("**/+GeomNode")
         box.set_texture_off(1)
-        nodes = [box.copy_to(base.render) for _ in range(1 if case == "start" else BOXES)]
+        nodes = [box.copy_to(base.render) for _ in range(1 if case == "box-start" else BOXES)]
 
     def draw(frame: int) -> object:
         for index, node in enumerate(nodes if case == "boxes-moving" or not frame else ()):
@@ -121,7 +128,7 @@ def work(engine: str, case: str, level: str, start: Vector, launched: float) -> 
     """Median seconds of CPU time, over all threads, and of wall time."""
     draw = ENGINES[engine](case, level, start)
     draw(0)
-    if case == "start":
+    if case.endswith("start"):
         return time.process_time(), time.time() - launched
     cpu, wall = [], []
     for frame in range(1, FRAMES + 1):
@@ -134,7 +141,9 @@ def work(engine: str, case: str, level: str, start: Vector, launched: float) -> 
 
 def measure(engine: str, case: str, level: str, start: Vector) -> list[float]:
     job = json.dumps([engine, case, level, start, time.time()])
-    done = subprocess.run([sys.executable, __file__, "--job", job], capture_output=True, text=True)
+    # Both engines run from cached bytecode, as they do once installed.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(BYTECODE)}
+    done = subprocess.run([sys.executable, __file__, "--job", job], capture_output=True, text=True, env=environment)
     if done.returncode:
         sys.exit(f"{engine} failed in {case}:\n{done.stderr}")
     return list(json.loads(done.stdout.splitlines()[-1]))
@@ -142,7 +151,7 @@ def measure(engine: str, case: str, level: str, start: Vector) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("level", nargs="?", type=Path, default=Path(__file__).parents[1] / "assets" / "playground.glb")
+    parser.add_argument("level", nargs="?", type=Path, default=ROOT / "assets" / "playground.glb")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--rounds", type=int, default=ROUNDS)
     parser.add_argument("--job", help=argparse.SUPPRESS)
@@ -154,6 +163,8 @@ def main() -> None:
     import fpsgl  # not at the top, where Panda3D's processes would pay for it
 
     level, start = str(options.level.resolve()), fpsgl.load_level(options.level).spawn
+    for engine in ENGINES:
+        measure(engine, "level-start", level, start)  # fills the caches of bytecode and compiled shaders
     print("| ms of CPU (wall) | fpsgl | Panda3D | Times faster |\n|---|---|---|---|")
     for case in options.cases:
         rounds = [[measure(engine, case, level, start) for engine in ENGINES] for _ in range(options.rounds)]

@@ -1,6 +1,7 @@
 """Getting an OpenGL context with no window."""
 
 import sys
+from typing import Any
 
 import moderngl
 
@@ -14,11 +15,13 @@ class ContextError(RuntimeError):
 
 def headless_context() -> moderngl.Context:
     # EGL needs no display. The platform's own backend is for the other systems, and for X with no EGL.
-    backends = [{"backend": "egl"}, {}] if sys.platform == "linux" else [{}]
+    # Naming the libraries saves two runs of ldconfig.
+    egl: dict[str, Any] = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
+    backends = [egl, {}] if sys.platform == "linux" else [{}]
     causes = []
     for settings in backends:
         try:
-            return moderngl.create_context(require=REQUIRED_VERSION, standalone=True, **settings)  # type: ignore[arg-type]
+            return moderngl.create_context(require=REQUIRED_VERSION, standalone=True, **settings)
         except Exception as error:  # glcontext raises nothing narrower
             causes.append(" ".join(str(error).split()))
     advice = "update your graphics driver"

@@ -71,7 +71,7 @@ class FrameBlock:
         lamps[:, 1, :3] *= [[light.intensity / math.pi] for light, _ in self._lamps]
         power, local = lamps[:, 1, :3].max(axis=1), lamps[:, 0, 3] > 0
         reach = np.minimum([light.range for light, _ in self._lamps], np.sqrt(power / FAINTEST_LIGHT))
-        in_view = (lamps[:, 0] @ planes / np.linalg.norm(planes[:3], axis=0) > -reach[:, None]).all(axis=1)
+        in_view = (lamps[:, 0] @ planes.T / np.linalg.norm(planes[:, :3], axis=1) > -reach[:, None]).all(axis=1)
         lamps[local, 0, :3] -= self._eye
         importance = np.where(local, in_view * power / (1 + (lamps[:, 0, :3] ** 2).sum(axis=1)), power * 1e6)
         order = np.argsort(-importance, kind="stable")[: np.count_nonzero(importance)]

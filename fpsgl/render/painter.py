@@ -1,4 +1,4 @@
-"""Sorts a choice of items and draws them in as few calls as it can."""
+"""Draws a list of items in as few calls as it can."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ class Painter:
             return
         ctx, runs = self._ctx, stage.batch_of[items] * 2 + stage.mirrored[items]
         starts = np.flatnonzero(np.diff(runs, prepend=-1))
-        records, ranges = stage.items[items], stage.ranges[items]
+        records, ranges = stage.items.take(items, axis=0), stage.ranges.take(items, axis=0)
         self.stats.triangles += int(ranges[:, 1].sum()) // 3
         applied = None
         for run, start, end in zip(
@@ -65,26 +65,3 @@ def _hidden_sides(double_sided: bool, blended: bool) -> tuple[str | None, ...]:
     if not double_sided:
         return ("back",)
     return ("front", "back") if blended else (None,)
-
-
-def nearest_first(stage: Stage, chosen: Array, eye: Array) -> Array:
-    """Batch by batch, each where its nearest item falls, so that hidden pixels fail the depth test unshaded."""
-    items = np.flatnonzero(chosen)
-    if not len(items):
-        return items
-    gaps = np.maximum(np.abs(stage.centres[items] - eye) - stage.halves[items], 0)
-    distances = np.einsum("ni,ni->n", gaps, gaps)
-    batches = stage.batch_of[items]
-    starts = np.flatnonzero(np.diff(batches, prepend=-1))
-    nearest = np.minimum.reduceat(distances, starts).repeat(np.diff(starts, append=len(items)))
-    return np.asarray(items[np.lexsort((distances, batches * 2 + stage.mirrored[items], nearest))])
-
-
-def farthest_first(stage: Stage, chosen: Array, eye: Array) -> Array:
-    items = np.flatnonzero(chosen)
-    return np.asarray(items[np.argsort(-np.linalg.norm(stage.centres[items] - eye, axis=1), kind="stable")])
-
-
-def side_planes(to_clip: Array) -> Array:
-    """[4, 6]: left, bottom, near, right, top and far. `point @ planes` is positive inside."""
-    return np.hstack([to_clip[:, 3:] + to_clip[:, :3], to_clip[:, 3:] - to_clip[:, :3]])

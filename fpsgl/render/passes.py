@@ -1,13 +1,16 @@
 """One frame, pass by pass: shadows, depth and occlusion, solid things, sky, clear things, lines."""
 
+import math
+
 import moderngl
 import numpy as np
 
+from fpsgl.render import visibility
 from fpsgl.render.batch import Pass
 from fpsgl.render.device import Device, Unit
 from fpsgl.render.frame_block import FrameBlock
 from fpsgl.render.overlay import Overlay
-from fpsgl.render.painter import Painter, farthest_first, nearest_first, side_planes
+from fpsgl.render.painter import Painter
 from fpsgl.render.quality import Quality
 from fpsgl.render.resources import Owner
 from fpsgl.render.shadows import Shadows
@@ -18,6 +21,7 @@ from fpsgl.scene import Camera, Scene
 from fpsgl.scene.values import Array
 
 DEPTH_PASS = Pass(("DEPTH_PASS",))
+TEXELS_A_PIXEL, SMALLEST_SHADOW_MAP = 8, 512
 SOLID_OPACITY = 0.5  # as SOLID_ALPHA in shaders/mesh.frag.glsl
 
 
@@ -28,7 +32,7 @@ class Passes(Owner):
         super().__init__()
         self._device, self._ctx, self._painter, self._overlay = device, device.ctx, painter, overlay
         self.quality = quality
-        self._shadows = self.own(Shadows(device, painter, quality))
+        self._shadows: dict[int, Shadows] = {}
         self._sky = self.own(Sky(device))
 
     def draw(
@@ -42,13 +46,15 @@ class Passes(Owner):
         with_ids: bool,
     ) -> moderngl.Framebuffer:
         """Returns the framebuffer that holds the picture."""
-        ctx, eye, planes = self._ctx, np.array(camera.position), side_planes(to_clip)
-        defines = self._light(scene, stage, camera, planes, targets.size[0] / targets.size[1])
+        ctx, eye, planes = self._ctx, np.array(camera.position), visibility.frustum_planes(to_clip)
+        defines = self._light(scene, stage, camera, planes, targets.size)
         self._device.look(to_clip, eye)
-        seen = stage.seen & stage.inside(planes)
+        seen = stage.seen & visibility.inside(stage, planes)
+        if not targets.samples:
+            seen &= ~visibility.between_pixels(stage, to_clip, targets.size)
         faded = seen & ~stage.blended & (stage.opacity < 1)
-        solid = nearest_first(stage, seen & ~stage.blended & ~faded, eye)
-        clear = farthest_first(stage, seen & stage.blended, eye)
+        solid = visibility.nearest_first(stage, seen & ~stage.blended & ~faded, eye)
+        clear = visibility.farthest_first(stage, seen & stage.blended, eye)
 
         # Averaging samples would invent depths and ids, and occlusion needs the depth before any shading.
         occlusion: tuple[str, ...] = ()
@@ -88,19 +94,33 @@ class Passes(Owner):
             ctx.copy_framebuffer(result, canvas)
         return result
 
-    def _light(self, scene: Scene, stage: Stage, camera: Camera, planes: Array, aspect: float) -> tuple[str, ...]:
+    def _light(
+        self, scene: Scene, stage: Stage, camera: Camera, planes: Array, size: tuple[int, int]
+    ) -> tuple[str, ...]:
         """Draws the shadows and fills the frame block. Returns the defines that shading needs."""
-        quality, block = self.quality, FrameBlock(scene, stage.lamp_ids, camera, aspect)
+        quality, block = self.quality, FrameBlock(scene, stage.lamp_ids, camera, size[0] / size[1])
         block.choose_lamps(planes, quality.lamps)
         defines = ["LAMPS"] if block.has_lamps else []
         if quality.cascades and block.has_sun:
             self._device.fill_block("Frame", block.rows)  # a material's own shader may read it while casting
-            shadow_map, rows = self._shadows.draw(stage, np.array(camera.position), block.to_sun)
+            shadows, eye, moving = self._shadows_for(size), np.array(camera.position), stage.moving_casters
+            if moving.any():
+                pixel_angle = 2 * math.tan(math.radians(camera.fov) / 2) / size[1]
+                moving = moving & visibility.shadow_shows(stage, planes, eye, block.to_sun, pixel_angle)
+            shadow_map, rows = shadows.draw(stage, eye, block.to_sun, moving)
             shadow_map.use(Unit.shadow_map)
-            block.set_shadows(rows, self._shadows.size)
+            block.set_shadows(rows, shadows.size)
             defines += [f"CASCADES {quality.cascades}", f"SHADOW_TAPS {quality.shadow_taps}"]
         self._device.fill_block("Frame", block.rows)
         return tuple(defines)
+
+    def _shadows_for(self, picture: tuple[int, int]) -> Shadows:
+        """A small picture gets small maps."""
+        useful = max(TEXELS_A_PIXEL << (max(picture) - 1).bit_length(), SMALLEST_SHADOW_MAP)
+        size = min(self.quality.shadow_size, self._device.max_size // self.quality.cascades, useful)
+        if size not in self._shadows:
+            self._shadows[size] = self.own(Shadows(self._device, self._painter, self.quality, size))
+        return self._shadows[size]
 
     def _begin(self, framebuffer: moderngl.Framebuffer) -> None:
         framebuffer.use()

@@ -1,27 +1,27 @@
 """GLSL programs: put together from files, compiled once for each set of defines, and reloaded when a file is saved."""
 
-import logging
+import os
 import re
+import sys
 from collections.abc import Callable, Iterator
-from importlib.resources import files
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import moderngl
 
+from fpsgl import shaders
 from fpsgl.scene import Shader
 
-SHADERS = Path(str(files("fpsgl.shaders")))
+SHADERS = Path(shaders.__file__).parent
 BLOCK_BINDINGS = {"View": 0, "Frame": 1}
 INLINE_SOURCE = "<shader source>"
 
-_INCLUDE = re.compile(r'\s*#include\s+"(.+)"')
+_INCLUDE = re.compile(r'^[ \t]*#include[ \t]+"(.+)".*', re.MULTILINE)
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 # Mesa writes "0:12(5): error: ...", NVIDIA "0(12) : error ...", and AMD, Intel and Apple "ERROR: 0:12: ...".
 _LOGGED_ERROR = re.compile(r"^(?:ERROR: )?\d+[:(](\d+)\)?(?:\(\d+\))? ?: *(?!warning)(\S.*)", re.MULTILINE)
 _HOOKS = {"vertex": "vertex", "fragment": "surface"}
-
-log = logging.getLogger("fpsgl")
 
 
 class ShaderError(ValueError):
@@ -35,8 +35,11 @@ class Recipe(NamedTuple):
     shader: Shader | None = None  # takes the place of `#include "material"`
 
 
-class Line(NamedTuple):
-    origin: str
+class Chunk(NamedTuple):
+    """Whole lines of GLSL, and where they came from."""
+
+    file: object
+    first_line: int
     text: str
 
 
@@ -86,7 +89,7 @@ class Programs:
             if self._recompile(paths) and paths >= saved:
                 break
         for path in saved & set(self.errors):
-            log.warning("%s (keeping the last good shader)", self.errors[path])
+            print(f"{self.errors[path]} (keeping the last good shader)", file=sys.stderr)
 
     def _recompile(self, paths: set[Path]) -> bool:
         texts = {path: text for path, text in self._texts.items() if path not in paths}
@@ -122,14 +125,14 @@ class Programs:
             return texts[path]
 
         stages = {stage: list(_assemble(recipe, stage, read)) for stage in _HOOKS}
-        vertex, fragment = ("\n".join(line.text for line in lines) for lines in stages.values())
+        vertex, fragment = ("\n".join(chunk.text for chunk in chunks) for chunks in stages.values())
         try:
             return Program(self._ctx.program(vertex_shader=vertex, fragment_shader=fragment), paths)
         except moderngl.Error as error:
             report = str(error)
-        lines = stages["vertex" if "vertex_shader" in report else "fragment"]
+        chunks = stages["vertex" if "vertex_shader" in report else "fragment"]
         if found := _LOGGED_ERROR.search(report):
-            raise ShaderError(f"{lines[min(int(found[1]), len(lines)) - 1].origin}: {found[2]}")
+            raise ShaderError(f"{_origin(chunks, int(found[1]))}: {found[2]}")
         name = recipe.fragment if recipe.shader is None else recipe.shader.path or INLINE_SOURCE
         raise ShaderError(f"{name}: {' '.join(report.replace('=', '').split())}")
 
@@ -138,35 +141,48 @@ class Programs:
             self._programs.popitem()[1].gl.release()
 
 
-def _assemble(recipe: Recipe, stage: str, read: Callable[[Path], str]) -> Iterator[Line]:
-    def expand(text: str, name: object, folder: Path, within: tuple[Path, ...] = ()) -> Iterator[Line]:
-        # Comments go, because some compilers refuse any character outside ASCII, even there.
-        code = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
-        for number, line in enumerate(code.split("\n"), 1):
-            if not (include := _INCLUDE.match(line)):
-                yield Line(f"{name}:{number}", line)
-            elif include[1] == "material":
+def _assemble(recipe: Recipe, stage: str, read: Callable[[Path], str]) -> Iterator[Chunk]:
+    def expand(text: str, name: object, folder: Path, within: tuple[Path, ...] = ()) -> Iterator[Chunk]:
+        line = 1
+        for index, piece in enumerate(_split(text)):
+            if index % 2 == 0:
+                yield Chunk(name, line, piece)
+                line += piece.count("\n")
+            elif piece == "material":
                 yield from material
-            elif (path := (folder / include[1]).resolve()) in within:
-                raise ShaderError(f"{name}:{number}: {include[1]} includes itself")
+            elif (path := Path(os.path.normpath(folder / piece))) in within:
+                raise ShaderError(f"{name}:{line}: {piece} includes itself")
             else:
                 yield from expand(read(path), path, path.parent, (*within, path))
 
-    material: list[Line] = []
+    material: list[Chunk] = []
     if recipe.shader is not None:
-        own = recipe.shader.path and Path(recipe.shader.path)
+        own = Path(recipe.shader.path) if recipe.shader.path else None
         text = read(own) if own else recipe.shader.source or ""
         material = list(expand(text, own or INLINE_SOURCE, own.parent if own else Path()))
-        hooks = re.findall(r"\bvoid\s+(vertex|surface)\s*\(", "\n".join(line.text for line in material))
+        hooks = re.findall(r"\bvoid\s+(vertex|surface)\s*\(", "\n".join(chunk.text for chunk in material))
         if not hooks:
             wanted = "void surface(inout Surface s) or void vertex(inout Vertex v)"
             raise ShaderError(f"{own or INLINE_SOURCE}:1: a material's shader must define {wanted}")
-        hook = Line(str(own), f"#define {_HOOKS[stage].upper()}_HOOK")
-        material = [hook, *material] if _HOOKS[stage] in hooks else []
-    path = SHADERS / f"{recipe.vertex}.vert.glsl" if stage == "vertex" else SHADERS / f"{recipe.fragment}.frag.glsl"
-    yield Line(str(path), "#version 330 core")
-    yield from (Line(str(path), f"#define {define}") for define in (f"{stage.upper()}_STAGE", *recipe.defines))
+        # The empty function takes the blame for a brace left open, which would otherwise fall on our code.
+        last = material[-1].first_line + material[-1].text.rstrip().count("\n")
+        ending = Chunk(material[-1].file, last, "void end_of_material() {}")
+        hook = Chunk(own, 1, f"#define {_HOOKS[stage].upper()}_HOOK")
+        material = [hook, *material, ending] if _HOOKS[stage] in hooks else []
+    path = SHADERS / (f"{recipe.vertex}.vert.glsl" if stage == "vertex" else f"{recipe.fragment}.frag.glsl")
+    yield Chunk(path, 1, "\n#define ".join(["#version 330 core", f"{stage.upper()}_STAGE", *recipe.defines]))
     yield from expand(read(path), path, SHADERS)
+
+
+@lru_cache(maxsize=64)
+def _split(text: str) -> list[str]:
+    """Code and included names, in turn. Comments go: some compilers refuse anything but ASCII, even there."""
+    return _INCLUDE.split(_COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text))
+
+
+def _origin(chunks: list[Chunk], line: int) -> str:
+    places = [f"{file}:{first + offset}" for file, first, text in chunks for offset in range(text.count("\n") + 1)]
+    return places[min(line, len(places)) - 1]
 
 
 def _stamp(path: Path) -> object:

@@ -13,11 +13,12 @@ import numpy as np
 
 from fpsgl.render.batch import Pass
 from fpsgl.render.device import GL_DEPTH_CLAMP, Device, VertexArrays, refill
-from fpsgl.render.painter import Painter, side_planes
+from fpsgl.render.painter import Painter
 from fpsgl.render.programs import Recipe
 from fpsgl.render.quality import MAX_CASCADES, Quality
 from fpsgl.render.resources import Owner
 from fpsgl.render.stage import Stage
+from fpsgl.render.visibility import frustum_planes, inside
 from fpsgl.scene.values import Array
 
 CASCADE_RATIO = 4.0  # of each reach to the one inside it
@@ -33,27 +34,31 @@ NOWHERE = np.zeros((0, 4))
 class Cascade:
     shows: tuple[object, ...] = ()  # all that the still map depends on, but its centre
     centre: Array = field(default_factory=lambda: np.zeros(3))  # in the sun's axes
-    moving_revision: object = None
+    moving: tuple[object, ...] = ()  # what is drawn over the copy
     overdrawn: Array = field(default_factory=lambda: WHOLE_MAP)  # rectangles where the copy differs from the still map
 
 
 class Shadows(Owner):
-    def __init__(self, device: Device, painter: Painter, quality: Quality) -> None:
+    def __init__(self, device: Device, painter: Painter, quality: Quality, size: int) -> None:
         super().__init__()
         self._device, self._painter, self._distance = device, painter, quality.shadow_distance
         self._cascades = [Cascade() for _ in range(quality.cascades)]
-        self.size = min(quality.shadow_size, device.max_size // max(quality.cascades, 1))
+        self.size = size
         self._maps: dict[str, tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
         self._rectangles = self.own(device.ctx.buffer(reserve=16, dynamic=True))
         self._eraser = self.own(VertexArrays(device.ctx, [device.corners, (self._rectangles, "4f/i", "in_rectangle")]))
 
-    def draw(self, stage: Stage, eye: Array, to_sun: Array) -> tuple[moderngl.Texture, Array]:
-        """Returns the map, and the rows of the frame block from `to_light` to `cascades`."""
+    def draw(self, stage: Stage, eye: Array, to_sun: Array, moving: Array) -> tuple[moderngl.Texture, Array]:
+        """Returns the map, and the rows of the frame block from `to_light` to `cascades`.
+
+        `moving` picks the moving items to draw.
+        """
         ctx, axes = self._device.ctx, _light_axes(to_sun)
         focus, outer_reach = self._focus(stage, eye)
         block = np.zeros((5 + MAX_CASCADES, 4))
         block[:3, :3], block[3, :3] = axes, (eye - focus) @ axes
-        has_moving = bool(stage.moving_casters.any())
+        has_moving = bool(moving.any())
+        movers = stage.revision, moving.tobytes()
         ctx.enable_only(moderngl.DEPTH_TEST)
         ctx.enable_direct(GL_DEPTH_CLAMP)  # flattens what is nearer the sun onto the map's near plane
         for index, cascade in enumerate(self._cascades):
@@ -65,21 +70,20 @@ class Shadows(Owner):
                 cascade.centre = np.round(focus @ axes * self.size / width) * width / self.size
             to_clip = np.eye(4)
             to_clip[:3, :3], to_clip[3, :3] = axes * 2 / width, -cascade.centre * 2 / width
-            stirred = has_moving and (outdated or cascade.moving_revision is not stage.revision)
+            stirred = has_moving and (outdated or cascade.moving != movers)
             if outdated or stirred:
                 self._device.look(to_clip, axes @ cascade.centre)
-                inside = stage.inside(np.delete(side_planes(to_clip), 2, axis=1))
+                covered = inside(stage, np.delete(frustum_planes(to_clip), 2, axis=0))
             if outdated:
                 self._use("still", index).clear(viewport=ctx.viewport)
-                self._cast(stage, inside & stage.still_casters)
-                cascade.shows, cascade.overdrawn = shows, WHOLE_MAP
+                self._cast(stage, covered & stage.still_casters)
+                cascade.shows, cascade.moving, cascade.overdrawn = shows, (), WHOLE_MAP
             if stirred:
-                cascade.moving_revision = stage.revision
+                cascade.moving = movers
                 self._use("all", index)
                 self._restore(cascade.overdrawn)
-                moving = inside & stage.moving_casters
-                cascade.overdrawn = self._footprints(stage, moving, to_clip)
-                self._cast(stage, moving)
+                cascade.overdrawn = self._footprints(stage, covered & moving, to_clip)
+                self._cast(stage, covered & moving)
             block[4, index], block[5 + index] = reach, (*(cascade.centre - focus @ axes), 1 / width)
         ctx.disable_direct(GL_DEPTH_CLAMP)
         shadow_map = self._maps["all" if has_moving else "still"][0]

@@ -1,5 +1,7 @@
 """A scene as flat arrays of things to draw, kept in step with it from frame to frame."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from fpsgl.render.batch import Batch, BatchKey, world_boxes
@@ -25,6 +27,7 @@ class Stage:
         self._device = device
         self._batches: dict[tuple[BatchKey, bool], Batch] = {}
         self._styles: dict[Material, tuple[int, Style]] = {}
+        self._material_revisions: list[int] = []
         self._anchors = GridAnchors()
         self._layout = self._revision = -1
         self._frame = 0
@@ -56,6 +59,10 @@ class Stage:
         self._frame += 1
 
     def _read_materials(self) -> tuple[bool, bool]:
+        revisions = list(map(attrgetter("revision"), self._styles))
+        if revisions == self._material_revisions:
+            return False, False
+        self._material_revisions = revisions
         changed = [material for material, (revision, _) in self._styles.items() if material.revision != revision]
         restyled = False
         for material in changed:
@@ -73,6 +80,7 @@ class Stage:
             material: known.get(material) or (material.revision, Style.of(material))
             for material in dict.fromkeys(material for _, _, material in parts)
         }
+        self._material_revisions = [revision for revision, _ in self._styles.values()]
         large, grid_offsets = self._anchors.measure(scene, [(node, mesh) for node, mesh, _ in parts])
         members: dict[BatchKey, list[int]] = {}
         for index, (node, mesh, material) in enumerate(parts):
@@ -132,10 +140,19 @@ class Stage:
         self.items = np.zeros((count, 20), "f4")  # as the vertex shader takes them
         self.items[:, 16:19], self.items[:, 19] = grid_offsets, ids
         self.centres, self.halves, self.mirrored = np.zeros((count, 3)), np.zeros((count, 3)), np.zeros(count, bool)
-        traits = [(b.serial, b.style.blended, b.style.shader is not None, b.key.skinned) for b in self.batches]
-        serials, *flags = np.array(traits, np.int64).reshape(-1, 4)[self.batch_of].T
+        traits = [
+            (
+                batch.serial,
+                batch.style.blended,
+                bool(batch.style.shader),
+                batch.key.skinned,
+                len(batch.key.mesh.triangles),
+            )
+            for batch in self.batches
+        ]
+        serials, *flags = np.array(traits, np.int64).reshape(-1, 5)[self.batch_of].T
         self._names = serials << 32 | ids
-        self.blended, self._custom, self._skinned = (flag.astype(bool) for flag in flags)
+        self.blended, self._custom, self._skinned, self.has_faces = (flag.astype(bool) for flag in flags)
         self._posed = [
             (batch, slice(*self.batch_of.searchsorted([number, number + 1])))
             for number, batch in enumerate(self.batches)
@@ -145,7 +162,7 @@ class Stage:
     def _place(self, scene: Scene) -> None:
         table = scene._table
         moved = np.flatnonzero((table.moved_at[self._rows] > self._revision) | self._skinned)
-        matrices = table.world[self._rows[moved]]
+        matrices = table.world.take(self._rows[moved], axis=0)
 
         def among_moved(items: slice) -> Array:
             return matrices[slice(*moved.searchsorted([items.start, items.stop]))]
@@ -161,7 +178,7 @@ class Stage:
         placed = np.empty((len(moved), 3, 4), "f4")
         placed[..., :3], placed[..., 3] = matrices[:, :3, :3], matrices[:, 3, :3]
         self.items[moved, :12] = placed.reshape(-1, 12)
-        self.centres[moved], self.halves[moved] = world_boxes(self._bounds[moved], matrices)
+        self.centres[moved], self.halves[moved] = world_boxes(self._bounds.take(moved, axis=0), matrices)
         self.mirrored[moved] = np.einsum("ni,ni->n", np.cross(placed[:, 0, :3], placed[:, 1, :3]), placed[:, 2, :3]) < 0
         for batch, items in self._posed:
             if batch.key.skinned:  # glTF takes the winding from the node, though not the transform
@@ -169,7 +186,7 @@ class Stage:
 
     def _classify(self, scene: Scene) -> None:
         table = scene._table
-        looks = table.world_looks[self._rows]
+        looks = table.world_looks.take(self._rows, axis=0)
         self.items[:, 15] = self.opacity = looks[:, OPACITY]
         self.seen = looks[:, VISIBLE] * looks[:, SEEN_DIRECTLY] * self.opacity > 0
         casts = looks[:, VISIBLE] * looks[:, CASTS_SHADOW] > 0
@@ -183,12 +200,6 @@ class Stage:
         if len(self.items):
             low, high = (self.centres - self.halves).T.copy(), (self.centres + self.halves).T.copy()
             self.bounds = np.array([low.min(axis=1), high.max(axis=1)])
-
-    def inside(self, planes: Array) -> Array:
-        """Which items may reach the inner side of all [4, N] planes."""
-        return np.asarray(
-            (planes[:3].T @ self.centres.T + np.abs(planes[:3].T) @ self.reaches.T >= -planes[3:].T).all(axis=0)
-        )
 
     def release(self) -> None:
         self._keep_batches({})

@@ -6,6 +6,7 @@ import numpy as np
 
 from fpsgl.scene.mesh import Mesh
 from fpsgl.scene.node import Node
+from fpsgl.scene.skin import Skin
 from fpsgl.scene.transforms import transform
 from fpsgl.scene.values import Array
 
@@ -18,7 +19,7 @@ def world_triangles(nodes: Iterable[Node]) -> tuple[Array, Array]:
                 continue
             vertices = _morphed(mesh, node.morph_weights)
             if node.skin is not None and mesh.joints is not None:
-                copies, mirrored = _skinned(vertices, mesh, node.skin.matrices())[None], np.array([False])
+                copies, mirrored = _skinned(vertices, mesh, node.skin)[None], np.array([False])
             else:
                 matrices = node.world_matrix[None] if node.instances is None else node.instances @ node.world_matrix
                 copies, mirrored = transform(vertices, matrices), np.linalg.det(matrices) < 0
@@ -38,11 +39,12 @@ def _morphed(mesh: Mesh, weights: Array) -> Array:
     return np.asarray(mesh.vertices + np.tensordot(weights[:count], mesh.morph_positions[:count], axes=1))
 
 
-def _skinned(vertices: Array, mesh: Mesh, matrices: Array) -> Array:
-    """By glTF's formula, with the weights as stored."""
+def _skinned(vertices: Array, mesh: Mesh, skin: Skin) -> Array:
+    """By glTF's formula, with the weights as stored. Any that they lack of 1 is made up by the model's root."""
     assert mesh.weights is not None
-    joints = mesh.influences[0]
-    skinned = np.zeros(vertices.shape)
+    joints, matrices = mesh.influences[0], skin.matrices()
+    root = [skin.joints[0], *skin.joints[0].ancestors()][-1]
+    skinned = np.outer(1 - mesh.weights.sum(axis=1, dtype=float), root.world_position)
     for joint, weight in zip(joints.T, mesh.weights.T, strict=True):
         skinned += weight[:, None] * transform(vertices[:, None], matrices[joint])[:, 0]
     return skinned

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fpsgl.scene import values
-from fpsgl.scene.table import NEW_PARTS
+from fpsgl.scene.table import NEW_AXES, TOUCHED
 from fpsgl.scene.values import Array
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class NodeGroup:
             changes.append((table.rotations, rotations / lengths))
         for column, new in changes:
             column[rows] = new
-        table.stale[rows] = NEW_PARTS
+        table.stale[rows] |= TOUCHED if rotations is None and scales is None else NEW_AXES
 
     @property
     def positions(self) -> Array:

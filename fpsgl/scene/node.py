@@ -13,7 +13,7 @@ from fpsgl.scene.lighting import Light
 from fpsgl.scene.material import Material
 from fpsgl.scene.mesh import Mesh
 from fpsgl.scene.skin import Skin
-from fpsgl.scene.table import CASTS_SHADOW, NEW_MATRIX, NEW_PARTS, OPACITY, ROOT, SEEN_DIRECTLY, VISIBLE, NodeTable
+from fpsgl.scene.table import CASTS_SHADOW, NEW_AXES, OPACITY, ROOT, SEEN_DIRECTLY, TOUCHED, VISIBLE, NodeTable
 from fpsgl.scene.values import Array, Numbers, Quaternion, Vector
 
 if TYPE_CHECKING:
@@ -122,8 +122,7 @@ class Node:
 
     @position.setter
     def position(self, position: Numbers) -> None:
-        self._table.positions[self._row] = values.vector(position, "position")
-        self._table.stale[self._row] = NEW_PARTS
+        self._table.move(self._row, values.vector(position, "position"))
 
     @property
     def rotation(self) -> Quaternion:
@@ -132,7 +131,7 @@ class Node:
     @rotation.setter
     def rotation(self, rotation: Numbers) -> None:
         self._table.rotations[self._row] = values.quaternion(rotation, "rotation")
-        self._table.stale[self._row] = NEW_PARTS
+        self._table.stale[self._row] = NEW_AXES
 
     @property
     def scale(self) -> Vector:
@@ -143,11 +142,11 @@ class Node:
     def scale(self, scale: Numbers | float) -> None:
         scales = cast(Numbers, (scale, scale, scale) if np.isscalar(scale) else scale)
         self._table.scales[self._row] = values.vector(scales, "scale")
-        self._table.stale[self._row] = NEW_PARTS
+        self._table.stale[self._row] = NEW_AXES
 
     @property
     def matrix(self) -> Array:
-        """4 x 4 in pyrr's layout: the translation is in row 3. Shear lasts until position, rotation or scale is set."""
+        """4 x 4 in pyrr's layout: the translation is in row 3. Shear lasts until rotation or scale is set."""
         self._table.update()
         return np.array(self._table.local[self._row])
 
@@ -155,7 +154,7 @@ class Node:
     def matrix(self, matrix: ArrayLike) -> None:
         table, row, matrix = self._table, self._row, transforms.affine(matrix, "matrix")
         table.positions[row], table.rotations[row], table.scales[row] = transforms.decompose(matrix)
-        table.local[row, :, :3], table.stale[row] = matrix[:, :3], NEW_MATRIX
+        table.local[row, :, :3], table.stale[row] = matrix[:, :3], TOUCHED
 
     @property
     def world_matrix(self) -> Array:

@@ -1,13 +1,15 @@
 """The numbers of all of a scene's nodes, one row a node, so that a whole hierarchy is updated in a few array steps."""
 
+from typing import Any
+
 import numpy as np
 
 from fpsgl.scene.transforms import compose
-from fpsgl.scene.values import Array
+from fpsgl.scene.values import Array, Vector
 
 ROOT = 0  # an identity row that is the parent of top-level nodes, and of itself
 VISIBLE, CASTS_SHADOW, SEEN_DIRECTLY, OPACITY = range(4)  # columns of `looks`; each multiplies down the hierarchy
-CLEAN, NEW_MATRIX, NEW_PARTS = range(3)  # values of `stale`; the parts are position, rotation and scale
+CLEAN, TOUCHED, NEW_AXES = 0, 1, 3  # bits of `stale`; a new rotation or scale makes new axes
 
 _BLANK_ROW = {
     "ids": np.int64(0),
@@ -44,6 +46,19 @@ class NodeTable:
         self.layout = 0  # counts changes to what there is to draw
         self._free: list[int] = []
         self._last_id = 0
+        self._open_views()
+
+    def _open_views(self) -> None:
+        """Setting one number through a memoryview takes a quarter of numpy's time."""
+        self._coordinates: Any = self.positions.reshape(-1).data
+        self._stale = self.stale.data
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if not isinstance(value, memoryview)}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self._open_views()
 
     def allocate(self) -> int:
         if not self._free:
@@ -51,9 +66,10 @@ class NodeTable:
             for name, blank in _BLANK_ROW.items():
                 setattr(self, name, np.concatenate([getattr(self, name), np.repeat([blank], size, axis=0)]))
             self._free = list(range(2 * size - 1, size - 1, -1))
+            self._open_views()
         row = self._free.pop()
         self._last_id += 1
-        self.ids[row], self.stale[row] = self._last_id, NEW_PARTS
+        self.ids[row], self.stale[row] = self._last_id, TOUCHED
         return row
 
     def free(self, rows: list[int]) -> None:
@@ -63,7 +79,12 @@ class NodeTable:
         self.layout += 1
 
     def touch(self, row: int) -> None:
-        self.stale[row] = self.stale[row] or NEW_MATRIX
+        self._stale[row] |= TOUCHED
+
+    def move(self, row: int, position: Vector) -> None:
+        coordinates, first = self._coordinates, 3 * row
+        coordinates[first], coordinates[first + 1], coordinates[first + 2] = position
+        self._stale[row] |= TOUCHED
 
     def update(self) -> None:
         """Brings `local`, `world` and `world_looks` up to date.
@@ -72,8 +93,8 @@ class NodeTable:
         """
         if not self.stale.any():
             return
-        rows = np.flatnonzero(self.stale == NEW_PARTS)
-        self.local[rows] = compose(self.positions[rows], self.rotations[rows], self.scales[rows])
+        if len(rows := np.flatnonzero(self.stale == NEW_AXES)):
+            self.local[rows] = compose((0, 0, 0), self.rotations.take(rows, axis=0), self.scales.take(rows, axis=0))
         moved, ancestors = self.stale != CLEAN, self.parents
         while ancestors.any():
             moved |= moved[ancestors]
@@ -81,7 +102,8 @@ class NodeTable:
         rows = np.flatnonzero(moved)
         self.revision += 1
         self.moved_at[rows], self.stale[rows] = self.revision, CLEAN
-        self.world[rows], self.world_looks[rows] = self.local[rows], self.looks[rows]
+        self.local[rows, 3, :3] = self.positions.take(rows, axis=0)
+        self.world[rows], self.world_looks[rows] = self.local.take(rows, axis=0), self.looks.take(rows, axis=0)
         ancestors = np.where(moved, self.parents, ROOT)
         while len(rows := rows[ancestors[rows] != ROOT]):
             above = ancestors[rows]

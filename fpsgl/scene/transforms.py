@@ -17,7 +17,8 @@ def compose(positions: ArrayLike, rotations: ArrayLike = (0, 0, 0, 1), scales: A
     positions, rotations, scales = (np.asarray(part, float) for part in (positions, rotations, scales))
     scales = np.atleast_1d(scales)
     matrices = np.zeros((*np.broadcast_shapes(positions.shape[:-1], rotations.shape[:-1], scales.shape[:-1]), 4, 4))
-    products = (rotations[..., :, None] * rotations[..., None, :]).reshape(*rotations.shape[:-1], 16)
+    # One small product for each quaternion: a single large one would wake BLAS's threads, which then spin.
+    products = (rotations[..., :, None] * rotations[..., None, :]).reshape(*rotations.shape[:-1], 1, 16)
     matrices[..., :3, :3] = (products @ _PRODUCTS_TO_ROTATION).reshape(*rotations.shape[:-1], 3, 3) * scales[..., None]
     matrices[..., 3, :3] = positions
     matrices[..., 3, 3] = 1
