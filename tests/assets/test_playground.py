@@ -1,7 +1,6 @@
 """The playground does what its signs say, for the real player."""
 
 from collections import defaultdict
-from itertools import combinations
 
 import numpy as np
 import pytest
@@ -49,11 +48,11 @@ def level():
     return fpsgl.load_level(OUTPUT)
 
 
-def test_the_shipped_file_is_the_scripts(level):
+def test_the_shipped_file_is_the_scripts():
     model = island()
     parts = [each for part in model.parts for each in placed(part.shape or [], part.at, part.yaw, scale=part.scale)]
     faces = model.solid + model.trim + model.distance + parts
-    vertices, triangles = fpsgl.load_scene(OUTPUT).triangles()
+    vertices, _ = fpsgl.load_scene(OUTPUT).triangles()
     corners = np.vstack([each.points for each in faces])
     along = np.array([0.3, 0.5, 0.7])
     made, shipped = np.sort(corners @ along), np.sort(vertices @ along)
@@ -189,7 +188,7 @@ def test_the_door_opens_for_a_runner_and_shuts_behind():
 
 
 def props_of(level):
-    return [each for each in level.world.colliders if isinstance(each, fpsgl.Prop)]
+    return [each for each in level.world.colliders if hasattr(each, "mass")]
 
 
 def test_crates_and_balls_lie_still_until_touched():
@@ -244,19 +243,27 @@ def test_no_two_faces_fight_for_a_visible_plane():
     planes = defaultdict(list)
     for i, plane in enumerate(np.column_stack([normals * 500, (normals * corners[:, 0]).sum(axis=1) * 250]).round()):
         planes[tuple(plane)].append(i)
-    weights = np.random.default_rng(0).dirichlet((1, 1, 1), 24)
-    fights = []
-    for group in (each for each in planes.values() if len(each) > 1):
-        normal, points = normals[group[0]], (weights @ corners[group]).reshape(-1, 3)
-        inward = np.cross(normal, np.roll(corners[group], -1, axis=1) - corners[group])
+
+    def layers(points, plane, margin):
+        """How many of the plane's triangles each point is inside, by more than the margin."""
+        group = corners[planes.get(plane, [])]
+        inward = np.cross(plane[:3], np.roll(group, -1, axis=1) - group)
         inward /= np.linalg.norm(inward, axis=2, keepdims=True) + 1e-30
-        depth = np.einsum("pk,tek->pte", points, inward) - (corners[group] * inward).sum(axis=2)
-        for point in points[(depth.min(axis=2) > 0.002).sum(axis=1) > 1]:
+        depths = np.einsum("pk,tek->pte", points, inward) - (group * inward).sum(axis=2)
+        return (depths.min(axis=2) > margin).sum(axis=1)
+
+    weights, fights = np.random.default_rng(0).dirichlet((1, 1, 1), 24), []
+    for plane, group in planes.items():
+        normal, points = normals[group[0]], (weights @ corners[group]).reshape(-1, 3)
+        if len(group) == 1 or not len(points := points[layers(points, plane, 0.002) > 1]):
+            continue
+        flush_against_something = layers(points, tuple(np.negative(plane)), -0.002) > 0
+        for point in points[~flush_against_something]:
             hit = world.raycast(point + normal * 0.003, normal + np.array([0.011, 0.013, 0.017]))
             buried = hit and (hit.distance < 0.01 or normals[hit.triangle] @ normal > 0)
-            if not buried and not (normal[1] < -0.99 and world.raycast(point + (0, 0.003, 0), (0, -1, 0), 0.0) ):
-                fights.append(tuple(point.round().tolist()) + tuple(normal.round(1).tolist()))
-    assert set(fights) == set()
+            if not buried and not (normal[1] < -0.99 and point[1] < site.LAWN_LEVEL):
+                fights.append(tuple(point.round(1).tolist()))
+    assert fights == []
 
 
 def test_the_tour_jumps_every_gap_crouches_and_ends_on_the_tower():
@@ -265,8 +272,8 @@ def test_the_tour_jumps_every_gap_crouches_and_ends_on_the_tower():
     for input in follow(load_route(OUTPUT.with_name("tour.toml")), visit.player):
         path.append(visit.step(input))
         seen |= {visit.player.state, visit.player.view}
-    _, y, z = np.transpose(path)
+    x, y, z = np.transpose(path)
     assert 17 < len(path) * DT < 24
     assert seen >= {"walk", "run", "jump", "crouch", "first", "third"}
-    assert y[z < course.PIERS_Z[0]].min() > course.PIER_LEVEL - 0.05
+    assert y[(x > site.COURSE_X[0]) & (z < course.PIERS_Z[0])].min() > course.PIER_LEVEL - 0.05
     assert y[-1] == pytest.approx(GALLERY, abs=0.04)

@@ -17,6 +17,7 @@ GAPS = {"1.5 m": (7.0, 5.5), "2.5 m": (3.0, 0.5), "4 m RUN": (-2.5, -6.5)}  # fr
 PIER_LEVEL = 1.2
 PIERS_Z = (9.5, -13.0)
 TUNNEL_Z = (-12.0, -9.6)
+TUNNEL_WIDTH = 2.2
 TUNNEL_HEIGHT = 1.5  # between the tallest preset's crouch and the shortest one's stand
 
 
@@ -66,8 +67,10 @@ def _gaps(model: Model) -> None:
 def _tunnel(model: Model) -> None:
     (west, east), (north, south) = site.COURSE_X, TUNNEL_Z
     middle, roof = (west + east) / 2, PIER_LEVEL + 2.4
-    bore = arch(middle, 2.2, (PIER_LEVEL, PIER_LEVEL + TUNNEL_HEIGHT), rise=0.7, steps=12)
-    model.solid += wall((west + 0.1, east - 0.1), (PIER_LEVEL, roof), TUNNEL_Z, [bore], palette.PEACH)
+    bore = arch(middle, TUNNEL_WIDTH, (PIER_LEVEL, PIER_LEVEL + TUNNEL_HEIGHT), rise=0.7, steps=12)
+    for each in wall((west + 0.1, east - 0.1), (PIER_LEVEL, roof), TUNNEL_Z, [bore], palette.PEACH):
+        in_bore = abs(each.points[:, 0] - middle).max() < TUNNEL_WIDTH / 2 + 0.01
+        model.solid.append(painted(each, palette.LAMPLIT) if in_bore else each)
     tiles = [
         (west - 0.1, roof),
         (east + 0.1, roof),

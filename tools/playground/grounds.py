@@ -46,8 +46,8 @@ def _porch(model: Model) -> None:
     (west, east), (front, back), y = site.PORCH_X, site.PORCH_Z, site.PORCH_LEVEL
     model.solid += topped(box(site.PORCH_X, (-0.3, y), site.PORCH_Z, WHITEWASH, bevel=0), palette.PAVING)
     model.solid += placed(grand_stairs((-3.3, 3.3), 10, y / 10, 0.34), (0, 0, front), yaw=180)
-    for x in ((west, west + PARAPET_WIDTH), (east - PARAPET_WIDTH, east)):
-        model.solid += parapet(x, y, (front + 0.7, back - 0.5))
+    for side in ((west, west + PARAPET_WIDTH), (east - PARAPET_WIDTH, east)):
+        model.solid += parapet(side, y, (front + 0.7, back - 0.5))
     openings = [arch(x, 2, (y, y + 2.9)) for x in (-2.6, 0, 2.6)]
     model.solid += wall(site.PORCH_X, (y, PERGOLA_LEVEL), (back - 0.5, back), openings, WHITEWASH)
     model.solid += box((west + 0.3, east - 0.3), (y, y + 0.7), (back - 0.4, back - 0.1), palette.COBALT)
@@ -70,10 +70,10 @@ def _terrace(model: Model) -> None:
     edge = BAND / 2
     model.solid += paving((west + edge, -3, 3, east - edge), (back + edge, front - edge), y)
     model.solid += placed(grand_stairs(site.STAIRS_X, 18, y / 18, 0.32), (0, 0, front))
-    for x in ((west, site.RAMPS_X[0]), (3.9, site.COURSE_X[0]), (site.COURSE_X[1], east)):
-        model.solid += parapet(x, y, (front - PARAPET_WIDTH, front))
-    for x in ((west, west + PARAPET_WIDTH), (east - PARAPET_WIDTH, east)):
-        model.solid += parapet(x, y, (back + PARAPET_WIDTH, front - PARAPET_WIDTH))
+    for run in ((west, site.RAMPS_X[0]), (3.9, site.COURSE_X[0]), (site.COURSE_X[1], east)):
+        model.solid += parapet(run, y, (front - PARAPET_WIDTH, front))
+    for side in ((west, west + PARAPET_WIDTH), (east - PARAPET_WIDTH, east)):
+        model.solid += parapet(side, y, (back + PARAPET_WIDTH, front - PARAPET_WIDTH))
     model.solid += parapet(site.TERRACE_X, y, (back, back + PARAPET_WIDTH))
 
     niche = panel(1.4, (-0.1, 2.3), palette.PEACH)

@@ -75,7 +75,7 @@ def _pavilion(model: Model) -> None:
     shape += placed(wall(x, y, z, [arch(side * 1.3, 1.9, (0, 3)) for side in (-1, 1)], WHITEWASH), yaw=-90)
     for yaw in (0, 180):
         side = box(inner, y, (z[0], z[1] - 0.06), WHITEWASH, bevel=0)
-        side += box(inner, (0, 0.5), (z[0] - 0.5, z[0]), palette.COBALT)
+        side += box((-2.2, 2.2), (0, 0.5), (z[0] - 0.5, z[0]), palette.COBALT)
         side += placed(panel(2, (0.9, 3), palette.SKY), (0, 0, z[0]), yaw=180)
         for along in (-1.35, 1.35):
             side += placed(window(1.4), (along, 0, HALF - 0.06))
@@ -93,7 +93,7 @@ def _pavilion(model: Model) -> None:
 
 def _faces_the_room(polygon: Face) -> bool:
     middle = polygon.points.mean(axis=0)
-    indoors = abs(middle[::2]).max() < HALF - THICKNESS + 0.01 and middle[1] < HEIGHT + 0.01
+    indoors = abs(middle[::2]).max() < HALF - THICKNESS + 0.03 and middle[1] < HEIGHT + 0.01
     return bool(indoors and np.allclose(polygon.colors, light_of(WHITEWASH.color)))
 
 

@@ -1,7 +1,7 @@
 """The island's rock and beach, the sea, and what lies on the horizon."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from tools.playground.model import Model, Part
 from tools.playground.shapes import (
     Array,
     Shape,
+    box,
     face,
     facets,
     graded,
+    lathe,
     light_of,
     loft,
     lump,
@@ -74,7 +76,8 @@ def build(model: Model) -> None:
             hill = lump([(1, 0), (0.8, 0.22), (0.42, 0.7), (0, 1)], (palette.CLIFF, palette.SCRUB), random, sides=7)
             hill = placed(hill, (along, 0, abs(along) * 0.3), scale=(0.4 + 0.4 * share, share, 0.5))
             model.distance += placed(hill, at, yaw=bearing, scale=(radius, height, radius))
-    for x, z, yaw in ((58, -52, 30), (-62, -34, -50), (24, 78, 10)):
+    _beach(model)
+    for x, z, yaw in ((39.5, -0.6, 0), (58, -52, 30), (-62, -34, -50), (24, 78, 10)):
         model.distance += placed(_sailing_boat(), (x, site.SEA_LEVEL, z), yaw)
 
 
@@ -87,6 +90,18 @@ def _sea(shore: Array, outward: Array) -> Shape:
             uvs = each.points[:, ::2] / MATERIALS["sea"].repeat
             shape.append(replace(each, colors=np.array([deep, deep, shallow, shallow]), uvs=uvs))
     return shape
+
+
+def _beach(model: Model) -> None:
+    """A jetty and two parasols."""
+    model.solid += box((29.5, 42), (-1.75, -1.6), (-4, -2.2), palette.PINE_BOARD, bevel=0)
+    for x, z in product((34, 37.8, 41.6), (-4.1, -2.1)):
+        model.solid += rod([(x, site.SEA_LEVEL - 0.5, z), (x, -1.15, z)], 0.12, palette.TIMBER, sides=6)
+    for x, z, finish in ((28.6, 2.5, palette.CORAL), (28.8, -9.5, palette.NAVY)):
+        cloth = lathe([(0, 3.0), (1.6, 2.7), (0, 3.25)], palette.IVORY)
+        parasol = [painted(each, finish) if i % 2 else each for i, each in enumerate(cloth)]
+        model.trim += placed(parasol, (x, -1.4, z), yaw=-70, tilt=7)
+        model.solid += placed(rod([(0, 0, 0), (0, 3.35, 0)], 0.035, palette.IVORY), (x, -1.4, z), yaw=-70, tilt=7)
 
 
 def _sailing_boat() -> Shape:

@@ -17,7 +17,7 @@ DRUM, STAIR = 3.2, 4.7  # radii
 STEPS, FIRST_STEP, LAST_STEP, LANDING = 36, -50, 220, 244  # bearings
 COPING = 0.16
 LIFT_X, LIFT_HALF = -4.52, 1.1  # from the tower's axis
-LIFT_WAIT, LIFT_RIDE = 2.5, 3.0  # seconds
+LIFT_WAIT, LIFT_RIDE = 2.75, 3.0  # seconds
 
 
 def build(model: Model) -> None:
@@ -60,7 +60,7 @@ def _stair() -> Shape:
     heights = np.linspace(0, GALLERY, STEPS + 1)
     shape = []
     for (start, end), (below, y) in zip(pairwise(bearings), pairwise(heights), strict=True):
-        inner, outer = DRUM - 0.1, STAIR + 0.1
+        inner, outer = DRUM - 0.1, STAIR
         y = y - 0.01 * (y == GALLERY)  # the landing tucks under the gallery's floor
         nose = [polar(inner, start, y), polar(outer, start, y)]
         shape.append(face([*nose, polar(outer, end, y), polar(inner, end, y)], palette.TREAD))

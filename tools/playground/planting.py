@@ -65,7 +65,7 @@ class Gardener:
         trunk = rod([(0, 0.3, 0), (0.08, 1.4, 0), (0, 2.6, 0.05)], (0.15, 0.11, 0.1), palette.BARK, sides=6)
         self.model.solid += placed(topped(seat, palette.COBALT) + bed + trunk, at)
         for offset, radius in ((polar(0, 0, 3.5), 1.15), (polar(0.8, 60, 2.85), 0.85), (polar(0.8, 250, 2.9), 0.9)):
-            self.plant("Orange tree-nocol", self.fruiting, offset + at, radius, radius * 0.9)
+            self.plant("Orange tree-nocol", self.fruiting, np.add(offset, at), radius, radius * 0.9)
 
     def _petals(self, count: int) -> Shape:
         """Diamonds scattered over the unit sphere."""
