@@ -92,13 +92,13 @@ def _lift(model: Model) -> None:
     """A pillar that rises out of the terrace, so that nobody can be caught beneath it."""
     half, wall_x = (-LIFT_HALF, LIFT_HALF), LIFT_X + LIFT_HALF + 0.02
     frame = topped(box((wall_x, -DRUM + 0.3), (0, GALLERY + 0.01), half, palette.SKY, bevel=0), palette.TREAD)
-    top, post_x = GALLERY + 3.1, LIFT_X - LIFT_HALF - 0.12
-    for z in (-LIFT_HALF - 0.12, LIFT_HALF + 0.12):
-        frame += box((post_x - 0.08, post_x + 0.08), (0, top), (z - 0.08, z + 0.08), palette.NAVY, bevel=0)
-        frame += box((post_x - 0.2, -0.5), (top, top + 0.2), (z - 0.1, z + 0.1), palette.NAVY, bevel=0)
+    top = GALLERY + 2.7
+    for z in (-LIFT_HALF - 0.09, LIFT_HALF + 0.09):
+        frame += box((wall_x - 0.04, wall_x + 0.2), (0, top), (z - 0.1, z + 0.1), palette.NAVY, bevel=0)
+    frame += box((wall_x - 0.1, wall_x + 0.26), (top, top + 0.24), (-1.45, 1.45), palette.NAVY)
     model.solid += placed(frame, BASE)
-    plaque = placed(sign("LIFT", 0.6), (LIFT_X - 0.2, top + 0.1, LIFT_HALF + 0.22))
-    plaque += placed(sign("LIFT", 0.6), (LIFT_X, 0, LIFT_HALF + 0.6), tilt=-90)
+    plaque = placed(sign("LIFT", 0.6), (LIFT_X, 0, LIFT_HALF + 0.6), tilt=-90)
+    plaque += placed(sign("LIFT", 0.5), (wall_x - 0.1, top + 0.12, 0), yaw=-90)
     model.trim += placed(plaque, BASE)
 
     pillar = box(half, (-0.3, 0), half, palette.SAFFRON)
