@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from fpsgl._core import Collider, Hit, Platform, Trigger, World
+from fpsgl._core import Collider, Hit, Platform, Prop, Trigger, World
 from fpsgl.level import motion
 from fpsgl.level.machinery import Machinery
 from fpsgl.level.marks import Mark, Warn, plain_name
@@ -12,7 +12,6 @@ from fpsgl.level.solids import Box, Solid, Surfaces
 from fpsgl.scene import Node, Scene, transforms
 from fpsgl.scene.values import Vector
 
-Prop = getattr(__import__("fpsgl._core")._core, "Prop", Platform)  # TEMPORARY
 C = TypeVar("C", bound=Collider)
 
 PROP_MASS = 10.0
@@ -100,8 +99,6 @@ class Colliders:
 
     def add_prop(self, mark: Mark, nodes: list[Node]) -> None:
         """The first node must be a root, since it is posed in world space."""
-        if not hasattr(World, "add_box"):  # TEMPORARY
-            return
         box = Box.around(self._scene, nodes)
         physics: dict[str, Any] = {"mass": PROP_MASS, "rotation": box.rotation} | mark.physics
         if mark.shape == "sphere" or (box.round and not mark.shape):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, TypeVar
 
-from fpsgl._core import Character, Collider, Hit, Platform, StaticMesh, Trigger, World
+from fpsgl._core import Character, Collider, Hit, Platform, Prop, StaticMesh, Trigger, World
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats import Progress, load_scene_and_files
 from fpsgl.level.colliders import Colliders
@@ -21,7 +21,6 @@ from fpsgl.level.spawn import Capsule, find_spawn, marked_spawn, overhead_spawn
 from fpsgl.scene import Material, Mesh, Node, Scene, transforms, values
 from fpsgl.scene.values import Numbers, Vector
 
-Prop = getattr(__import__("fpsgl._core")._core, "Prop", Platform)  # TEMPORARY
 C = TypeVar("C", bound=Collider)
 
 FALL = 10.0  # metres under the lowest solid at which a player has fallen out

@@ -16,7 +16,7 @@ SPAWN = re.compile(f"spawn{COPY_NUMBER}", re.I)
 SUFFIXES: dict[str, Kind] = {"col": "solid", "nocol": "none", "colonly": "only", "prop": "prop", "trigger": "trigger"}
 COLLISIONS: dict[str, Kind] = {kind: kind for kind in SUFFIXES.values()}
 COLLISIONS |= {"true": "solid", "1": "solid", "false": "none", "0": "none"}
-RANGES = {"mass": (1e-3, 1e6), "friction": (0.0, 10.0), "restitution": (0.0, 1.0)}
+RANGES = {"mass": (1e-3, 1e9), "friction": (0.0, 100.0), "restitution": (0.0, 1.0)}  # as the core allows
 
 
 class Mark(NamedTuple):
