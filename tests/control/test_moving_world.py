@@ -142,3 +142,12 @@ def test_the_push_force_is_a_setting(preset, mass, force, slides):
     crate = world.add_box((1.5, 0.8, 1.5), (0, 0.4, -1.5), mass)
     play(standing(preset, world, changes={"body.push_force": force}), AHEAD, 2)
     assert crate.position[2] < -3 if slides else crate.position[2] == approx(-1.5, abs=0.01)
+
+
+@pytest.mark.parametrize("preset", ["default", "orbit"])
+@pytest.mark.parametrize("rate", [30, 240])
+def test_a_player_that_builds_up_speed_topples_a_tall_crate_at_any_tick_rate(preset, rate):
+    world = flat_world()
+    crate = world.add_box((0.8, 2.2, 0.5), (0, 1.1, -1.15), 30)
+    play(standing(preset, world), AHEAD, 3, 1 / rate)
+    assert crate.position[1] == approx(0.25, abs=0.02)

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
-import charset_normalizer
 import msgspec
 import tomli_w
 
@@ -55,6 +54,8 @@ def preset_table(name: str) -> Table:
 
 
 def read_toml(path: Path) -> Table:
+    import charset_normalizer  # slow to import, and presets do without it
+
     try:
         if not path.exists():
             guess = names.nearest(str(path), names.PRESETS)

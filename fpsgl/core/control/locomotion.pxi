@@ -55,6 +55,7 @@ ctypedef struct Locomotion:
     bint launched  # it left the ground upwards, rather than off an edge
     bint walked_off
     bint was_grounded
+    bint pushing  # the move met a prop; whoever moves the body sets it
 
 
 cdef int read_move_tuning(object settings, MoveTuning* tuning) except -1:
@@ -163,8 +164,9 @@ cdef inline void lose_blocked_speed(Locomotion* motion, const MoveTuning* tuning
     blocked = scaled(blocked, 1 / lost)
     cdef double from_drift = clamp(dot(motion.drift, blocked), 0, lost)
     motion.drift = along(motion.drift, blocked, -from_drift)
-    # With no air control the take-off velocity is kept, or a jump from beside a ledge could never land on it.
-    if (tuning.speed_change == ACCELERATE or tuning.speed_change == CHASE) and (
+    # With no air control the take-off velocity is kept, or a jump from beside a ledge could never land on it. Against
+    # a prop the speed is kept too: it is what the push aims for, and one tick's gain would depend on the tick rate.
+    if (tuning.speed_change == ACCELERATE or tuning.speed_change == CHASE) and not motion.pushing and (
             body.grounded or tuning.air_control > 0):
         motion.own = along(motion.own, blocked, -clamp(dot(motion.own, blocked), 0, lost - from_drift))
 

@@ -48,6 +48,7 @@ cdef int tick_on_foot(Rig* rig, Character character, const Orders* orders, doubl
     if body.grounded:
         state.last_ground = body.support.shape
     character._move(velocity, dt)
+    state.motion.pushing = character.walker.push_count > 0
     cdef int happened = end_locomotion(&state.motion, &rig.tuning.move, body, dt)
     if advance_feel(rig, body, &intent, happened & TOUCHED_DOWN, dt):
         happened |= FOOTSTEP
