@@ -188,7 +188,7 @@ def test_the_door_opens_for_a_runner_and_shuts_behind():
 
 
 def props_of(level):
-    return [each for each in level.world.colliders if hasattr(each, "mass")]
+    return [each for each in level.world.colliders if isinstance(each, fpsgl.Prop)]
 
 
 def test_crates_and_balls_lie_still_until_touched():
