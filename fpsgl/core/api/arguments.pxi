@@ -7,6 +7,7 @@ import numpy as np
 ALL_LAYERS = 0xFFFFFFFF
 
 cdef const double MAX_SPEED = 1e12
+cdef const Py_ssize_t MAX_ROWS = 300_000_000
 cdef const double MAX_DT = 1e6
 cdef const double SMALLEST_SIZE = 1e-6
 cdef const double MAX_CAPSULE_SIZE = 1e4
@@ -104,7 +105,10 @@ cdef object as_rows(object value, str name, int width, str kinds):
 
 cdef object read_rows(object value, str name, double limit, int width=3, Py_ssize_t count=-1):
     """A checked float64 copy, which no other thread can change while the GIL is released."""
-    rows = np.array(as_rows(value, name, width, "fiu"), np.float64, order="C")
+    rows = as_rows(value, name, width, "fiu")
+    if len(rows) > MAX_ROWS:
+        raise ValueError(f"{name} can have {MAX_ROWS:,} rows, not {len(rows):,}")
+    rows = np.array(rows, np.float64, order="C")
     cdef const double[::1] numbers = rows.reshape(-1)
     cdef Py_ssize_t i
     if 0 <= count != len(rows):
@@ -124,7 +128,7 @@ cdef int read_mesh(object vertices, object triangles, Mesh* mesh) except -1:
         wrong = triangles.min() if triangles.min() < 0 else triangles.max()
         raise ValueError(f"triangles has the index {wrong}, but there are {len(vertices)} vertices")
     cdef const float[:, ::1] corners = vertices
-    cdef const uint32_t[:, ::1] indices = triangles.astype(np.uint32, copy=False)
+    cdef const uint32_t[:, ::1] indices = triangles.astype(np.uint32, order="C", copy=False)
     cdef int32_t count = len(triangles)
     cdef bint built
     with nogil:

@@ -90,7 +90,11 @@ cdef class Crowd(Collider):
 
     def teleport(self, rows, feet):
         """Character.teleport for some: `rows` is any numpy index, and `feet` one position or one for each."""
-        cdef const int64_t[::1] chosen = np.arange(self.shape_count, dtype=np.int64)[rows].flatten()
+        cdef const int64_t[::1] chosen
+        try:
+            chosen = np.arange(self.shape_count, dtype=np.int64)[rows].flatten()
+        except IndexError as error:
+            raise ValueError(f"rows must index a crowd of {self.shape_count}: {error}") from None
         cdef const double[:, ::1] targets = read_rows(np.broadcast_to(feet, (len(chosen), 3)), "feet", MAX_COORDINATE)
         cdef Space* space = self.writable_space()
         cdef Py_ssize_t i

@@ -57,8 +57,11 @@ cdef inline bint is_ground(Mover* mover, const Contact* hit) noexcept nogil:
     if hit.feature == FACE or hit.feature == ROUND or not body.grounded:
         return True
     cdef double top = step_top(body, &body.support, hit.point)
-    return hit.point.y <= top or is_open_beyond(mover, hit, max(top, body.position.y - CONTACT_DISTANCE),
-                                                PROBE_CLEARANCE, length(flattened(sub(hit.point, body.position))))
+    if hit.point.y <= top:
+        return True
+    cdef Vec3 start = raised(body.position, max(top - body.position.y, -CONTACT_DISTANCE))
+    cdef Vec3 path = flattened(sub(hit.point, start))
+    return is_open(mover, start, unit_or(path, vec3(1, 0, 0)), length(path) + PROBE_CLEARANCE)
 
 
 cdef inline bint duck(const Body* body, Vec3 normal, Vec3 motion, Vec3* plane) noexcept nogil:

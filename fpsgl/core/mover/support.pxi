@@ -44,19 +44,17 @@ cdef void note_probe(Mover* mover, Vec3 start, Vec3 end, bint blocked) noexcept 
         journal.probe_count += 1
 
 
-cdef bint is_open_beyond(Mover* mover, const Contact* contact, double height, double reach,
-                         double run_up) noexcept nogil:
-    """Whether nothing steep stands within `reach` behind a contact, from `height` up.
+cdef bint is_open(Mover* mover, Vec3 start, Vec3 inwards, double reach) noexcept nogil:
+    """Whether nothing steep stands within a level `reach` of `start`, from its height up.
 
     The probe is a thin upright rod, because a ray would pass between slats. It rides up walkable ground."""
     cdef const Body* body = mover.body
-    cdef Vec3 inwards = unit_or(flattened(negated(contact.normal)), vec3(1, 0, 0)), direction = inwards
-    cdef Vec3 start = along(vec3(contact.point.x, height + PROBE_RADIUS, contact.point.z), inwards, -run_up)
+    cdef Vec3 direction = inwards
     cdef double rod = min(body.step_height, body.radius), stretch = 1
     cdef Contact hit
     cdef bint met = False, blocked = False
     cdef int _bend, phase = enter_phase(mover.scope.tally, IN_STEP)
-    reach += run_up - 2 * PROBE_RADIUS
+    start, reach = raised(start, PROBE_RADIUS), reach - 2 * PROBE_RADIUS
     for _bend in range(MAX_PROBE_BENDS):
         met = cast_capsule(&mover.scope, start, rod, PROBE_RADIUS, direction, reach * stretch, &hit)
         blocked = met and not is_walkable(body, hit.normal)
@@ -72,6 +70,12 @@ cdef bint is_open_beyond(Mover* mover, const Contact* contact, double height, do
     return not blocked
 
 
+cdef inline bint is_open_beyond(Mover* mover, const Contact* contact, double height, double reach) noexcept nogil:
+    cdef Vec3 inwards = unit_or(flattened(negated(contact.normal)), vec3(1, 0, 0))
+    return is_open(mover, along(vec3(contact.point.x, height, contact.point.z), inwards, -PROBE_RUN_UP), inwards,
+                   reach + PROBE_RUN_UP)
+
+
 cdef bint is_nose(Mover* mover, const Contact* contact) noexcept nogil:
     """A corner or a gently sloped edge, with a tread behind it."""
     if contact.feature == EDGE:
@@ -79,7 +83,7 @@ cdef bint is_nose(Mover* mover, const Contact* contact) noexcept nogil:
             return False
     elif contact.feature != VERTEX:
         return False
-    return is_open_beyond(mover, contact, contact.point.y + PROBE_CLEARANCE, LEAST_TREAD, PROBE_RUN_UP)
+    return is_open_beyond(mover, contact, contact.point.y + PROBE_CLEARANCE, LEAST_TREAD)
 
 
 cdef bint ends_below(Mover* mover, const Contact* contact, double top) noexcept nogil:
@@ -90,7 +94,7 @@ cdef bint ends_below(Mover* mover, const Contact* contact, double top) noexcept 
     # Look as far as its own slope needs to get there, and a tread more; but no further than walkable ground would.
     cdef double own_run = remaining * max(contact.normal.y, 0.0) / level + LEAST_TREAD
     cdef double walkable_run = max(remaining / slope_tangent(mover.body) + PROBE_CLEARANCE, LEAST_TREAD)
-    return is_open_beyond(mover, contact, top, min(own_run, walkable_run), PROBE_RUN_UP)
+    return is_open_beyond(mover, contact, top, min(own_run, walkable_run))
 
 
 cdef inline Support support_at(const Contact* contact, Footing footing) noexcept nogil:
