@@ -37,6 +37,7 @@ setup(
     ext_modules=cythonize(
         [core],
         build_dir=f"build/cython-{variant}",
+        emit_linenums=True,  # profilers and sanitizers then name Cython lines
         compiler_directives={
             "language_level": 3,
             "boundscheck": checked,

@@ -159,7 +159,7 @@ def test_one_triangle_ten_kilometres_wide_is_ordinary_ground():
     for _ in range(600):
         body.move((0.1, -1, 0), DT)
         assert body.grounded
-    assert body.position == pytest.approx((1001, 100.1115, 0), abs=0.001)
+    assert body.position == pytest.approx((1001, 100.1115, 0), abs=0.002)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -61,5 +61,6 @@ cdef inline void finish_move(Space* space, Walker* walker, Vec3 velocity, double
     """The part of a move that writes to the space."""
     cdef int i
     publish(space, walker)
+    make_way(space, walker)
     for i in range(walker.push_count):
         push_prop(space, walker, &walker.pushes[i], velocity, dt)

@@ -57,30 +57,11 @@ cdef inline double travel_at(const Shape* shape, Vec3 point) noexcept nogil:
     return shift + angle * (arm + shift)
 
 
-cdef void shift_body(Mover* mover, Vec3 motion) noexcept nogil:
-    """Slides along static meshes only. Whatever else is in the way is moving, and pushes afterwards."""
-    cdef Vec3 allowed
-    cdef Planes planes
-    cdef Contact hit
-    cdef double distance
-    planes.count, mover.scope.kinds = 0, STATICS
-    while planes.count < MAX_SLIDES:
-        nearest_allowed(&planes, motion, &allowed)
-        distance = length(allowed)
-        if distance == 0:
-            break
-        motion = scaled(motion, 1 - advance(mover, scaled(allowed, 1 / distance), distance, &hit) / distance)
-        if hit.shape == NULL:
-            break
-        add_plane(&planes, hit.normal, 0)
-    mover.scope.kinds = SOLIDS
-
-
 cdef void ride(Mover* mover, const Pose* start, const Pose* end) noexcept nogil:
     """Carries the lower centre, not the foot, so that the gap stays the same as the ground tilts."""
     cdef Body* body = mover.body
     cdef Vec3 centre = lower_centre(body)
-    shift_body(mover, sub(carried(start, end, centre), centre))
+    shift_body(mover, sub(carried(start, end, centre), centre), STATICS)  # what moves pushes afterwards
     body.support.point = carried(start, end, body.support.point)
 
 
@@ -156,15 +137,6 @@ cdef void carry_and_push(Space* space, Walker* walker, double dt) noexcept nogil
         body.placement = max(body.placement, <int32_t>JOSTLED)
 
 
-cdef void make_way(Space* space, Walker* walker) noexcept nogil:
-    """A character that was shoved into another has that one step aside too."""
-    cdef Mover mover
-    cdef Contact hit
-    start_mover(&mover, space, walker, NULL, NULL)
-    if walker.shape.layer and overlaps(&mover, CHARACTERS, CONTACT_DISTANCE, &hit):
-        (<Walker*>hit.shape).body.placement = max((<Walker*>hit.shape).body.placement, <int32_t>JOSTLED)
-
-
 cdef void carry_characters(Space* space, double dt) noexcept nogil:
     cdef const ShapeList* characters = &space.members[<int>CHARACTER]
     cdef Walker* walker
@@ -180,5 +152,5 @@ cdef void carry_characters(Space* space, double dt) noexcept nogil:
             carry_and_push(space, walker, dt)
     for i in range(characters.count):
         walker = <Walker*>characters.items[i]
-        if walker.shape.enabled and walker.body.placement == JOSTLED:
+        if walker.shape.enabled:
             make_way(space, walker)

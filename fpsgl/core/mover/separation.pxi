@@ -3,6 +3,7 @@
 cdef const double OVERLAP_TOLERANCE = 1e-6  # metres
 cdef const double OVERHEAD = 0.1  # a normal that points down by more than this is not a wall's
 cdef const double NUDGE = 0.02  # all that frees a crushed character, or it would pop out beyond what crushes it
+cdef const double GOLDEN_ANGLE = 137.5
 cdef const double SEARCH_SPACING = 0.5  # of the radius
 
 cdef enum:
@@ -112,6 +113,55 @@ cdef bint come_free(Mover* mover, int kinds) noexcept nogil:
     return search_for_room(mover, kinds, True) or search_for_room(mover, kinds, False)
 
 
+cdef void shift_body(Mover* mover, Vec3 motion, int blockers) noexcept nogil:
+    """Slides along things of these kinds, and through the rest."""
+    cdef Vec3 allowed
+    cdef Planes planes
+    cdef Contact hit
+    cdef double distance
+    planes.count, mover.scope.kinds = 0, blockers
+    while planes.count < MAX_SLIDES:
+        nearest_allowed(&planes, motion, &allowed)
+        distance = length(allowed)
+        if distance == 0:
+            break
+        motion = scaled(motion, 1 - advance(mover, scaled(allowed, 1 / distance), distance, &hit) / distance)
+        if hit.shape == NULL:
+            break
+        add_plane(&planes, hit.normal, 0)
+    mover.scope.kinds = SOLIDS
+
+
+cdef bint step_aside(Mover* mover) noexcept nogil:
+    """Gets clear of other characters. Where they hem it in, it leans into them, and they give way in their turn."""
+    cdef Body* body = mover.body
+    cdef Vec3 start = body.position, away
+    cdef Contact hit
+    if separate(mover, CHARACTERS, MESHES | PROPS, CONTACT_DISTANCE, body.radius):
+        return True
+    body.position = start
+    if overlaps(mover, CHARACTERS, CONTACT_DISTANCE, &hit):
+        away = flattened(hit.normal)
+        coincides = hit.depth > body.radius + hit.shape.radius
+        if coincides:  # each takes a way of its own
+            sin_cos_degrees(GOLDEN_ANGLE * mover.walker.shape.id, &away.z, &away.x)
+        away = scaled(away, min(hit.depth + BAND, body.radius))
+        shift_body(mover, away, MESHES | PROPS)
+        if coincides and length(sub(body.position, start)) < BAND:
+            shift_body(mover, negated(away), MESHES | PROPS)
+    return False
+
+
+cdef void make_way(Space* space, Walker* walker) noexcept nogil:
+    """If it is still inside another character, that one steps aside too."""
+    cdef Mover mover
+    cdef Contact hit
+    if walker.body.placement == JOSTLED and walker.shape.layer:
+        start_mover(&mover, space, walker, NULL, NULL)
+        if overlaps(&mover, CHARACTERS, CONTACT_DISTANCE, &hit):
+            (<Walker*>hit.shape).body.placement = max((<Walker*>hit.shape).body.placement, <int32_t>JOSTLED)
+
+
 cdef void settle(Mover* mover) noexcept nogil:
     """Begins a move that may start inside something."""
     cdef Body* body = mover.body
@@ -125,8 +175,7 @@ cdef void settle(Mover* mover) noexcept nogil:
     elif body.placement >= DISTURBED:
         has_room = come_free(mover, MESHES | (PROPS if body.placement == PLACED else 0))
     set_crushed(mover, not has_room)
-    has_room = separate(mover, CHARACTERS, MESHES | PROPS, CONTACT_DISTANCE, 3 * body.radius)
-    body.placement = SETTLED if has_room else JOSTLED
+    body.placement = SETTLED if step_aside(mover) else JOSTLED
     body.support.point = add(body.support.point, sub(body.position, start))
     body.trigger_position = add(body.trigger_position, sub(body.position, start))
 
