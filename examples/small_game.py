@@ -11,7 +11,7 @@ from fpsgl.audio import Clip
 GEMS = [(0, 1, 10), (-4, 1, 4), (4, 1, -5), (-4, 1, -6)]
 BALLOONS = [(-4, 4, 7), (0, 5, 0), (5, 4.5, 4)]
 PRIZE = (-13.2, 1, 1.5)
-GEM = Material((0.1, 0.9, 0.7), emissive=(0, 0.35, 0.25), roughness=0.2)
+GEM = Material((0.05, 0.7, 0.5), emissive=(0, 0.15, 0.1), metallic=0.5, roughness=0.2)
 GOLD = Material((1, 0.8, 0.2), emissive=(0.5, 0.35, 0), metallic=1, roughness=0.3)
 RED = Material((0.9, 0.15, 0.2), roughness=0.25)
 

@@ -62,6 +62,7 @@ MISTAKES = {
     "shot floor.obj": "-o",
     "shot floor.obj -o floor.obj": ".png",
     "shot floor.obj -o paint.png": "already used",
+    "shot --character floor.obj -o paint.png --eye 0 9 0": "already used",
     "shot floor.obj -o nowhere/a.png": "no folder nowhere",
     "shot floor.obj -o a.png --eye 1 1 1 --target 1 1 1": "two different points",
     "tour -o tour.mp4": ".webp",
@@ -162,6 +163,12 @@ def test_a_shot_follows_eye_target_scale_and_up():
     assert red_share(*straight_down).mean() == 1
     assert 0.05 < red_share(*straight_down, "--scale", "0.3").mean() < 0.3
     assert red_share(*straight_down, "--up", "z").mean() < 0.05  # the floor stands on edge
+
+
+def test_a_model_with_nothing_to_stand_on_is_shot_whole(folder):
+    (folder / "floor.obj").write_text((folder / "floor.obj").read_text().replace("o floor", "o floor-nocol"))
+    rows = red_share()
+    assert rows[0] == rows[-1] == 0 < rows.max()
 
 
 def test_a_missing_texture_is_one_warning_line_and_the_shot_is_still_made(folder):

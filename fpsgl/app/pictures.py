@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from fpsgl.app import stage
@@ -15,11 +16,14 @@ from fpsgl.app.progress import progress
 from fpsgl.app.route import Waypoint, follow, load_route
 from fpsgl.app.simulation import ASSETS, LevelFile, Simulation
 from fpsgl.control import Input, Settings, load_settings
+from fpsgl.errors import LoadError
 from fpsgl.render import ContextError, Renderer
-from fpsgl.scene import Camera
+from fpsgl.scene import Camera, Scene
+from fpsgl.scene.values import Vector
 
 STILL_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 STILL_QUALITY, FILM_QUALITY = 92, 60
+OVERVIEW_DIRECTION = (0.48, 0.36, 0.8)
 
 
 def save_shot(
@@ -36,24 +40,28 @@ def save_shot(
     if output.suffix.lower() not in STILL_FORMATS:
         raise UsageError(f"{output} must end in one of {', '.join(STILL_FORMATS)}")
     check_output(output)
-    level = level_file.load(settings)
-    check_output(output, level.files)
-    if eye is not None and target is None:
-        target = level.spawn
-    simulation = Simulation.start(level, settings)
-    camera = simulation.player.camera()
-    if target is None:
-        avatar = stage.load_avatar(character, settings)
-        avatar.move_to(level.scene)
-        simulation.step(Input())  # finds the ground, so that the body stands
-        stage.pose(simulation, avatar, 1, DT)
+    try:
+        level = level_file.load(settings)
+    except LoadError:  # a model with no floor can still be looked at; a broken file fails again here
+        scene, files = level_file.load_scene()
+        camera, focus = _overview(scene, settings.camera.fov)
     else:
+        scene, files, focus = level.scene, level.files, level.spawn
+        simulation = Simulation.start(level, settings)
+        camera = simulation.player.camera()
+        if eye is None and target is None:
+            avatar = stage.load_avatar(character, settings)
+            avatar.move_to(scene)
+            simulation.step(Input())  # finds the ground, so that the body stands
+            camera = stage.pose(simulation, avatar, 1, DT)
+    check_output(output, (*files, *(LevelFile(character).load_scene()[1] if character else ())))
+    if eye or target:
         try:
-            camera = Camera.look_at(camera.position if eye is None else eye, target, fov=camera.fov)
-        except ValueError as error:
-            raise UsageError(f"{error}; give --eye and --target as two different points") from None
+            camera = Camera.look_at(eye or camera.position, target or focus, fov=camera.fov)
+        except ValueError:
+            raise UsageError("--eye and --target must be two different points") from None
     with _renderer(quality) as renderer:
-        picture = Image.fromarray(renderer.capture(level.scene, camera, size=size).color)
+        picture = Image.fromarray(renderer.capture(scene, camera, size=size).color)
     data = io.BytesIO()
     picture.save(data, STILL_FORMATS[output.suffix.lower()], quality=STILL_QUALITY)
     write_atomically(output, data.getvalue())
@@ -76,6 +84,15 @@ def save_tour(output: Path, size: tuple[int, int], fps: float, quality: str | No
 
         _Film(frames(), count).save(data, "WEBP", save_all=True, duration=1000 / fps, quality=FILM_QUALITY, method=2)
     write_atomically(output, data.getvalue())
+
+
+def _overview(scene: Scene, fov: float) -> tuple[Camera, Vector]:
+    """A camera that has all of the scene's triangles in view, and their middle."""
+    vertices, _ = scene.triangles()
+    low, high = (vertices.min(axis=0), vertices.max(axis=0)) if len(vertices) else (-np.ones(3), np.ones(3))
+    middle, radius = (low + high) / 2, float(np.linalg.norm(high - low)) / 2 or 1
+    eye = middle + np.array(OVERVIEW_DIRECTION) * radius / math.sin(math.radians(fov / 2))
+    return Camera.look_at(eye, middle, fov=fov), tuple(middle)
 
 
 def _renderer(quality: str | None) -> Renderer:

@@ -11,7 +11,9 @@ from fpsgl.app.clock import DT
 from fpsgl.app.progress import progress
 from fpsgl.app.trace import Trace
 from fpsgl.control import Event, Input, Player, RecordedLevel, Recorder, Settings, fingerprint
+from fpsgl.formats import load_scene_and_files
 from fpsgl.level import Level, load_level
+from fpsgl.scene import Scene
 
 ASSETS = Path(str(files("fpsgl.assets")))
 log = logging.getLogger(__name__)
@@ -29,11 +31,19 @@ class LevelFile:
     def name(self) -> str:
         return self.path.name if self.path else "playground"
 
+    @property
+    def _file(self) -> Path:
+        return self.path or ASSETS / "playground.glb"
+
+    def load_scene(self) -> tuple[Scene, tuple[Path, ...]]:
+        """Only to look at, with the files that it was read from."""
+        return load_scene_and_files(self._file, self.scale, self.up, None)
+
     def load(self, settings: Settings) -> Level:
         """The settings give the size of the body that must fit at the spawn."""
         with progress(self.name) as report:
             level = load_level(
-                self.path or ASSETS / "playground.glb",
+                self._file,
                 self.scale,
                 up=self.up,
                 progress=report,

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from fpsgl.app import sounds, stage
-from fpsgl.app.clock import Clock
+from fpsgl.app.clock import LONGEST_FRAME
 from fpsgl.app.playback import Playback
 from fpsgl.app.screen import Screen
 from fpsgl.audio import Audio
@@ -27,18 +27,21 @@ def watch(playback: Playback, size: tuple[int, int], quality: str | None, charac
             sounds.set_clips(audio, settings)
         if not mute:
             audio.open()
-        clock = Clock()
+        now = last_tick = 0.0  # a recording made from Python may have any tick rate
         for seconds in screen.frames():
             for _ in screen.poll(seconds):  # only the screen's own keys work here
                 pass
-            for _ in range(clock.advance(seconds)):
+            now += min(seconds, LONGEST_FRAME)
+            while simulation.time <= now:
+                last_tick = simulation.time
                 if (events := next(ticks, None)) is None:
                     return
                 for event in events:
                     sounds.sound(audio, simulation, event)
                 screen.workings.sample(simulation.player)
+            alpha = (now - last_tick) / (simulation.time - last_tick)
             screen.hud.text = f"Replay  {simulation.time:.0f} / {recording.duration:.0f} s"
-            camera = stage.pose(simulation, avatar, clock.alpha, seconds)
+            camera = stage.pose(simulation, avatar, alpha, seconds)
             draw_scene = partial(screen.renderer.draw, simulation.level.scene, camera)
             problems = () if playback.faithful else (playback.verdict.capitalize(),)
-            screen.show(simulation.player, clock.alpha, seconds, draw_scene, problems=problems)
+            screen.show(simulation.player, alpha, seconds, draw_scene, problems=problems)

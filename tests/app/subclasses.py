@@ -98,7 +98,9 @@ class Winner(example["Game"]):
         for x, y, z in example["BALLOONS"]:
             self.shoot(Camera.look_at((x, 1.7, z + 1), (x, y, z)))
         self.play(doorstep, 200, move=(0, 1))
-        self.report = {"locked_out": locked_out, "text": self.hud.text}
+        ball = self.level.add_sphere(0.3, (0, 9, 0))
+        self.shoot(Camera.look_at((0, 9, 2), ball.position))
+        self.report = {"locked_out": locked_out, "text": self.hud.text, "shot_ball": ball.velocity}
         self.close()
 
 

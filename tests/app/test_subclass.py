@@ -53,4 +53,5 @@ def test_a_long_stall_is_dropped_and_not_caught_up(probe):
 def test_the_small_game_can_be_won_and_only_in_order(display, tmp_path):
     report = report_of("Winner", display, tmp_path)
     assert report["locked_out"]
+    assert report["shot_ball"][2] < -1
     assert report["text"].startswith("You won")
