@@ -136,6 +136,7 @@ cdef bint step_aside(Mover* mover) noexcept nogil:
     """Gets clear of other characters. Where they hem it in, it leans into them, and they give way in their turn."""
     cdef Body* body = mover.body
     cdef Vec3 start = body.position, away
+    cdef bint coincides
     cdef Contact hit
     if separate(mover, CHARACTERS, MESHES | PROPS, CONTACT_DISTANCE, body.radius):
         return True
