@@ -39,15 +39,15 @@ vec4 sample_map(sampler2D map, int slot, int flags) {
     return texture(map, vec2((flags & MIRROR_U) != 0 ? folded.x : uv.x, (flags & MIRROR_V) != 0 ? folded.y : uv.y));
 }
 
-vec3 unit(vec3 v) {
+vec3 unit_or_zero(vec3 v) {
     return v * inversesqrt(dot(v, v) + 1e-36);
 }
 
 vec3 face_normal() {
 #ifdef NO_FACES
-    return unit(-v_relative);
+    return unit_or_zero(-v_relative);
 #else
-    return unit(cross(dFdx(v_relative), dFdy(v_relative)));
+    return unit_or_zero(cross(dFdx(v_relative), dFdy(v_relative)));
 #endif
 }
 
@@ -55,9 +55,9 @@ vec3 smooth_normal() {
 #ifndef NORMALS
     return face_normal();
 #elif defined(DOUBLE_SIDED)
-    return unit(gl_FrontFacing ? v_normal : -v_normal);
+    return unit_or_zero(gl_FrontFacing ? v_normal : -v_normal);
 #else
-    return unit(v_normal);
+    return unit_or_zero(v_normal);
 #endif
 }
 
@@ -65,7 +65,7 @@ vec3 smooth_normal() {
 vec3 mapped_normal(vec3 normal) {
     vec3 bump = sample_map(normal_map, 2, NORMAL_MAP).xyz * 2.0 - 1.0;
 #ifdef TANGENTS
-    vec3 tangent = unit(v_tangent.xyz - normal * dot(normal, v_tangent.xyz));
+    vec3 tangent = unit_or_zero(v_tangent.xyz - normal * dot(normal, v_tangent.xyz));
     vec3 bitangent = cross(normal, tangent) * v_tangent.w;
     tangent *= gl_FrontFacing ? 1.0 : -1.0;
 #else
@@ -73,10 +73,10 @@ vec3 mapped_normal(vec3 normal) {
     vec2 uv = map_uv(2, NORMAL_MAP), uv_dx = dFdx(uv), uv_dy = dFdy(uv);
     vec3 across = cross(dFdy(v_relative), normal), along = cross(normal, dFdx(v_relative));
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    vec3 tangent = side * unit(across * uv_dx.x + along * uv_dy.x);
-    vec3 bitangent = -side * unit(across * uv_dx.y + along * uv_dy.y);
+    vec3 tangent = side * unit_or_zero(across * uv_dx.x + along * uv_dy.x);
+    vec3 bitangent = -side * unit_or_zero(across * uv_dx.y + along * uv_dy.y);
 #endif
-    return unit((tangent * bump.x + bitangent * bump.y) * u_strengths.x + normal * bump.z);
+    return unit_or_zero((tangent * bump.x + bitangent * bump.y) * u_strengths.x + normal * bump.z);
 }
 #endif
 
@@ -88,7 +88,8 @@ Surface read_surface(vec3 to_eye, vec3 normal) {
     Surface s = Surface(v_relative + view.origin.xyz, to_eye, v_uvs.xy, normal, base.rgb, base.a * u_factors.x,
                         u_factors.y, u_factors.z, 1.0, u_emissive);
 #ifdef GRID
-    s.color *= grid_shade(v_grid);
+    const float WHITEST = 0.7;  // in the sun, anything whiter washes out its grid
+    s.color *= grid_shade(v_grid) * WHITEST / max(min(s.color.r, min(s.color.g, s.color.b)), WHITEST);
 #endif
 #ifdef METALLIC_ROUGHNESS_MAP
     vec4 finish = sample_map(metallic_roughness_map, 1, METALLIC_ROUGHNESS_MAP);
@@ -125,7 +126,15 @@ float nearby_occlusion(float depth) {
     return total.x / total.y;
 }
 
-vec3 shade(Surface s, float depth) {
+// A soft patch under a character, which would seem to float wherever the sun does not reach.
+float footing_shade(vec3 normal) {
+    const float DEPTH = 0.6;
+    vec3 offset = v_relative - frame.footing.xyz;
+    float within = max(1.0 - dot(offset, offset) / frame.footing.w, 0.0);
+    return 1.0 - DEPTH * within * within * max(normal.y, 0.0);
+}
+
+vec3 light_surface(Surface s, float depth) {
     float sun = 1.0;
 #ifdef CASCADES
     sun = sun_visibility(v_relative, face_normal());
@@ -133,6 +142,7 @@ vec3 shade(Surface s, float depth) {
 #ifdef SCREEN_OCCLUSION
     s.occlusion *= nearby_occlusion(depth);
 #endif
+    s.occlusion *= footing_shade(s.normal);
     vec3 light = s.emissive + sky_light(s, depth) * s.occlusion;
     light += frame.sun_color.rgb * sun * direct_light(s, frame.sun_direction.xyz);
 #ifdef LAMPS
@@ -142,7 +152,7 @@ vec3 shade(Surface s, float depth) {
 }
 
 void main() {
-    const float SOLID_ALPHA = 0.5;  // from here up, a blended surface casts shadows and shows in depth and ids
+    const float SOLID_ALPHA = 0.51;  // clearly over a half, a blended surface casts shadows and shows in depth and ids
     float squared = dot(v_relative, v_relative) + 1e-20, nearness = inversesqrt(squared);
     Surface s = read_surface(-v_relative * nearness, smooth_normal());
     float depth = dot(v_relative, frame.forward.xyz), alpha = 1.0;
@@ -155,7 +165,7 @@ void main() {
 #elif defined(UNLIT)
     out_color = vec4(encode_srgb(s.color), alpha * v_item.y);
 #else
-    vec3 shown = encode_srgb_quickly(tone_map(shade(s, depth) * frame.sun_color.w));
+    vec3 shown = encode_srgb_quickly(tone_map(light_surface(s, depth) * frame.sun_color.w));
     float haze = frame.fog_density * squared * nearness, clearness = 1.0 / (1.0 + haze * (0.5 + 0.5 * haze));
     out_color = vec4(mix(frame.shown_horizon.rgb, shown, clearness), alpha * v_item.y);
 #endif

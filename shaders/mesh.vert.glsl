@@ -36,7 +36,7 @@ void main() {
     v_color *= in_color;
 #endif
 #ifdef MORPH
-    morph(v);
+    apply_morphs(v);
 #endif
 #ifdef VERTEX_HOOK
     vertex(v);

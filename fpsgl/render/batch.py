@@ -19,7 +19,7 @@ _serials = count(1)
 
 class BatchKey(NamedTuple):
     mesh: Mesh
-    style: Style
+    group: object  # of materials, from the palette
     grid: bool
     posed_node: int  # the id of the node whose skin or morph weights bend it, or 0
     skinned: bool
@@ -34,9 +34,9 @@ class Pass(NamedTuple):
 
 
 class Batch(Owner):
-    def __init__(self, device: Device, key: BatchKey, clustered: bool) -> None:
+    def __init__(self, device: Device, key: BatchKey, style: Style, clustered: bool) -> None:
         super().__init__()
-        self._device, self.key, self.style, self.serial = device, key, key.style, next(_serials)
+        self._device, self.key, self.style, self.serial = device, key, style, next(_serials)
         self.mesh: GpuMesh = device.meshes.get(key.mesh, lambda: GpuMesh(device, key.mesh))
         self.pieces = self.mesh.pieces(key.mesh, clustered)
         self._items = self.own(device.ctx.buffer(reserve=80, dynamic=True))
@@ -74,7 +74,7 @@ class Batch(Owner):
     def _defines(self, job: Pass) -> tuple[str, ...]:
         """Only those that matter to the job, since each set is compiled on its own."""
         style, defines = self.style, set(job.defines)
-        if job.shades or style.shader or style.blended or "MASK" in style.defines:
+        if job.shades or style.has_holes:
             defines |= {*style.defines, *self.mesh.defines}
         if not (style.shader or any(style.maps)):
             defines -= {"UVS", "UVS2"}

@@ -11,6 +11,7 @@ from fpsgl.render.resources import Owner, WeakCache
 from fpsgl.scene.values import Array
 
 GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB = 0x864F, 0x8DB9
+OVER = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
 TABLE_WIDTH = 2048  # of the float textures that hold lists of numbers; a power of two
 
 
@@ -22,7 +23,7 @@ class Unit(IntEnum):
     pose = 7
     morphs = 8
     custom = 9
-    end = 16
+    end = 15  # moderngl uploads through the last unit, which may be this one
 
 
 class VertexArrays:

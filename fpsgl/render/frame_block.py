@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from fpsgl.render.quality import MAX_CASCADES, MAX_LAMPS
+from fpsgl.render.stage import Stage
 from fpsgl.scene import Camera, Environment, Light, Scene
 from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.table import VISIBLE
@@ -12,12 +13,13 @@ from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
 CAMERA, SUN, AMBIENT, REFLECTED, SHOWN, SCALARS = slice(3), slice(3, 5), slice(5, 9), slice(9, 12), slice(12, 16), 16
-SHADOWS = slice(17, 22 + MAX_CASCADES)
+FOOTING, SHADOWS = 17, slice(18, 23 + MAX_CASCADES)
 LAMPS = slice(SHADOWS.stop, SHADOWS.stop + 3 * MAX_LAMPS)
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 SKY_SATURATION = 0.38  # of its light: the eye adapts to blue shade, but a screen does not
 AMBIENT_SLANT = np.array([0.32, 0.26, 0.17])  # shade is brighter and warmer on the sun's side, so walls differ
+FOOTING_RADIUS = 0.36  # of a character's longest side
 DAYLIGHT = 1.5  # the sun's intensity from which its disc is drawn in full
 FAINTEST_LIGHT = 0.002  # where a lamp with no range is taken to end, when culling
 FADE_BAND = 0.5  # lamps less than this much more important than the first one left out are dimmed, and never pop
@@ -59,6 +61,18 @@ class FrameBlock:
         self.rows[SHOWN][:3, :3] = shown
         self.rows[SCALARS, :2] = 1 / environment.fog_distance, environment.clouds
 
+    def set_footing(self, stage: Stage) -> None:
+        """Finds the nearest skinned thing, taking together parts that overlap it."""
+        self.rows[FOOTING] = 0, 0, 0, 1e-12
+        if len(items := np.flatnonzero(stage.skinned & stage.moving_casters)):
+            centres, halves = stage.centres[items], stage.halves[items]
+            nearest = np.linalg.norm(centres - self._eye, axis=1).argmin()
+            low, high = stage.bounds_of(
+                items[(np.abs(centres - centres[nearest]) <= halves + halves[nearest]).all(axis=1)]
+            )
+            under = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2])
+            self.rows[FOOTING] = *(under - self._eye), (FOOTING_RADIUS * (high - low).max()) ** 2 + 1e-12
+
     def set_shadows(self, rows: Array, size: int) -> None:
         self.rows[SHADOWS], self.rows[SCALARS, 3] = rows, 1 / size
 
@@ -67,7 +81,7 @@ class FrameBlock:
         if not self._lamps:
             return
         lamps = np.array([_lamp(light, matrix) for light, matrix in self._lamps])
-        lamps[:, 1, :3] = srgb_to_linear([light.color for light, _ in self._lamps])
+        lamps[:, 1, :3] = srgb_to_linear(np.array([light.color for light, _ in self._lamps]))
         lamps[:, 1, :3] *= [[light.intensity / math.pi] for light, _ in self._lamps]
         power, local = lamps[:, 1, :3].max(axis=1), lamps[:, 0, 3] > 0
         reach = np.minimum([light.range for light, _ in self._lamps], np.sqrt(power / FAINTEST_LIGHT))

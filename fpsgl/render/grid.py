@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fpsgl.scene import Mesh, Node, Scene
+from fpsgl.scene import Material, Mesh, Node, Scene
 from fpsgl.scene.values import Array
 
 SMALLEST_GRIDDED = 1.5  # metres along a part's longest side; anything smaller is a prop
@@ -17,26 +17,28 @@ class GridAnchors:
         self._ids = np.zeros(0, np.int64)
         self._matrices = np.zeros((0, 4, 4))
 
-    def measure(self, scene: Scene, parts: list[tuple[Node, Mesh]]) -> tuple[list[bool], Array]:
+    def measure(self, scene: Scene, parts: list[tuple[Node, Mesh, Material]], rows: Array) -> tuple[list[bool], Array]:
         """For each part: whether it is scenery, and the offset of its grid."""
         table = scene._table
         matrices, known = table.world.copy(), np.flatnonzero(self._ids == table.ids[: len(self._ids)])
         matrices[known] = self._matrices[known]
         self._ids, self._matrices = table.ids.copy(), matrices
 
-        matrices = matrices[[node._row for node, _ in parts]]
+        matrices = matrices[rows]
         scales = np.linalg.norm(matrices[:, :3, :3], axis=2)
         offsets = np.einsum("nij,nj->ni", matrices[:, :3, :3], matrices[:, 3, :3]) / np.where(scales > 0, scales, 1)
-        sizes = {mesh: np.ptp(mesh.bounds, axis=0) * bool(len(mesh.triangles)) for mesh in {mesh for _, mesh in parts}}
-        scales *= np.reshape([sizes[mesh] for _, mesh in parts], (-1, 3))
-        for index, (node, _) in enumerate(parts):
+        sizes = {
+            mesh: np.ptp(mesh.bounds, axis=0) * bool(len(mesh.triangles)) for mesh in {mesh for _, mesh, _ in parts}
+        }
+        scales *= np.reshape([sizes[mesh] for _, mesh, _ in parts], (-1, 3))
+        for index, (node, _, _) in enumerate(parts):
             if node.instances is not None and len(node.instances):
                 scales[index] *= np.linalg.norm(node.instances[0, :3, :3], axis=1)
-        lengths, triangles = scales.max(axis=1), np.array([len(mesh.indices) for _, mesh in parts])
+        lengths, triangles = scales.max(axis=1), np.array([len(mesh.indices) for _, mesh, _ in parts])
         furniture = (lengths < LARGEST_FURNITURE) & (triangles > FURNITURE_DETAIL * lengths**2)
         large = ((lengths >= SMALLEST_GRIDDED) & ~furniture).tolist()
         if skeletons := _skeletons(scene):
-            large = [is_large and node not in skeletons for is_large, (node, _) in zip(large, parts, strict=True)]
+            large = [is_large and node not in skeletons for is_large, (node, _, _) in zip(large, parts, strict=True)]
         return large, offsets % GRID_PERIOD
 
 

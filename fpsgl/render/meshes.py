@@ -61,7 +61,7 @@ class GpuMesh(Owner):
             self.defines += defines
 
     def pieces(self, mesh: Mesh, clustered: bool) -> Pieces:
-        clustered = clustered and len(mesh.triangles) > CLUSTER_TRIANGLES
+        clustered = clustered and len(mesh.triangles) > 2 * CLUSTER_TRIANGLES
         if clustered not in self._pieces:
             indices, counts, bounds = mesh.indices, np.array([mesh.indices.size]), mesh.bounds[None]
             if clustered:

@@ -29,18 +29,18 @@ class Painter:
         """Draws the items in the order given. Neighbours that share a batch and a winding share a call."""
         if not len(items):
             return
-        ctx, runs = self._ctx, stage.batch_of[items] * 2 + stage.mirrored[items]
+        ctx, runs = self._ctx, stage.items.batch_of[items] * 2 + stage.mirrored[items]
         starts = np.flatnonzero(np.diff(runs, prepend=-1))
-        records, ranges = stage.items.take(items, axis=0), stage.ranges.take(items, axis=0)
+        records, ranges = stage.records.take(items, axis=0), stage.items.ranges.take(items, axis=0)
         self.stats.triangles += int(ranges[:, 1].sum()) // 3
         applied = None
         for run, start, end in zip(
             runs[starts].tolist(), starts.tolist(), [*starts[1:].tolist(), len(items)], strict=True
         ):
-            batch = stage.batches[run // 2]
+            batch = stage.items.batches[run // 2]
             style, program = batch.style, batch.program(job)
-            if applied != (program, style):
-                applied = program, style
+            if applied != (program, batch.key.group):
+                applied = program, batch.key.group
                 style.apply(program, self._textures)
                 program.set("shadow_map", Unit.shadow_map)
                 program.set("screen_occlusion", Unit.screen_occlusion)

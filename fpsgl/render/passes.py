@@ -7,7 +7,7 @@ import numpy as np
 
 from fpsgl.render import visibility
 from fpsgl.render.batch import Pass
-from fpsgl.render.device import Device, Unit
+from fpsgl.render.device import OVER, Device, Unit
 from fpsgl.render.frame_block import FrameBlock
 from fpsgl.render.overlay import Overlay
 from fpsgl.render.painter import Painter
@@ -22,7 +22,7 @@ from fpsgl.scene.values import Array
 
 DEPTH_PASS = Pass(("DEPTH_PASS",))
 TEXELS_A_PIXEL, SMALLEST_SHADOW_MAP = 8, 512
-SOLID_OPACITY = 0.5  # as SOLID_ALPHA in shaders/mesh.frag.glsl
+SOLID_OPACITY = 0.51  # as SOLID_ALPHA in shaders/mesh.frag.glsl
 
 
 class Passes(Owner):
@@ -82,7 +82,7 @@ class Passes(Owner):
         ctx.enable(moderngl.BLEND)
         if faded.any():
             # Its depth goes first, so that only the nearest surface shows, and not the limbs behind it.
-            for ctx.blend_func in (moderngl.ZERO, moderngl.ONE), moderngl.DEFAULT_BLENDING:
+            for ctx.blend_func in (moderngl.ZERO, moderngl.ONE), OVER:
                 self._painter.draw(stage, np.flatnonzero(faded), shade)
         canvas.depth_mask = False
         try:
@@ -100,6 +100,7 @@ class Passes(Owner):
         """Draws the shadows and fills the frame block. Returns the defines that shading needs."""
         quality, block = self.quality, FrameBlock(scene, stage.lamp_ids, camera, size[0] / size[1])
         block.choose_lamps(planes, quality.lamps)
+        block.set_footing(stage)
         defines = ["LAMPS"] if block.has_lamps else []
         if quality.cascades and block.has_sun:
             self._device.fill_block("Frame", block.rows)  # a material's own shader may read it while casting

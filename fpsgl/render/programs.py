@@ -5,15 +5,15 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import moderngl
 
-from fpsgl import shaders
 from fpsgl.scene import Shader
 
-SHADERS = Path(shaders.__file__).parent
+SHADERS = Path(str(import_module("fpsgl.shaders").__file__)).parent
 BLOCK_BINDINGS = {"View": 0, "Frame": 1}
 INLINE_SOURCE = "<shader source>"
 
@@ -118,10 +118,7 @@ class Programs:
             paths.add(path)
             if path not in texts:
                 self._stamps[path] = _stamp(path)
-                try:
-                    texts[path] = path.read_text(encoding="utf-8-sig", errors="replace")
-                except OSError as error:
-                    raise ShaderError(f"{path}: {error.strerror}") from None
+                texts[path] = _read(path)
             return texts[path]
 
         stages = {stage: list(_assemble(recipe, stage, read)) for stage in _HOOKS}
@@ -131,10 +128,12 @@ class Programs:
         except moderngl.Error as error:
             report = str(error)
         chunks = stages["vertex" if "vertex_shader" in report else "fragment"]
-        if found := _LOGGED_ERROR.search(report):
-            raise ShaderError(f"{_origin(chunks, int(found[1]))}: {found[2]}")
         name = recipe.fragment if recipe.shader is None else recipe.shader.path or INLINE_SOURCE
-        raise ShaderError(f"{name}: {' '.join(report.replace('=', '').split())}")
+        if not (found := _LOGGED_ERROR.search(report)):
+            raise ShaderError(f"{name}: {' '.join(report.replace('=', '').split())}")
+        origin = _origin(chunks, int(found[1]))
+        may_clash = recipe.shader is not None and origin.startswith(str(SHADERS))
+        raise ShaderError(f"{origin}: {found[2].strip()}" + (f" (compiled with {name})" if may_clash else ""))
 
     def release(self) -> None:
         while self._programs:
@@ -183,6 +182,17 @@ def _split(text: str) -> list[str]:
 def _origin(chunks: list[Chunk], line: int) -> str:
     places = [f"{file}:{first + offset}" for file, first, text in chunks for offset in range(text.count("\n") + 1)]
     return places[min(line, len(places)) - 1]
+
+
+def _read(path: Path) -> str:
+    try:
+        if path.is_relative_to(SHADERS):
+            return path.read_text("utf-8")
+        from charset_normalizer import from_path  # here, because most programs have no shaders of their own
+
+        return str(from_path(path).best())
+    except OSError as error:
+        raise ShaderError(f"{path}: {error.strerror}") from None
 
 
 def _stamp(path: Path) -> object:

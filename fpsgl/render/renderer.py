@@ -1,17 +1,18 @@
 """The renderer's public face."""
 
+import gc
 import math
 import operator
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Self
+from typing import Any, Self
 
 import moderngl
 
 from fpsgl.render.context import check_version, headless_context, is_software
 from fpsgl.render.debug import Debug
-from fpsgl.render.device import GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB, Device, Unit
+from fpsgl.render.device import GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB, OVER, Device, Unit
 from fpsgl.render.overlay import Overlay
 from fpsgl.render.painter import Painter, Stats
 from fpsgl.render.passes import Passes
@@ -44,6 +45,8 @@ class Renderer:
         self._device = self._resources.own(Device(self.ctx))
         self._textures = self._resources.own(Textures(self._device))
         self._stages = self._resources.own(WeakCache[Stage]())
+        self._expected_scenes = 2
+        self._no_framebuffer = self.ctx.detect_framebuffer(0)
         self._overlay = self._resources.own(Overlay(self._device))
         self._painter = Painter(self._device, self._textures)
         self._passes = Passes(self._device, self._painter, self._overlay, self._quality)
@@ -96,7 +99,8 @@ class Renderer:
             resource.release()
         self._thread = None
         if self._owns_context:
-            self.ctx.__exit__(None, None, None)  # a context is not destroyed while it is current
+            # A context is not destroyed while it is current.
+            self.ctx.__exit__(None, None, None)  # type: ignore[no-untyped-call]
             self.ctx.release()
 
     def __enter__(self) -> Self:
@@ -111,25 +115,27 @@ class Renderer:
         if self._owns_context:
             if self._thread != threading.get_ident():
                 raise RuntimeError("a headless renderer works only on the thread that made it: make one in each thread")
-            self.ctx.__enter__()
+            self.ctx.__enter__()  # type: ignore[no-untyped-call]
 
     @contextmanager
     def _drawing(self) -> Iterator[moderngl.Framebuffer | None]:
         """Starts from known GL state, and leaves it as the docs say, even after an error."""
         self._make_current()
-        ctx, destination = self.ctx, self.ctx.fbo
-        if destination is not None and isinstance(destination.mglo, moderngl.InvalidObject):  # type: ignore[attr-defined]
-            destination = None
+        ctx: Any = self.ctx
+        used = ctx.fbo
+        # Inside a moderngl scope, only the inner object knows what is bound.
+        bound = None if used is None or isinstance(used.mglo, moderngl.InvalidObject) else ctx.mglo.fbo
+        # moderngl rebinds the last framebuffer when it makes one, so that must never be one that was released.
+        resting = self._no_framebuffer if bound is None else bound
+        resting.use()
         self._reset_state()
         ctx.depth_func = "<="
         try:
-            yield destination
+            yield bound
         finally:
             self._reset_state()
-            if destination is None:
-                ctx.fbo = None  # type: ignore[assignment]
-            else:
-                destination.use()
+            resting.use()
+            ctx.fbo = used
 
     def _reset_state(self) -> None:
         ctx = self.ctx
@@ -137,7 +143,7 @@ class Renderer:
         ctx.disable_direct(GL_FRAMEBUFFER_SRGB)
         ctx.disable_direct(GL_DEPTH_CLAMP)
         ctx.depth_func, ctx.front_face, ctx.cull_face, ctx.wireframe = "<", "ccw", "back", False
-        ctx.blend_func, ctx.blend_equation = moderngl.DEFAULT_BLENDING, moderngl.FUNC_ADD
+        ctx.blend_func, ctx.blend_equation = OVER, moderngl.FUNC_ADD  # type: ignore[assignment]
         ctx.polygon_offset = 0.0, 0.0
         ctx.clear_samplers(0, Unit.end)
 
@@ -160,11 +166,16 @@ class Renderer:
             self.ctx.depth_func = "1"
             self._device.cover("present", color=targets.color, depth=targets.depth)
         self.ctx.enable_only(moderngl.BLEND)
+        self.ctx.blend_func = *OVER, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]  # alpha stays 1
         self._overlay.draw_labels(labels, to_clip, shown_size)
         return targets
 
     def _prepare(self) -> None:
         """Catches up with what changed since the last frame: dead objects, saved shaders and the quality."""
+        # A dropped scene is a cycle of references, and Python's collector cannot see the GPU memory that it holds.
+        if len(self._stages) > self._expected_scenes:
+            gc.collect()
+            self._expected_scenes = 2 * len(self._stages) + 1
         self._stages.collect()
         self._device.meshes.collect()
         self._textures.collect()
@@ -179,7 +190,7 @@ class Renderer:
     def _targets_for(self, size: tuple[int, int]) -> Targets:
         samples = min(self._quality.samples, self.ctx.max_samples)
         key = size, 1 << (samples.bit_length() - 1) if samples > 1 else 0
-        self._targets[key] = self._targets.pop(key, None) or Targets(self._device, *key)
+        self._targets[key] = self._targets.pop(key) if key in self._targets else Targets(self._device, *key)
         if len(self._targets) > KEPT_SIZES:
             self._targets.pop(next(iter(self._targets))).release()
         return self._targets[key]

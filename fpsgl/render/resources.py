@@ -37,6 +37,9 @@ class WeakCache(Generic[T]):
         self._entries: dict[int, tuple[weakref.ref[object], T]] = {}
         self._orphans: list[T] = []
 
+    def __len__(self) -> int:
+        return len(self._entries)
+
     def get(self, key: object, make: Callable[[], T]) -> T:
         number, entries, orphans = id(key), self._entries, self._orphans
         if number not in entries:

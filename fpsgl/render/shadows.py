@@ -19,6 +19,7 @@ from fpsgl.render.quality import MAX_CASCADES, Quality
 from fpsgl.render.resources import Owner
 from fpsgl.render.stage import Stage
 from fpsgl.render.visibility import frustum_planes, inside
+from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
 CASCADE_RATIO = 4.0  # of each reach to the one inside it
@@ -137,6 +138,5 @@ class Shadows(Owner):
 
 def _light_axes(to_sun: Array) -> Array:
     """Columns: across the map, up it, and along the light."""
-    across = np.cross((0, 1, 0) if abs(to_sun[1]) < 0.999 else (0, 0, 1), to_sun)
-    across /= np.linalg.norm(across)
+    across = normalized(np.cross((0, 1, 0) if abs(to_sun[1]) < 0.999 else (0, 0, 1), to_sun))
     return np.column_stack([across, np.cross(to_sun, across), -to_sun])

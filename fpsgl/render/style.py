@@ -18,13 +18,6 @@ _COLOR_MAPS = ("color_map", "emissive_map")
 _NUMBER_TYPES = {"f": "f4", "i": "i4", "I": "u4", "d": "f8"}
 
 
-class OwnUniforms:
-    """A material's dictionary of uniforms, which may change at any time. It is equal only to itself."""
-
-    def __init__(self, values: dict[str, Any]) -> None:
-        self.values = values
-
-
 class Style(NamedTuple):
     """All of a material but its colour. Copies of a mesh in equal styles are drawn in one call."""
 
@@ -36,7 +29,7 @@ class Style(NamedTuple):
     matte: bool
     grid: bool | None  # None leaves it to the size of the part
     shader: Shader | None
-    own_uniforms: OwnUniforms | None
+    own_uniforms: dict[str, Any] | None  # the material's own dictionary, which may change at any time
 
     @staticmethod
     def of(material: Material) -> "Style":
@@ -63,8 +56,18 @@ class Style(NamedTuple):
             matte=rough and not (material.metallic_roughness_map or material.shader),
             grid=material.grid if plain or material.grid is not None else False,
             shader=material.shader,
-            own_uniforms=material.shader and OwnUniforms(material.uniforms),
+            own_uniforms=material.uniforms if material.shader else None,
         )
+
+    @property
+    def form(self) -> "Style":
+        """Without the numbers, which can change with no new program."""
+        return self._replace(uniforms=(), own_uniforms=None)
+
+    @property
+    def has_holes(self) -> bool:
+        """Whether more than the mesh decides what it covers."""
+        return self.blended or "MASK" in self.defines or self.shader is not None
 
     def apply(self, program: Program, textures: Textures) -> None:
         for name, value in self.uniforms:
@@ -74,13 +77,10 @@ class Style(NamedTuple):
                 program.set(MAPS[unit], unit)
                 textures.bind(texture, unit, MAPS[unit] in _COLOR_MAPS)
         if self.shader is not None and self.own_uniforms is not None:
-            try:
-                _apply_own(self.own_uniforms.values, program, textures)
-            except (TypeError, ValueError) as error:
-                raise ShaderError(f"{self.shader.path or INLINE_SOURCE}: {error}") from None
+            _apply_own(self.shader, self.own_uniforms, program, textures)
 
 
-def _apply_own(values: dict[str, Any], program: Program, textures: Textures) -> None:
+def _apply_own(shader: Shader, values: dict[str, Any], program: Program, textures: Textures) -> None:
     # Materials that share a shader share its program, so what one set must not linger for the next.
     for name in program.defaults.keys() - values.keys():
         program.set(name, program.defaults[name])
@@ -91,15 +91,24 @@ def _apply_own(values: dict[str, Any], program: Program, textures: Textures) -> 
             continue
         if name not in program.defaults:
             program.defaults[name] = uniform.read()
-        if isinstance(value, Texture):
-            if (unit := next(units, None)) is None:
-                raise ValueError(f"a shader can have at most {Unit.end - Unit.custom} textures of its own")
-            textures.bind(value, unit, is_color=not name.endswith("_data"))
-            value = unit
-        numbers = np.asarray(value, _NUMBER_TYPES[uniform.fmt[-1]])
-        if numbers.size < uniform.dimension * uniform.array_length or numbers.size % uniform.dimension:
-            raise ValueError(f"{name} takes {uniform.dimension * uniform.array_length} numbers, not {numbers.size}")
-        program.set(name, numbers.tobytes())
+        try:
+            if isinstance(value, Texture):
+                if (unit := next(units, None)) is None:
+                    raise ValueError(f"a shader can have at most {Unit.end - Unit.custom} textures of its own")
+                textures.bind(value, unit, is_color=not name.endswith("_data"))
+                value = unit
+            program.set(name, _packed(value, uniform))
+        except (TypeError, ValueError) as error:
+            raise ShaderError(f"{shader.path or INLINE_SOURCE}: uniform {name}: {error}") from None
+
+
+def _packed(value: Any, uniform: Any) -> bytes:
+    numbers, wanted = np.asarray(value, _NUMBER_TYPES[uniform.fmt[-1]]), uniform.dimension * uniform.array_length
+    # The compiler may have dropped the tail of an array, so a list of whole elements may be longer.
+    is_list = numbers.ndim > 0 and numbers.size == len(numbers) * uniform.dimension
+    if value is None or numbers.size < wanted or (numbers.size > wanted and not is_list):
+        raise ValueError(f"it takes {wanted} numbers, not {value!r}")
+    return numbers.tobytes()
 
 
 def _flags(texture: Texture) -> int:

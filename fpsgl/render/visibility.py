@@ -23,8 +23,8 @@ def inside(stage: Stage, planes: Array) -> Array:
 
 def between_pixels(stage: Stage, to_clip: Array, size: tuple[int, int]) -> Array:
     """Which items certainly cover no pixel's centre, and so draw nothing without MSAA."""
-    if len(stage.items) < MANY_ITEMS:
-        return np.zeros(len(stage.items), bool)
+    if len(stage.records) < MANY_ITEMS:
+        return np.zeros(len(stage.records), bool)
     rows = to_clip.T[[0, 1, 3]]
     middle, spread = rows[:, :3] @ stage.centres.T + rows[:, 3:], np.abs(rows[:, :3]) @ stage.reaches.T
     ahead, half_size = middle[2] > spread[2], np.array(size)[:, None] / 2
@@ -39,25 +39,29 @@ def between_pixels(stage: Stage, to_clip: Array, size: tuple[int, int]) -> Array
 def shadow_shows(stage: Stage, planes: Array, eye: Array, to_sun: Array, pixel_angle: float) -> Array:
     """Which items may cast a shadow into the view that is more than a speck."""
     offsets = stage.centres - eye
-    nearest_squared = np.einsum("ni,ni->n", offsets, offsets) - np.einsum("ni,i->n", offsets, to_sun) ** 2
-    large = np.einsum("ni,ni->n", stage.reaches, stage.reaches) > nearest_squared * (SMALLEST_CASTER * pixel_angle) ** 2
+    nearest_squared = _lengths(offsets) ** 2 - np.einsum("ni,i->n", offsets, to_sun) ** 2
+    large = _lengths(stage.reaches) ** 2 > nearest_squared * (SMALLEST_CASTER * pixel_angle) ** 2
     # A shadow cannot come back in through a plane that the light is leaving.
     return np.asarray(large & inside(stage, planes[planes[:, :3] @ to_sun >= 0]))
 
 
 def nearest_first(stage: Stage, chosen: Array, eye: Array) -> Array:
-    """Batch by batch, each where its nearest item falls, so that hidden pixels fail the depth test unshaded."""
+    """So that hidden pixels fail the depth test unshaded. Copies of a mesh stay together, at their mean distance."""
     items = np.flatnonzero(chosen)
     if not len(items):
         return items
-    gaps = np.maximum(np.abs(stage.centres[items] - eye) - stage.halves[items], 0)
-    distances = np.einsum("ni,ni->n", gaps, gaps)
-    batches = stage.batch_of[items]
-    starts = np.flatnonzero(np.diff(batches, prepend=-1))
-    nearest = np.minimum.reduceat(distances, starts).repeat(np.diff(starts, append=len(items)))
-    return np.asarray(items[np.lexsort((distances, batches * 2 + stage.mirrored[items], nearest))])
+    offsets, halves = np.abs(stage.centres.take(items, axis=0) - eye), stage.halves.take(items, axis=0)
+    # The far corner counts too, or a wide floor would come before all that stands on it.
+    distances = 2 * _lengths(np.maximum(offsets - halves, 0)) + _lengths(offsets + halves)
+    runs = stage.items.batch_of[items] * 2 + stage.mirrored[items]
+    means = np.bincount(runs, distances)[runs] / np.bincount(runs)[runs]
+    return np.asarray(items[np.lexsort((distances, runs, np.where(stage.clustered[items], distances, means)))])
 
 
 def farthest_first(stage: Stage, chosen: Array, eye: Array) -> Array:
     items = np.flatnonzero(chosen)
-    return np.asarray(items[np.argsort(-np.linalg.norm(stage.centres[items] - eye, axis=1), kind="stable")])
+    return np.asarray(items[np.argsort(-_lengths(stage.centres[items] - eye), kind="stable")])
+
+
+def _lengths(vectors: Array) -> Array:
+    return np.asarray(np.sqrt(np.einsum("ni,ni->n", vectors, vectors)))

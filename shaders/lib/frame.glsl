@@ -14,6 +14,7 @@ layout(std140) uniform Frame {
     vec4 zenith, horizon, ground;   // linear, for reflections
     vec4 shown_zenith, shown_horizon, shown_ground, shown_sun;  // sRGB, as the sky is drawn
     float fog_density, clouds, lamp_count, shadow_texel;
+    vec4 footing;                   // under the nearest character, relative to the eye; w: its radius squared
     mat4 to_light;                  // from eye-relative positions to the sun's axes, about the shadows' focus
     vec4 cascade_reach;             // metres from the focus
     vec4 cascades[4];               // centre in the sun's axes; w: 1 / width
