@@ -64,9 +64,7 @@ class App:
         check_run_outputs(trace, record, [*self._settings_files, *filter(None, (level, character))])
         loaded = self._level_file.load(settings)
         if spawn is not None and vector(spawn, "spawn")[1] < loaded.floor_limit:
-            raise UsageError(
-                f"the spawn is below the level; its own is at {' '.join(f'{x:.2f}' for x in loaded.spawn)}"
-            )
+            raise UsageError("the spawn is below the level; its own is at {:.2f} {:.2f} {:.2f}".format(*loaded.spawn))
         self._level_watch = Watch(loaded.files)
         self._avatar = stage.load_avatar(character, settings)
         settings = self._avatar.adapt(settings)
@@ -89,7 +87,7 @@ class App:
             stack.enter_context(self.audio)
             if not mute:
                 self.audio.open()
-            self._resources = stack.pop_all()
+            self._resources: ExitStack | None = stack.pop_all()
         self._avatar.move_to(self.scene)
         self._avatar.attach(self.player)
         self._followed = self.player.settings
@@ -154,7 +152,10 @@ class App:
 
     def run(self) -> None:
         """Play until the window closes, then free everything."""
-        with self._resources:
+        resources, self._resources = self._resources, None
+        if resources is None:
+            raise RuntimeError("an App runs once; make a new one")
+        with resources:
             self.setup()
             clock = Clock()
             for seconds in self._screen.frames():

@@ -55,3 +55,16 @@ def test_the_small_game_can_be_won_and_only_in_order(display, tmp_path):
     assert report["locked_out"]
     assert report["shot_ball"][2] < -1
     assert report["text"].startswith("You won")
+
+
+def test_windows_and_a_headless_renderer_take_turns_in_one_process(display, tmp_path):
+    (tmp_path / "floor.obj").write_text(floor_obj())
+    (tmp_path / "turns.py").write_text("""
+import fpsgl, fpsgl.app, fpsgl.render
+renderer, scene = fpsgl.render.Renderer(quality="low"), fpsgl.load_scene("floor.obj")
+for _ in range(2):
+    fpsgl.app.play("floor.obj", size=(32, 32), mute=True)
+    print(round(renderer.capture(scene, fpsgl.Camera.look_at((0, 3, 0), (0, 0, 0)), (8, 8)).depth.min()))
+""")
+    result = display.run_briefly("turns.py", cwd=tmp_path)
+    assert (result.stdout.split(), result.stderr) == (["3", "3"], "")

@@ -1,6 +1,10 @@
 """moderngl-window's glfw window, with its callbacks turned into one queue of named events."""
 
+import ctypes
 import operator
+import os
+import sys
+from contextlib import suppress
 from typing import Any
 
 import glfw
@@ -8,6 +12,13 @@ from moderngl_window.context.glfw.window import Window as GlfwWindow
 
 from fpsgl.app.devices.events import KEYS, MOUSE_BUTTONS, Button, DeviceEvent, Motion, Text, Wheel
 from fpsgl.app.errors import DisplayError
+
+
+def _set_aside_headless_context() -> None:
+    """X11 ends the process if a window opens while a headless renderer's context is current."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # EGL is not loaded, so there is none
+            ctypes.CDLL("libEGL.so.1", os.RTLD_NOLOAD).eglReleaseThread()
 
 
 class Window(GlfwWindow):
@@ -21,6 +32,7 @@ class Window(GlfwWindow):
             raise DisplayError(
                 "no display for a window; run this on a desktop, or draw to a file with `fpsgl shot` or `fpsgl tour`"
             )
+        _set_aside_headless_context()
         try:
             super().__init__(title=title, size=size, gl_version=(3, 3))
         except Exception as error:  # glcontext raises the bare class
