@@ -1,11 +1,14 @@
+import random
 import re
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
 
 from fpsgl import Material, Mesh, Shader
-from fpsgl.render import Renderer, ShaderError, programs
+from fpsgl.render import Renderer, ShaderError, device, programs
+from fpsgl.scene.material import MAPS
 from tests.render.studio import (
     ABOVE,
     BLUE,
@@ -140,3 +143,25 @@ def test_the_built_in_shaders_reload_too(renderer, tmp_path, monkeypatch):
         assert middle(own, scene) == RED
         path.write_text(path.read_text().replace("vec4(color,", "vec4(color.bgr,"))
         assert middle(own, scene) == BLUE
+
+
+@pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslangValidator (Debian: glslang-tools)")
+def test_khronos_reference_compiler_accepts_every_shader_as_strict_glsl_330(tmp_path):
+    always = [f"TABLE_WIDTH {device.TABLE_WIDTH}"]
+    switches = (
+        "NORMALS UVS UVS2 TANGENTS COLORS MORPH SKIN NO_FACES DOUBLE_SIDED GRID MATTE LAMPS SCREEN_OCCLUSION MASK"
+    )
+    switches = [*switches.split(), *(f"{name.upper()} 7" for name in MAPS)]
+    recipes = [programs.Recipe(name, name) for name in ("restore", "lines", "label")]
+    recipes += [programs.Recipe("screen", name) for name in ("sky", "background", "occlusion", "blur", "present")]
+    dice = random.Random(0)
+    for job in ["SHADOW_PASS", "DEPTH_PASS", "UNLIT", "BLEND", "LIT", "LIT"] * 5:
+        shadows = [f"CASCADES {dice.randint(1, 4)}", f"SHADOW_TAPS {dice.randint(1, 3)}"] * dice.randint(0, 1)
+        defines = *always, job, *shadows, *dice.sample(switches, len(switches) // 2)
+        recipes.append(programs.Recipe("mesh", "mesh", defines, dice.choice([None, TINTED])))
+    for recipe in recipes:
+        paths = {"vertex": tmp_path / "shader.vert", "fragment": tmp_path / "shader.frag"}
+        for stage, path in paths.items():
+            path.write_text("\n".join(chunk.text for chunk in programs._assemble(recipe, stage, programs._read)))
+        done = subprocess.run(["glslangValidator", "-l", *paths.values()], capture_output=True, text=True)
+        assert (done.returncode, "WARNING" in done.stdout) == (0, False), f"{recipe}\n{done.stdout}"
