@@ -21,12 +21,13 @@ LEVEL_SIZE, BOXES_SIZE, FOV = (640, 360), (64, 64), 60
 CASES = {
     "level": "Level, 640x360, one 1024 shadow map",
     "level-sun": "The same, with the sun moving",
-    "boxes": "5,000 still boxes, 64x64",
-    "boxes-moving": "5,000 moving boxes, 64x64",
+    "boxes": "A field of 5,000 boxes, 64x64",
+    "boxes-moving": "The same, all moving",
+    "boxes-near": "Those boxes from close by",
+    "boxes-near-moving": "The same, all moving",
     "level-start": "Process start to the level's first frame",
     "box-start": "Process start to one box's first frame",
 }
-BOXES_EYE, BOXES_TARGET = (0, 110, 110), (0, 0, 0)  # all of them are in view
 
 Vector = tuple[float, float, float]
 Draw = Callable[[int], object]
@@ -34,6 +35,11 @@ Draw = Callable[[int], object]
 
 def box_position(index: int, frame: int) -> Vector:
     return index % 71 * 1.5 - 53, frame % 2 * 0.5, index // 71 * 1.5 - 53
+
+
+def boxes_view(case: str) -> tuple[Vector, Vector]:
+    """Eye and target. From afar all are in view and smaller than a pixel; from close by about half are in view."""
+    return (0, 12, 58) if "near" in case else (0, 110, 110), (0, 0, 30 if "near" in case else 0)
 
 
 def stroll(start: Vector, frame: int) -> tuple[Vector, Vector]:
@@ -70,9 +76,9 @@ def with_fpsgl(case: str, level: str, start: Vector) -> Draw:
     nodes = [scene.add(fpsgl.Mesh.box(), position=box_position(index, 0)) for index in range(count)]
 
     def draw_boxes(frame: int) -> object:
-        for index, node in enumerate(nodes if case == "boxes-moving" else ()):
+        for index, node in enumerate(nodes if case.endswith("moving") else ()):
             node.position = box_position(index, frame)
-        return renderer.capture(scene, fpsgl.Camera.look_at(BOXES_EYE, BOXES_TARGET, FOV), size)
+        return renderer.capture(scene, fpsgl.Camera.look_at(*boxes_view(case), FOV), size)
 
     return draw_boxes
 
@@ -107,10 +113,10 @@ def with_panda(case: str, level: str, start: Vector) -> Draw:
         nodes = [box.copy_to(base.render) for _ in range(1 if case == "box-start" else BOXES)]
 
     def draw(frame: int) -> object:
-        for index, node in enumerate(nodes if case == "boxes-moving" or not frame else ()):
+        for index, node in enumerate(nodes if case.endswith("moving") or not frame else ()):
             x, y, z = box_position(index, frame)
             node.set_pos(x, -z, y)
-        eye, target = stroll(start, frame) if is_level else (BOXES_EYE, BOXES_TARGET)
+        eye, target = stroll(start, frame) if is_level else boxes_view(case)
         base.camera.set_pos(*z_up(eye))
         base.camera.look_at(*z_up(target))
         sun.set_pos(core.Vec3(*z_up(start)) + z_up(to_sun(frame if case == "level-sun" else 0)))

@@ -1,7 +1,8 @@
 """Getting an OpenGL context with no window."""
 
 import sys
-from typing import Any
+import threading
+from typing import Any, ClassVar
 
 import moderngl
 
@@ -13,7 +14,35 @@ class ContextError(RuntimeError):
     """There is no OpenGL 3.3 to draw with. The message says what to do."""
 
 
-def headless_context() -> moderngl.Context:
+class HeadlessContext:
+    """A context that belongs to the thread that asked for it.
+
+    Destroying one leaks about 40 KB below moderngl, so the main thread keeps a released one to use again.
+    """
+
+    _spare: ClassVar[list[moderngl.Context]] = []
+
+    def __init__(self) -> None:
+        self._on_main_thread = threading.current_thread() is threading.main_thread()
+        self.ctx: Any = self._spare.pop() if self._spare and self._on_main_thread else _create()
+        self.lent = False  # then it may hold objects that only destroying it will free
+        self._thread = threading.get_ident()
+        self.make_current()
+
+    def make_current(self) -> None:
+        if self._thread != threading.get_ident():
+            raise RuntimeError("a headless renderer works only on the thread that made it: make one in each thread")
+        self.ctx.__enter__()
+
+    def release(self) -> None:
+        self.ctx.__exit__(None, None, None)  # a context is not destroyed while it is current
+        if self.lent or self._spare or not self._on_main_thread:
+            self.ctx.release()
+        else:
+            self._spare.append(self.ctx)
+
+
+def _create() -> moderngl.Context:
     # EGL needs no display. The platform's own backend is for the other systems, and for X with no EGL.
     # Naming the libraries saves two runs of ldconfig.
     egl: dict[str, Any] = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}

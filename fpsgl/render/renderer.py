@@ -3,14 +3,13 @@
 import gc
 import math
 import operator
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
 import moderngl
 
-from fpsgl.render.context import check_version, headless_context, is_software
+from fpsgl.render.context import HeadlessContext, check_version, is_software
 from fpsgl.render.debug import Debug
 from fpsgl.render.device import GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB, OVER, Device, Unit
 from fpsgl.render.overlay import Overlay
@@ -35,22 +34,32 @@ class Renderer:
 
     def __init__(self, ctx: moderngl.Context | None = None, *, quality: Quality | str | None = None) -> None:
         chosen = None if quality is None else _quality(quality)
-        self._owns_context = ctx is None
-        self.ctx: moderngl.Context = headless_context() if ctx is None else instance_of(moderngl.Context)(ctx, "ctx")
-        check_version(self.ctx)
-        self._quality = chosen or Quality.named("low" if is_software(self.ctx) else "high")
+        self._headless = HeadlessContext() if ctx is None else None
+        self._ctx: moderngl.Context = (
+            self._headless.ctx if self._headless else instance_of(moderngl.Context)(ctx, "ctx")
+        )
+        check_version(self._ctx)
+        self._quality = chosen or Quality.named("low" if is_software(self._ctx) else "high")
         self.debug = Debug()
-        self._thread: int | None = threading.get_ident()
+        self._released = False
         self._resources = Owner()
-        self._device = self._resources.own(Device(self.ctx))
+        self._device = self._resources.own(Device(self._ctx))
         self._textures = self._resources.own(Textures(self._device))
         self._stages = self._resources.own(WeakCache[Stage]())
         self._expected_scenes = 2
-        self._no_framebuffer = self.ctx.detect_framebuffer(0)
+        self._no_framebuffer = self._ctx.detect_framebuffer(0)
         self._overlay = self._resources.own(Overlay(self._device))
         self._painter = Painter(self._device, self._textures)
         self._passes = Passes(self._device, self._painter, self._overlay, self._quality)
         self._targets: dict[tuple[tuple[int, int], int], Targets] = {}
+
+    @property
+    def ctx(self) -> moderngl.Context:
+        """If it is the renderer's own, asking for it makes it current."""
+        self._make_current()
+        if self._headless:
+            self._headless.lent = True
+        return self._ctx
 
     @property
     def quality(self) -> Quality:
@@ -92,16 +101,14 @@ class Renderer:
 
     def release(self) -> None:
         """Frees everything that it made, and its context if that is its own. A second call does nothing."""
-        if self._thread is None:
+        if self._released:
             return
         self._make_current()
         for resource in (*self._targets.values(), self._passes, self._resources):
             resource.release()
-        self._thread = None
-        if self._owns_context:
-            # A context is not destroyed while it is current.
-            self.ctx.__exit__(None, None, None)  # type: ignore[no-untyped-call]
-            self.ctx.release()
+        self._released = True
+        if self._headless:
+            self._headless.release()
 
     def __enter__(self) -> Self:
         return self
@@ -110,18 +117,16 @@ class Renderer:
         self.release()
 
     def _make_current(self) -> None:
-        if self._thread is None:
+        if self._released:
             raise ValueError("this renderer has been released")
-        if self._owns_context:
-            if self._thread != threading.get_ident():
-                raise RuntimeError("a headless renderer works only on the thread that made it: make one in each thread")
-            self.ctx.__enter__()  # type: ignore[no-untyped-call]
+        if self._headless:
+            self._headless.make_current()
 
     @contextmanager
     def _drawing(self) -> Iterator[moderngl.Framebuffer | None]:
         """Starts from known GL state, and leaves it as the docs say, even after an error."""
         self._make_current()
-        ctx: Any = self.ctx
+        ctx: Any = self._ctx
         used = ctx.fbo
         # Inside a moderngl scope, only the inner object knows what is bound.
         bound = None if used is None or isinstance(used.mglo, moderngl.InvalidObject) else ctx.mglo.fbo
@@ -138,7 +143,7 @@ class Renderer:
             ctx.fbo = used
 
     def _reset_state(self) -> None:
-        ctx = self.ctx
+        ctx = self._ctx
         ctx.enable_only(moderngl.NOTHING)
         ctx.disable_direct(GL_FRAMEBUFFER_SRGB)
         ctx.disable_direct(GL_DEPTH_CLAMP)
@@ -162,11 +167,11 @@ class Renderer:
         picture = self._passes.draw(scene, stage, camera, to_clip, lines, targets, with_ids=destination is None)
         (destination or picture).use()
         if destination is not None:
-            self.ctx.enable_only(moderngl.DEPTH_TEST)
-            self.ctx.depth_func = "1"
+            self._ctx.enable_only(moderngl.DEPTH_TEST)
+            self._ctx.depth_func = "1"
             self._device.cover("present", color=targets.color, depth=targets.depth)
-        self.ctx.enable_only(moderngl.BLEND)
-        self.ctx.blend_func = *OVER, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]  # alpha stays 1
+        self._ctx.enable_only(moderngl.BLEND)
+        self._ctx.blend_func = *OVER, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]  # alpha stays 1
         self._overlay.draw_labels(labels, to_clip, shown_size)
         return targets
 
@@ -184,11 +189,11 @@ class Renderer:
             self._passes.release()
             self._passes = Passes(self._device, self._painter, self._overlay, self._quality)
         # llvmpipe's anisotropic filter has no bound on its work: one frame can take minutes.
-        self._textures.anisotropy = 1 if is_software(self.ctx) else self._quality.anisotropy
+        self._textures.anisotropy = 1 if is_software(self._ctx) else self._quality.anisotropy
         self._painter.stats = Stats()
 
     def _targets_for(self, size: tuple[int, int]) -> Targets:
-        samples = min(self._quality.samples, self.ctx.max_samples)
+        samples = min(self._quality.samples, self._ctx.max_samples)
         key = size, 1 << (samples.bit_length() - 1) if samples > 1 else 0
         self._targets[key] = self._targets.pop(key) if key in self._targets else Targets(self._device, *key)
         if len(self._targets) > KEPT_SIZES:

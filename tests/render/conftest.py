@@ -13,7 +13,6 @@ def shared_renderer():
 def renderer(shared_renderer):
     """At low quality, with its context current. A test fails if it leaves a GL error."""
     shared_renderer.quality = "low"
-    shared_renderer.ctx.__enter__()
+    assert shared_renderer.ctx.error == "GL_NO_ERROR"
     yield shared_renderer
-    shared_renderer.ctx.__enter__()
     assert shared_renderer.ctx.error == "GL_NO_ERROR"

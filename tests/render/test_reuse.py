@@ -9,6 +9,7 @@ import pytest
 
 from fpsgl import Camera, Material, Mesh, Scene
 from fpsgl.render import ContextError, Quality, Renderer
+from fpsgl.render.context import HeadlessContext
 from tests.render.studio import (
     AHEAD,
     BLUE,
@@ -197,6 +198,17 @@ def test_two_headless_renderers_take_turns_and_one_outlives_the_other(renderer):
     assert quadrants(renderer, scene) == [RED, GREEN, BLUE, WHITE]
 
 
+def test_renderers_made_one_after_another_share_a_context_unless_the_caller_had_it(monkeypatch):
+    with Renderer() as first:
+        lent = first.ctx
+    assert isinstance(lent.mglo, moderngl.InvalidObject)
+    Renderer().release()
+    monkeypatch.delattr(moderngl, "create_context")
+    for color in RED, GREEN:
+        with Renderer() as later:
+            assert middle(later, showing(flat(color))) == color
+
+
 def test_a_headless_renderer_refuses_another_thread(renderer):
     with ThreadPoolExecutor(1) as pool, pytest.raises(RuntimeError, match="thread"):
         pool.submit(colors, renderer, Scene()).result()
@@ -214,6 +226,7 @@ def test_with_no_opengl_one_line_says_what_to_do(monkeypatch):
         raise Exception("libEGL.so.1\nnot loaded")
 
     monkeypatch.setattr(moderngl, "create_context", fail)
+    monkeypatch.setattr(HeadlessContext, "_spare", [])
     with pytest.raises(ContextError, match=r"^cannot start OpenGL 3\.3 \(libEGL.so.1 not loaded\): .*driver$"):
         Renderer()
 
