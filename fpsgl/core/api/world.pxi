@@ -92,6 +92,7 @@ cdef class World:
         move_platforms(&self.space, seconds)
         cdef bint had_memory = move_props(&self.space, &self.island, seconds)
         carry_characters(&self.space, seconds)
+        give_way_to_props(&self.space, &self.island.pinned)
         if not had_memory:
             raise MemoryError
 

@@ -14,6 +14,7 @@ ctypedef struct Island:  # props that may touch, and what one pass over them nee
     Space* space
     ShapeList props
     ShapeList nearby
+    ShapeList pinned  # characters at whom a platform is driving props
     Spots spots
     Solid* solids  # those of the props, then the level's, then one for each meeting with a moving thing
     int32_t solid_count
@@ -22,6 +23,7 @@ ctypedef struct Island:  # props that may touch, and what one pass over them nee
     int32_t constraint_count
     int32_t constraint_capacity
     bint out_of_memory
+    Vec3 drive
     double dt  # of the pass,
     double start  # which covers these fractions of the step
     double end
@@ -31,6 +33,7 @@ ctypedef struct Island:  # props that may touch, and what one pass over them nee
 cdef void free_island(Island* island) noexcept nogil:
     free(island.props.items)
     free(island.nearby.items)
+    free(island.pinned.items)
     free(island.spots.items)
     free(island.solids)
     free(island.constraints)
@@ -104,7 +107,10 @@ cdef Constraint* add_constraint(Island* island, const Rigid* prop, Spot spot, do
     c.rolling = ROLLING_RESISTANCE * prop.shape.radius if friction else 0
     prepare_constraint(c, island.solids)
     cdef double approach = -parting_speed(c, &island.solids[prop.slot], other)
-    c.rebound = restitution * approach if approach > BOUNCE_SPEED else 0
+    cdef double pull = 0 if other.inverse_mass else -dot(island.space.gravity, c.normal)
+    c.rebound = 0
+    if restitution and approach > BOUNCE_SPEED:  # it gains speed over the gap
+        c.rebound = restitution * sqrt(max(approach * approach + 2 * pull * max(c.gap, 0.0), 0.0))
     return c
 
 
@@ -114,11 +120,13 @@ cdef void hold_spots(Island* island, const Rigid* prop, double graze, double fri
     cdef int32_t i
     if is_ball(prop):
         thin_ball_spots(&island.spots, graze)
-    else:
+    elif island.spots.count:
+        drop_buried_spots(&island.spots, graze)
+        keep_loaded_spots(&island.spots, prop, island.solids, graze)
         thin_box_spots(&island.spots, graze)
-    for i in range(island.spots.count):
-        add_constraint(island, prop, island.spots.items[i], friction, restitution)
-    island.spots.count = 0
+    for i in range(island.spots.kept_count):
+        add_constraint(island, prop, island.spots.kept[i], friction, restitution)
+    island.spots.count = island.spots.kept_count = 0
 
 
 cdef inline double graze_of(const Rigid* prop) noexcept nogil:
@@ -130,6 +138,8 @@ cdef inline Meeting start_meeting(Island* island, const Rigid* prop, int32_t slo
     cdef Vec3 motion = along(free_motion(island.space, prop, island.dt),
                              along(other.velocity, other.acceleration, island.dt if other.inverse_mass else 0),
                              -island.dt)
+    if not is_ball(prop):  # when one corner is stopped, another may come on at twice the speed
+        motion = scaled(motion, 2)
     return Meeting(&island.spots, slot, &prop.shape.basis, vec3(0, 0, 0), 1, into(&prop.shape.basis, motion),
                    CONTACT_MARGIN + swing(prop, island.dt) + prop.slack, graze_of(prop))
 
@@ -240,6 +250,10 @@ cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker
     for i in range(island.spots.count):
         spot = &island.spots.items[i]
         if is_on_prop and is_walkable(body, negated(spot.normal)):  # it stands on this prop too
+            island.spots.count = 0
+            return
+        if dot(island.drive, spot.normal) < 0 and body.placement != PLACED:
+            append_shape(island, &island.pinned, <Shape*>walker)
             island.spots.count = 0
             return
         if spot.gap < 0:  # a walker may come into the band, and one that was just placed gets out by itself

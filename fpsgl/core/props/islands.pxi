@@ -4,12 +4,18 @@
 cdef const double SHORTEST_PROP_STEP = 1e-9  # seconds
 cdef const double SLICE = 1.0 / 60  # seconds, at most
 cdef const double PASS_TRAVEL = 0.1  # metres in one pass, or a prop's inner radius if that is more
+cdef const double CLOSE_PASS_TRAVEL = 0.04  # near a character, whose curved side a box can swing into
 cdef const double PASS_TURN = 0.4  # radians
 cdef const double SLEEP_DELAY = 0.5  # seconds at rest
 
 cdef enum:
     MAX_SLICES = 60  # props miss the rest of a longer step
     MAX_PASSES = 32
+
+
+cdef inline int32_t pieces(double ratio, int32_t most) noexcept nogil:
+    """Rounded up, unless it is only just over a whole number, as a dt of 0.0167 is over a slice."""
+    return 1 + <int32_t>clamp(ratio - 0.01, 0, most - 1)
 
 
 cdef inline bint is_nearer(const Rigid* prop, const Rigid* a, const Rigid* b) noexcept nogil:
@@ -77,12 +83,17 @@ cdef void spread_island(Island* island, bint takes_any) noexcept nogil:
 
 cdef int32_t passes_needed(Island* island) noexcept nogil:
     cdef const Rigid* prop = <Rigid*>island.props.items[0]
-    cdef double rate = 0
+    cdef double rate = 0, close_rate
     cdef int32_t i
     for i in range(island.props.count):
         prop = <Rigid*>island.props.items[i]
         rate = max(rate, length(prop.shape.velocity) / max(prop.inner, PASS_TRAVEL),
                    0.0 if is_ball(prop) else length(prop.shape.spin) / PASS_TURN)
+        close_rate = (length(prop.shape.velocity) + length(prop.shape.spin) * prop.outer) / CLOSE_PASS_TRAVEL
+        if close_rate * island.dt > 1 and not is_ball(prop):
+            list_nearby(island, prop, CHARACTERS)
+            if island.nearby.count:
+                rate = max(rate, close_rate)
     if island.props.count == 1 and rate * island.dt > 1:
         list_nearby(island, prop, MESHES | CHARACTERS)
         if island.nearby.count == 0:  # as for one that falls for ever

@@ -12,6 +12,10 @@ cdef inline void swap_spots(Spot* a, Spot* b) noexcept nogil:
     a[0], b[0] = b[0], a[0]
 
 
+cdef inline bint is_alike(const Spot* a, const Spot* b) noexcept nogil:
+    return a.slot == b.slot and dot(a.normal, b.normal) > SAME_PATCH_COSINE
+
+
 cdef inline int32_t deepest_spot(const Spot* spots, int32_t count) noexcept nogil:
     cdef int32_t i, best = 0
     for i in range(1, count):
@@ -34,40 +38,81 @@ cdef inline int32_t furthest_spot(const Spot* spots, int32_t count, Vec3 start, 
     return best
 
 
-cdef int32_t keep_outline(Spot* spots, int32_t count, double graze, Spot* kept) noexcept nogil:
-    """Keeps a long diagonal, the furthest spot on each side of it, and the deepest if it is deeper than those.
-    Returns how many. `kept` may overlap `spots`."""
-    if count == 0:
-        return 0
-    cdef Spot chosen[5]
-    cdef Spot deepest = spots[deepest_spot(spots, count)]
-    cdef Vec3 anywhere = vec3(0, 0, 0), sideways
-    cdef int i, total = 1
-    chosen[0] = spots[furthest_spot(spots, count, deepest.arm, anywhere)]
-    chosen[1] = spots[furthest_spot(spots, count, chosen[0].arm, anywhere)]
-    sideways = cross(sub(chosen[1].arm, chosen[0].arm), deepest.normal)
-    if length(sideways) > graze:
-        total, sideways = 2, unit_or(sideways, sideways)
-        for i in range(2):
-            chosen[total] = spots[furthest_spot(spots, count, chosen[0].arm, sideways)]
-            total += dot(sub(chosen[total].arm, chosen[0].arm), sideways) > graze
-            sideways = negated(sideways)
-    chosen[total] = deepest
-    total += chosen[deepest_spot(chosen, total)].gap > deepest.gap + FLUSH * graze
-    total = min(total, count)
-    memcpy(kept, chosen, total * sizeof(Spot))
-    return total
+cdef inline void keep_spot(Spots* spots, Spot spot, double graze) noexcept nogil:
+    """Unless one like it is kept already."""
+    cdef Vec3 offset
+    cdef int32_t i
+    for i in range(spots.kept_count):
+        offset = sub(spots.kept[i].arm, spot.arm)
+        if dot(offset, offset) < graze * graze and is_alike(&spots.kept[i], &spot):
+            if spot.gap < spots.kept[i].gap:
+                spots.kept[i] = spot
+            return
+    if spots.kept_count < MAX_KEPT_SPOTS:
+        spots.kept[spots.kept_count] = spot
+        spots.kept_count += 1
+
+
+cdef void keep_outline(Spots* spots, const Spot* patch, int32_t count, double graze) noexcept nogil:
+    """Keeps a long diagonal, the furthest spot on each side of it, and the deepest if it is deeper than those."""
+    cdef const Spot* deepest = &patch[deepest_spot(patch, count)]
+    cdef const Spot* start = &patch[furthest_spot(patch, count, patch[0].arm, vec3(0, 0, 0))]
+    cdef const Spot* other = &patch[furthest_spot(patch, count, start.arm, vec3(0, 0, 0))]
+    cdef Vec3 sideways = unit_or(cross(sub(other.arm, start.arm), deepest.normal), vec3(0, 0, 0))
+    cdef double least = min(start.gap, other.gap)
+    cdef int _side
+    keep_spot(spots, start[0], graze)
+    keep_spot(spots, other[0], graze)
+    for _side in range(2):
+        other = &patch[furthest_spot(patch, count, start.arm, sideways)]
+        if dot(sub(other.arm, start.arm), sideways) > graze:
+            keep_spot(spots, other[0], graze)
+            least = min(least, other.gap)
+        sideways = negated(sideways)
+    if deepest.gap < least - FLUSH * graze:
+        keep_spot(spots, deepest[0], graze)
+
+
+cdef void keep_loaded_spots(Spots* spots, const Rigid* prop, const Solid* solids, double graze) noexcept nogil:
+    """What bore the prop last time still does, or it would rock from one choice of spots to the next."""
+    cdef const Load* load
+    cdef const Spot* spot
+    cdef const Spot* best
+    cdef Vec3 offset
+    cdef int32_t i, j
+    for i in range(prop.condition.load_count):
+        load, best = &prop.loads[i], NULL
+        for j in range(spots.count):
+            spot = &spots.items[j]
+            offset = sub(spot.arm, load.arm)
+            if (dot(offset, offset) < graze * graze and solids[spot.slot].source == load.source
+                    and dot(spot.normal, load.normal) > SAME_PATCH_COSINE and (best == NULL or spot.gap < best.gap)):
+                best = spot
+        if best != NULL and spots.kept_count < MAX_KEPT_SPOTS // 2:
+            keep_spot(spots, best[0], graze)
 
 
 cdef inline int32_t gather_patch(Spot* spots, int32_t count, Spot like, double widest_gap) noexcept nogil:
     """Puts first the spots that face the same way on the same thing, and returns how many they are."""
     cdef int32_t i, size = 0
     for i in range(count):
-        if (spots[i].gap <= widest_gap and spots[i].slot == like.slot
-                and dot(spots[i].normal, like.normal) > SAME_PATCH_COSINE):
+        if spots[i].gap <= widest_gap and is_alike(&spots[i], &like):
             swap_spots(&spots[size], &spots[i])
             size += 1
     return size
+
+
+cdef void drop_buried_spots(Spots* spots, double graze) noexcept nogil:
+    """A box that is deep in a surface meets its seams from the side, and they must not hold it there."""
+    cdef Spot deepest = spots.items[deepest_spot(spots.items, spots.count)]
+    cdef Spot* spot
+    cdef int32_t i
+    for i in range(spots.count - 1 if deepest.gap < -graze else -1, -1, -1):
+        spot = &spots.items[i]
+        if dot(spot.normal, deepest.normal) < SAME_PATCH_COSINE and fabs(
+                dot(sub(along(spot.arm, spot.normal, -spot.gap), deepest.arm), deepest.normal) + deepest.gap) < graze:
+            spots.count -= 1
+            spot[0] = spots.items[spots.count]
 
 
 cdef void thin_box_spots(Spots* spots, double graze) noexcept nogil:
@@ -76,27 +121,26 @@ cdef void thin_box_spots(Spots* spots, double graze) noexcept nogil:
     cdef Spot deepest
     cdef int32_t left = spots.count, size
     cdef int _patch, outline
-    spots.count = 0
     for _patch in range(MAX_PATCHES):
         if left == 0:
             break
         deepest = rest[deepest_spot(rest, left)]
         for outline in range(2):
             size = gather_patch(rest, left, deepest, INFINITY if outline else deepest.gap + TOUCHING_BAND * graze)
-            spots.count += keep_outline(rest, size, graze, spots.items + spots.count)
+            if size:
+                keep_outline(spots, rest, size, graze)
             rest, left = rest + size, left - size
 
 
 cdef void thin_ball_spots(Spots* spots, double graze) noexcept nogil:
     """A ball is wholly in front of its nearest spot's plane, so it cannot reach what lies on that plane or behind it.
     That is every seam."""
-    cdef Spot* items = spots.items
-    cdef int32_t i, kept = 0
-    while kept < min(spots.count, <int32_t>MAX_PATCHES):
-        swap_spots(&items[kept], &items[kept + deepest_spot(items + kept, spots.count - kept)])
-        for i in range(spots.count - 1, kept, -1):
-            if dot(sub(items[i].arm, items[kept].arm), items[kept].normal) <= FLUSH * graze:
+    cdef Spot nearest
+    cdef int32_t i
+    while spots.count and spots.kept_count < MAX_PATCHES:
+        nearest = spots.kept[spots.kept_count] = spots.items[deepest_spot(spots.items, spots.count)]
+        spots.kept_count += 1
+        for i in range(spots.count - 1, -1, -1):
+            if dot(sub(spots.items[i].arm, nearest.arm), nearest.normal) <= FLUSH * graze:
                 spots.count -= 1
-                items[i] = items[spots.count]
-        kept += 1
-    spots.count = kept
+                spots.items[i] = spots.items[spots.count]

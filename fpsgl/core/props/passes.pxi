@@ -6,11 +6,6 @@ cdef const double CORE = 0.25  # of a prop's inner radius: the sphere that nothi
 cdef const double REST_SPEED = 0.02  # m/s, of any part of a prop
 
 
-cdef inline int32_t pieces(double ratio, int32_t most) noexcept nogil:
-    """Rounded up, unless it is only just over a whole number, as 1/60 over 1/240 may be."""
-    return 1 + <int32_t>clamp(ratio - 0.01, 0, most - 1)
-
-
 cdef void recall_loads(Island* island, const Rigid* prop, int32_t first, double h) noexcept nogil:
     """Each old force goes to the nearest like contact, so their total lasts however contacts come and go."""
     cdef const Load* load
@@ -52,13 +47,31 @@ cdef void keep_loads(Island* island, double h) noexcept nogil:
                 prop.condition.rest_time = 0
 
 
+cdef Vec3 platforms_drive(const Island* island) noexcept nogil:
+    """The force with which moving platforms last pushed the island, leaving out floors."""
+    cdef Vec3 drive = vec3(0, 0, 0)
+    cdef const Rigid* prop
+    cdef const Load* load
+    cdef const Shape* source
+    cdef int32_t i, j
+    for i in range(island.props.count):
+        prop = <Rigid*>island.props.items[i]
+        for j in range(prop.condition.load_count):
+            load = &prop.loads[j]
+            if load.normal.y < CEILING_COSINE and 0 <= load.source <= MAX_ARRAY_ITEMS:
+                source = find_shape(island.space, <int32_t>load.source)
+                if source != NULL and source.kind == PLATFORM and source.moved:
+                    drive = along(drive, load.normal, dot(load.force, load.normal))
+    return drive
+
+
 cdef void stop_core(const Space* space, const Rigid* prop, Solid* solid) noexcept nogil:
     """Contacts are soft and can be overpowered. This cannot."""
     cdef Scope scope = Scope(space, prop.condition.mask, STATICS, NULL, 0, NULL, NULL, NULL)
     cdef double distance = length(solid.shift), radius = CORE * prop.inner
-    cdef Contact hit
-    if distance > 0 and cast_capsule(&scope, solid.centre, 0, radius, scaled(solid.shift, 1 / distance), distance,
-                                     &hit) and hit.depth < radius - TOUCHING_AXIS:  # or it is on neither side
+    cdef Contact hit, surface
+    if (distance > 0 and cast_capsule(&scope, solid.centre, 0, radius, scaled(solid.shift, 1 / distance), distance, &hit)
+            and not deepest_overlap(&scope, solid.centre, 0, TOUCHING_AXIS, &surface)):  # on it, it has no side to keep
         solid.shift = along(scaled(solid.shift, hit.distance / distance), hit.normal, OVERLAP_TOLERANCE)
         solid.velocity = along(solid.velocity, hit.normal, max(-dot(solid.velocity, hit.normal), 0.0))
 
@@ -87,8 +100,8 @@ cdef void move_prop(Island* island, Rigid* prop, Solid* solid) noexcept nogil:
 
 
 cdef void run_pass(Island* island) noexcept nogil:
-    cdef int32_t i, first, count = island.props.count, substeps = pieces(island.dt / SUBSTEP, MAX_ARRAY_ITEMS)
-    cdef double h = island.dt / substeps
+    cdef int32_t i, first, count = island.props.count
+    cdef double h = island.dt / SUBSTEPS
     cdef Vec3 zero = vec3(0, 0, 0)
     cdef Rigid* prop
     cdef Solid* solid
@@ -99,6 +112,7 @@ cdef void run_pass(Island* island) noexcept nogil:
         island.solids[i] = Solid(prop.shape.velocity, prop.shape.spin, zero, zero, 1 / prop.mass, turning_response(prop),
                                  island.space.gravity, prop.shape.pose.position, prop.shape.id, False)
     island.solid_count, island.constraint_count = count, 0
+    island.drive = platforms_drive(island) if island.space.touchable & PLATFORMS else zero
     add_immovable(island, <Rigid*>island.props.items[0], LEVEL_SOURCE, zero, zero)
     for i in range(count):
         prop, first = <Rigid*>island.props.items[i], island.constraint_count
@@ -110,7 +124,7 @@ cdef void run_pass(Island* island) noexcept nogil:
     for i in range(count, island.solid_count):  # a platform's velocity is its mean, which it has half way through
         solid = &island.solids[i]
         solid.velocity = along(solid.velocity, solid.acceleration, -(island.dt + h) / 2)
-    for i in range(substeps):
+    for i in range(SUBSTEPS):
         solve_substep(island.solids, island.solid_count, island.constraints, island.constraint_count, h)
     keep_loads(island, h)
     bounce(island.solids, island.constraints, island.constraint_count)

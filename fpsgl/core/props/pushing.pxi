@@ -58,3 +58,20 @@ cdef void spend_shoves(Condition* condition, double dt) noexcept nogil:
         if shove.seconds > SHORTEST_PROP_STEP:
             condition.shoves[condition.shove_count] = shove
             condition.shove_count += 1
+
+
+cdef void give_way_to_props(Space* space, ShapeList* pinned) noexcept nogil:
+    """Props cannot move a character, but a platform can, even with props between. Empties the list."""
+    cdef Walker* walker
+    cdef Mover mover
+    cdef Vec3 start
+    cdef int32_t i
+    for i in range(pinned.count):
+        walker = <Walker*>pinned.items[i]
+        start = walker.body.position
+        start_mover(&mover, space, walker, NULL, NULL)
+        separate(&mover, PROPS, MESHES, CONTACT_DISTANCE, walker.body.height)
+        walker.body.support.point = add(walker.body.support.point, sub(walker.body.position, start))
+        walker.body.placement = max(walker.body.placement, <int32_t>JOSTLED)
+        publish(space, walker)
+    pinned.count = 0

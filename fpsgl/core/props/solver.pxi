@@ -3,12 +3,15 @@
 #
 # A contact may have a gap, which it lets close and no more. So props stop at a surface and need not first enter it.
 
-cdef const double SUBSTEP = 1.0 / 240  # seconds, at most
-cdef const double CONTACT_FREQUENCY = 2 * 3.141592653589793 * 60  # radians a second; a quarter of the substeps' rate
+cdef const double CONTACT_FREQUENCY = 2 * 3.141592653589793 * 60  # radians a second; a quarter of the slowest substeps
 cdef const double CONTACT_DAMPING = 10  # of critical
 cdef const double PUSH_OUT_SPEED = 3  # m/s at most
 
+cdef const double SOLVED_SPEED = 0.005  # m/s; after a larger change, a prop's contacts are solved again
+
 cdef enum:
+    SUBSTEPS = 4
+    MAX_REPEATS = 6
     BOUNCE_ROUNDS = 4
 
 ctypedef struct Solid:  # a prop, or with no inverse mass anything that props cannot move
@@ -91,7 +94,8 @@ cdef inline void drag(const Constraint* c, Solid* a, Solid* b, Vec3 impulse) noe
         b.spin = sub(b.spin, out_of(&b.response, cross(c.b.arm, impulse)))
 
 
-cdef inline void solve_pressure(Constraint* c, Solid* a, Solid* b, Spring spring, double h) noexcept nogil:
+cdef inline bint solve_pressure(Constraint* c, Solid* a, Solid* b, Spring spring, double h) noexcept nogil:
+    """Returns whether it changed much."""
     cdef double gap = 0, give = 0, wanted = 0
     if c.force_limit == INFINITY:
         gap = c.gap + dot(sub(a.shift, b.shift), c.normal) + (dot(a.turn, c.a.lever) - dot(b.turn, c.b.lever))
@@ -101,9 +105,11 @@ cdef inline void solve_pressure(Constraint* c, Solid* a, Solid* b, Spring spring
             wanted, give = min(-gap * spring.rate, PUSH_OUT_SPEED), spring.give
     cdef double impulse = clamp((c.impulse + c.mass * (wanted - parting_speed(c, a, b))) * (1 - give), 0,
                                 c.force_limit * h)
-    if impulse != c.impulse:
-        press(c, a, b, impulse - c.impulse)
+    cdef double change = impulse - c.impulse
+    if change:
+        press(c, a, b, change)
         c.impulse, c.struck = impulse, True
+    return fabs(change) > SOLVED_SPEED * c.mass
 
 
 cdef inline void solve_friction(Constraint* c, Solid* a, Solid* b) noexcept nogil:
@@ -125,14 +131,26 @@ cdef void resist_rolling(const Constraint* c, Solid* a, Solid* b) noexcept nogil
 
 
 cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Spring spring, double h) noexcept nogil:
+    """A prop at a time. Only a prop that is being hit pays for repeats."""
     cdef Constraint* c
-    cdef int32_t i
-    for i in range(count):
-        c = &constraints[i]
-        solve_pressure(c, &solids[c.a.slot], &solids[c.b.slot], spring, h)
-    for i in range(count):
-        c = &constraints[i]
-        solve_friction(c, &solids[c.a.slot], &solids[c.b.slot])
+    cdef Solid* a
+    cdef int32_t i, first, end = 0
+    cdef int _repeat
+    cdef bint changed
+    while end < count:
+        first, a = end, &solids[constraints[end].a.slot]
+        while end < count and constraints[end].a.slot == constraints[first].a.slot:
+            end += 1
+        for _repeat in range(MAX_REPEATS):
+            changed = False
+            for i in range(first, end):
+                c = &constraints[i]
+                changed |= solve_pressure(c, a, &solids[c.b.slot], spring, h)
+            for i in range(first, end):
+                c = &constraints[i]
+                solve_friction(c, a, &solids[c.b.slot])
+            if not changed:
+                break
 
 
 cdef void solve_substep(Solid* solids, int32_t solid_count, Constraint* constraints, int32_t count,

@@ -1,8 +1,9 @@
 # Where a prop touches one thing: a triangle, a box, or a sphere or capsule. Each test works in the axes of a box, about
 # its centre, and lists spots.
 #
-# A mesh does not say which of its edges are seams, so two rules keep a box from catching on them. A triangle pushes
-# along its own normal unless the box is well through its plane. And what only grazes the rim of a face is no contact.
+# A mesh does not say which of its edges are seams, so three rules keep a box from catching on them. A triangle pushes
+# along its own normal unless the box is well through its plane. Edges give the normal only when no face can. And what
+# only grazes the rim of the box's face is no contact.
 
 cdef const double FACE_BIAS = 0.1  # of the graze; a later axis must be this much better, so that choices do not flicker
 cdef const double FLAT_ON = 0.1  # a normal with less than this along a box's axis meets that side's rim squarely
@@ -10,6 +11,7 @@ cdef const double CROSSING_SINE_SQUARED = 1e-6  # edges that are nearer parallel
 
 cdef enum:
     MAX_CORNERS = 16  # a quadrilateral clipped four times has 8, and rounding can add more
+    MAX_KEPT_SPOTS = 32
     AXIS_BISECTIONS = 30
 
 ctypedef struct Spot:
@@ -23,6 +25,8 @@ ctypedef struct Spots:
     int32_t count
     int32_t capacity
     bint out_of_memory
+    int kept_count
+    Spot kept[MAX_KEPT_SPOTS]
 
 ctypedef struct Meeting:  # of a prop and another thing
     Spots* spots
@@ -93,28 +97,36 @@ cdef inline void clip_polygon(const Polygon* whole, Vec3 outwards, double limit,
             kept.count += 1
 
 
+cdef inline Box polygon_bounds(const Polygon* polygon) noexcept nogil:
+    cdef Box box = Box(vec3(INFINITY, INFINITY, INFINITY), vec3(-INFINITY, -INFINITY, -INFINITY))
+    cdef int i
+    for i in range(polygon.count):
+        box = box_union(box, Box(polygon.corners[i], polygon.corners[i]))
+    return box
+
+
 cdef void press_polygon(const Meeting* meeting, Vec3 half, Vec3 normal, Polygon* polygon, double radius) noexcept nogil:
     """Lists the part of a polygon that the box's leading face covers, seen along `normal`. Each corner becomes its
     place (x, y) on that face and its distance z from it; all three are linear, so they survive clipping."""
     cdef int i, axis = main_axis(normal)
     cdef Vec3 slant = cycled(normal, axis), size = cycled(half, axis), corner
     cdef double level = -size.z if slant.z > 0 else size.z, distance
-    cdef Box span = Box(vec3(INFINITY, INFINITY, INFINITY), vec3(-INFINITY, -INFINITY, -INFINITY))
     cdef Polygon spare
     for i in range(polygon.count):
         corner = cycled(polygon.corners[i], axis)
         distance = (level - corner.z) / slant.z
-        corner = polygon.corners[i] = vec3(corner.x + slant.x * distance, corner.y + slant.y * distance, distance)
-        span = box_union(span, Box(corner, corner))
-    if max(span.low.x, -span.high.x) > size.x - (meeting.graze if fabs(slant.x) < FLAT_ON else 0) or (
-            max(span.low.y, -span.high.y) > size.y - (meeting.graze if fabs(slant.y) < FLAT_ON else 0)):
-        return
+        polygon.corners[i] = vec3(corner.x + slant.x * distance, corner.y + slant.y * distance, distance)
+    cdef Box span = polygon_bounds(polygon)
     if max(span.high.x, -span.low.x) > size.x:
         clip_polygon(polygon, vec3(1, 0, 0), size.x, &spare)
         clip_polygon(&spare, vec3(-1, 0, 0), size.x, polygon)
     if max(span.high.y, -span.low.y) > size.y:
         clip_polygon(polygon, vec3(0, 1, 0), size.y, &spare)
         clip_polygon(&spare, vec3(0, -1, 0), size.y, polygon)
+    span = polygon_bounds(polygon)
+    if (fabs(slant.x) < FLAT_ON and max(span.low.x, -span.high.x) > size.x - meeting.graze
+            or fabs(slant.y) < FLAT_ON and max(span.low.y, -span.high.y) > size.y - meeting.graze):
+        return
     for i in range(polygon.count):
         corner = polygon.corners[i]
         add_spot(meeting, cycled(vec3(corner.x, corner.y, level), (4 - axis) % 3), normal, corner.z - radius)
@@ -153,13 +165,13 @@ cdef void box_meets_triangle(const Meeting* meeting, Vec3 half, const Triangle* 
         return
     face.normal = face_normal(triangle)
     cdef double height = -dot(face.normal, triangle.a)
-    if height < 0 or height == 0 and out_of(meeting.axes, face.normal).y < 0:
+    if (height if fabs(height) > TOUCHING_AXIS else out_of(meeting.axes, face.normal).y) < 0:
         face.normal = negated(face.normal)
     face.gap = fabs(height) - box_extent(half, face.normal) if dot(face.normal, face.normal) else -INFINITY
     if not may_close(meeting, face.normal, face.gap):
         return
     polygon.count, polygon.corners[0], polygon.corners[1], polygon.corners[2] = 3, triangle.a, triangle.b, triangle.c
-    if face.gap < -meeting.graze:
+    if max(face.gap, best.gap) < -meeting.graze:
         for edge in range(3):
             for axis in range(3):
                 if find_edge_axis(axis, sub(polygon.corners[(edge + 1) % 3], polygon.corners[edge]), &across):
@@ -188,12 +200,11 @@ cdef void box_meets_box(const Meeting* meeting, Vec3 half, Vec3 centre, const Ba
         try_box(&best, half, unit_axis(axis), centre, &spokes, 0)
     for axis in range(3):
         try_box(&best, half, out_of(axes, unit_axis(axis)), centre, &spokes, bias)
-    if not may_close(meeting, best.normal, best.gap):
-        return
-    for edge in range(3):
-        for axis in range(3):
-            if find_edge_axis(axis, out_of(axes, unit_axis(edge)), &across):
-                try_box(&best, half, across, centre, &spokes, 2 * bias)
+    if best.gap < -meeting.graze:
+        for edge in range(3):
+            for axis in range(3):
+                if find_edge_axis(axis, out_of(axes, unit_axis(edge)), &across):
+                    try_box(&best, half, across, centre, &spokes, 2 * bias)
     if not may_close(meeting, best.normal, best.gap):
         return
     across = into(axes, best.normal)
@@ -209,41 +220,58 @@ cdef inline Vec3 way_into_box(Vec3 half, Vec3 point) noexcept nogil:
     return sub(lowest(highest(point, negated(half)), half), point)
 
 
+cdef inline Vec3 nearest_on_segment(Vec3 start, Vec3 axis, Vec3 point) noexcept nogil:
+    cdef double squared = dot(axis, axis)
+    return along(start, axis, clamp(dot(sub(point, start), axis) / squared, 0, 1)) if squared else start
+
+
+cdef Parting box_meets_sphere(const Meeting* meeting, Vec3 half, Vec3 centre, double radius,
+                              const Triangle* whole) noexcept nogil:
+    """The sphere is part of a capsule whose axis is `whole`. If it is deep inside, all of that must leave."""
+    cdef Vec3 offset = way_into_box(half, centre)
+    cdef Parting best = Parting(unit_or(offset, offset), length(offset))
+    cdef int axis
+    if best.gap <= TOUCHING_AXIS:
+        best.gap = -INFINITY
+        for axis in range(3):
+            try_triangle(&best, half, unit_axis(axis), whole, 0)
+    add_spot(meeting, add(centre, offset), best.normal, best.gap - radius)
+    return best
+
+
 cdef void box_meets_round(const Meeting* meeting, Vec3 half, Vec3 start, Vec3 axis, double radius) noexcept nogil:
     """A capsule from `start` along `axis`, which is zero for a sphere. Distance from a box is convex along it."""
-    cdef Parting best = Parting(vec3(0, 1, 0), -INFINITY)
     cdef Triangle segment = Triangle(start, start, add(start, axis))
     cdef Polygon polygon
+    cdef Vec3 corner, offset
     cdef bint is_long = dot(axis, axis) > 0
     cdef double t = 0.5, stride = 0.25
     cdef int i
     for i in range(AXIS_BISECTIONS if is_long else 0):
         t += stride if dot(way_into_box(half, along(start, axis, t)), axis) > 0 else -stride
         stride /= 2
-    cdef Vec3 nearest = along(start, axis, t)
-    cdef Vec3 offset = way_into_box(half, nearest)
-    if length(offset) > TOUCHING_AXIS:
-        best = Parting(unit_or(offset, offset), length(offset))
-    else:
-        for i in range(3):
-            try_triangle(&best, half, unit_axis(i), &segment, 0)
-    add_spot(meeting, add(nearest, offset), best.normal, best.gap - radius)
-    if is_long and fabs(component(best.normal, main_axis(best.normal))) > 1 - FLAT_ON * FLAT_ON:  # along a face
-        polygon.count, polygon.corners[0], polygon.corners[1] = 2, segment.a, segment.c
-        press_polygon(meeting, half, best.normal, &polygon, radius)
+    cdef Parting best = box_meets_sphere(meeting, half, along(start, axis, t), radius, &segment)
+    if not is_long or best.gap <= 0:
+        return
+    # The box may turn about that spot, and bring its face or a corner against the capsule's side.
+    polygon.count, polygon.corners[0], polygon.corners[1] = 2, segment.a, segment.c
+    press_polygon(meeting, half, best.normal, &polygon, radius)
+    for i in range(8):
+        corner = vec3(half.x if i & 1 else -half.x, half.y if i & 2 else -half.y, half.z if i & 4 else -half.z)
+        offset = sub(corner, nearest_on_segment(start, axis, corner))
+        add_spot(meeting, corner, unit_or(offset, best.normal), length(offset) - radius)
 
 
 cdef void ball_meets_triangle(const Meeting* meeting, double radius, const Triangle* triangle) noexcept nogil:
     cdef Closest closest
     closest_to_axis(triangle, face_normal(triangle), vec3(0, 0, 0), 0, &closest)
-    if closest.separation == 0 and out_of(meeting.axes, closest.normal).y < 0:
+    if closest.separation <= TOUCHING_AXIS and out_of(meeting.axes, closest.normal).y < 0:
         closest.normal = negated(closest.normal)
     add_spot(meeting, closest.point, closest.normal, closest.separation - radius)
 
 
 cdef void ball_meets_round(const Meeting* meeting, double radius, Vec3 start, Vec3 axis, double other) noexcept nogil:
-    cdef double squared = dot(axis, axis)
-    cdef Vec3 nearest = along(start, axis, clamp(-dot(start, axis) / squared, 0, 1)) if squared else start
+    cdef Vec3 nearest = nearest_on_segment(start, axis, vec3(0, 0, 0))
     cdef double distance = length(nearest)
     cdef Vec3 normal = scaled(nearest, -1 / distance) if distance > TOUCHING_AXIS else vec3(1, 0, 0)
     add_spot(meeting, scaled(normal, -radius), normal, distance - radius - other)
