@@ -40,7 +40,7 @@ cdef void free_island(Island* island) noexcept nogil:
 
 
 cdef inline bint grow(Island* island, void** array, int32_t* capacity, int64_t count, size_t size) noexcept nogil:
-    if not reserve(array, capacity, count, size):
+    if count > capacity[0] and not reserve(array, capacity, count, size):
         island.out_of_memory = True
     return not island.out_of_memory
 
@@ -103,9 +103,9 @@ cdef Constraint* add_constraint(Island* island, const Rigid* prop, Spot spot, do
     c.a.slot, c.a.arm = prop.slot, scaled(spot.normal, -prop.inner) if is_ball(prop) else spot.arm
     c.b.slot, c.b.arm = spot.slot, add(c.a.arm, sub(prop.shape.pose.position, other.centre))
     c.normal, c.gap, c.friction, c.force_limit = spot.normal, spot.gap, friction, INFINITY
-    c.impulse, c.grip, c.struck = 0, vec3(0, 0, 0), False
+    c.impulse, c.grip, c.grip_mass, c.struck = 0, vec3(0, 0, 0), 0, False
     c.rolling = ROLLING_RESISTANCE * prop.shape.radius if friction else 0
-    prepare_constraint(c, island.solids)
+    c.mass = 1 / (prepare_end(&c.a, &island.solids[prop.slot], c.normal) + prepare_end(&c.b, other, c.normal))
     cdef double approach = -parting_speed(c, &island.solids[prop.slot], other)
     cdef double pull = 0 if other.inverse_mass else -dot(island.space.gravity, c.normal)
     c.rebound = 0
@@ -135,11 +135,10 @@ cdef inline double graze_of(const Rigid* prop) noexcept nogil:
 
 cdef inline Meeting start_meeting(Island* island, const Rigid* prop, int32_t slot) noexcept nogil:
     cdef const Solid* other = &island.solids[slot]
-    cdef Vec3 motion = along(free_motion(island.space, prop, island.dt),
-                             along(other.velocity, other.acceleration, island.dt if other.inverse_mass else 0),
-                             -island.dt)
-    if not is_ball(prop):  # when one corner is stopped, another may come on at twice the speed
-        motion = scaled(motion, 2)
+    # When one corner of a box is stopped, another may come on at twice the speed.
+    cdef Vec3 motion = scaled(sub(prop.shape.velocity, other.velocity), island.dt * (1 if is_ball(prop) else 2))
+    if not other.inverse_mass:
+        motion = along(motion, island.space.gravity, island.dt * island.dt)
     return Meeting(&island.spots, slot, &prop.shape.basis, vec3(0, 0, 0), 1, into(&prop.shape.basis, motion),
                    CONTACT_MARGIN + swing(prop, island.dt) + prop.slack, graze_of(prop))
 
@@ -173,6 +172,15 @@ cdef int list_triangles(const Mesh* mesh, Box box, Part* triangles) noexcept nog
     return count
 
 
+cdef Pose pose_on_arc(const Shape* platform, double alpha) noexcept nogil:
+    """Part way through the step. A platform's origin may be far from its axis, and goes round it, not straight."""
+    cdef Pose pose = pose_between(&platform.previous, &platform.pose, alpha)
+    cdef Vec3 turn = rotation_vector(turn_between(platform.previous.rotation, platform.pose.rotation))
+    pose.position = along(pose.position, cross(turn, sub(platform.pose.position, platform.previous.position)),
+                          alpha * (alpha - 1) / 2)
+    return pose
+
+
 cdef void meet_mesh(Island* island, const Rigid* prop, const Shape* shape) noexcept nogil:
     cdef Part parts[MAX_PARTS]
     cdef Pose pose = shape.pose, later
@@ -181,8 +189,8 @@ cdef void meet_mesh(Island* island, const Rigid* prop, const Shape* shape) noexc
     cdef Triangle triangle
     cdef int i
     if shape.moved:
-        pose = pose_between(&shape.previous, &shape.pose, island.start)
-        later = pose_between(&shape.previous, &shape.pose, island.end)
+        pose = pose_on_arc(shape, island.start)
+        later = pose_on_arc(shape, island.end)
         slot = add_immovable(island, prop, shape.id, scaled(sub(carried(&pose, &later, centre), centre), 1 / island.dt),
                              scaled(rotation_vector(turn_between(pose.rotation, later.rotation)), 1 / island.dt))
     cdef Meeting meeting = start_meeting(island, prop, slot)

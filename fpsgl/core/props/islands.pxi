@@ -4,7 +4,7 @@
 cdef const double SHORTEST_PROP_STEP = 1e-9  # seconds
 cdef const double SLICE = 1.0 / 60  # seconds, at most
 cdef const double PASS_TRAVEL = 0.1  # metres in one pass, or a prop's inner radius if that is more
-cdef const double CLOSE_PASS_TRAVEL = 0.04  # near a character, whose curved side a box can swing into
+cdef const double CLOSE_PASS_TRAVEL = 0.03  # near a character, whose curved side a box can swing into
 cdef const double PASS_TURN = 0.4  # radians
 cdef const double SLEEP_DELAY = 0.5  # seconds at rest
 

@@ -1,7 +1,7 @@
 # A prop's state, and waking it. docs/props.md explains the whole solver.
 
 cdef const double MAX_PROP_SPEED = 200  # m/s, of its centre, and of its rim about its centre
-cdef const double CONTACT_MARGIN = 0.01  # metres; things this near are in contact even when at rest
+cdef const double CONTACT_MARGIN = 0.004  # metres; things this near are in contact even when at rest
 cdef const double LEAST_INERTIA = 0.02  # of the largest; a thinner rod would spin too readily to be stable
 
 cdef enum:

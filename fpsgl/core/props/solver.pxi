@@ -3,7 +3,8 @@
 #
 # A contact may have a gap, which it lets close and no more. So props stop at a surface and need not first enter it.
 
-cdef const double CONTACT_FREQUENCY = 2 * 3.141592653589793 * 60  # radians a second; a quarter of the slowest substeps
+# Radians a second. At 60 Hz a stack sways without end; at 30 Hz five crates sag 7 mm.
+cdef const double CONTACT_FREQUENCY = 2 * 3.141592653589793 * 45
 cdef const double CONTACT_DAMPING = 10  # of critical
 cdef const double PUSH_OUT_SPEED = 3  # m/s at most
 
@@ -41,7 +42,7 @@ ctypedef struct Constraint:  # pushes a along the normal, and b against it
     double impulse  # in one substep
     double force_limit  # finite for a shove, which has no gap to keep
     Vec3 grip  # the impulse of friction
-    double grip_mass
+    double grip_mass  # zero until it is needed
     double friction
     double rolling  # the torque that resists rolling, for a unit of force
     double rebound  # the speed to part at
@@ -63,16 +64,13 @@ cdef inline double prepare_end(End* end, const Solid* solid, Vec3 normal) noexce
     return solid.inverse_mass + dot(end.lever, end.response)
 
 
-cdef void prepare_constraint(Constraint* c, const Solid* solids) noexcept nogil:
-    """Friction has one mass for every direction, so that it opposes sliding exactly."""
-    cdef const Solid* a = &solids[c.a.slot]
-    cdef const Solid* b = &solids[c.b.slot]
+cdef double grip_mass(const Constraint* c, const Solid* a, const Solid* b) noexcept nogil:
+    """One mass for every direction, so that friction opposes sliding exactly."""
     cdef Vec3 across = cross(c.normal, vec3(1, 0, 0) if fabs(c.normal.x) < 0.5 else vec3(0, 1, 0))
     across = scaled(across, 1 / length(across))
     cdef Vec3 onward = cross(c.normal, across)
-    c.mass = 1 / (prepare_end(&c.a, a, c.normal) + prepare_end(&c.b, b, c.normal))
-    c.grip_mass = 1 / max(inverse_mass_along(a, c.a.arm, across) + inverse_mass_along(b, c.b.arm, across),
-                          inverse_mass_along(a, c.a.arm, onward) + inverse_mass_along(b, c.b.arm, onward))
+    return 1 / max(inverse_mass_along(a, c.a.arm, across) + inverse_mass_along(b, c.b.arm, across),
+                   inverse_mass_along(a, c.a.arm, onward) + inverse_mass_along(b, c.b.arm, onward))
 
 
 cdef inline double parting_speed(const Constraint* c, const Solid* a, const Solid* b) noexcept nogil:
@@ -96,13 +94,8 @@ cdef inline void drag(const Constraint* c, Solid* a, Solid* b, Vec3 impulse) noe
 
 cdef inline bint solve_pressure(Constraint* c, Solid* a, Solid* b, Spring spring, double h) noexcept nogil:
     """Returns whether it changed much."""
-    cdef double gap = 0, give = 0, wanted = 0
-    if c.force_limit == INFINITY:
-        gap = c.gap + dot(sub(a.shift, b.shift), c.normal) + (dot(a.turn, c.a.lever) - dot(b.turn, c.b.lever))
-        if gap > 0:
-            wanted = -gap * (1 / h)
-        else:
-            wanted, give = min(-gap * spring.rate, PUSH_OUT_SPEED), spring.give
+    cdef double wanted = c.gap * (-1 / h) if c.gap > 0 else min(-c.gap * spring.rate, PUSH_OUT_SPEED)
+    cdef double give = spring.give if c.gap < 0 else 0
     cdef double impulse = clamp((c.impulse + c.mass * (wanted - parting_speed(c, a, b))) * (1 - give), 0,
                                 c.force_limit * h)
     cdef double change = impulse - c.impulse
@@ -115,6 +108,8 @@ cdef inline bint solve_pressure(Constraint* c, Solid* a, Solid* b, Spring spring
 cdef inline void solve_friction(Constraint* c, Solid* a, Solid* b) noexcept nogil:
     if c.impulse == 0 and dot(c.grip, c.grip) == 0:
         return
+    if c.grip_mass == 0:
+        c.grip_mass = grip_mass(c, a, b)
     cdef Vec3 slip = sub(add(a.velocity, cross(a.spin, c.a.arm)), add(b.velocity, cross(b.spin, c.b.arm)))
     cdef Vec3 grip = capped(along(c.grip, along(slip, c.normal, -dot(slip, c.normal)), -c.grip_mass),
                             c.friction * c.impulse)
@@ -131,7 +126,8 @@ cdef void resist_rolling(const Constraint* c, Solid* a, Solid* b) noexcept nogil
 
 
 cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Spring spring, double h) noexcept nogil:
-    """A prop at a time. Only a prop that is being hit pays for repeats."""
+    """A prop at a time, so that only one that is being hit pays for repeats. Friction waits for the round with no
+    springs."""
     cdef Constraint* c
     cdef Solid* a
     cdef int32_t i, first, end = 0
@@ -146,7 +142,7 @@ cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Spr
             for i in range(first, end):
                 c = &constraints[i]
                 changed |= solve_pressure(c, a, &solids[c.b.slot], spring, h)
-            for i in range(first, end):
+            for i in range(first, end if spring.rate == 0 else first):
                 c = &constraints[i]
                 solve_friction(c, a, &solids[c.b.slot])
             if not changed:
@@ -171,6 +167,10 @@ cdef void solve_substep(Solid* solids, int32_t solid_count, Constraint* constrai
     for i in range(solid_count):
         solids[i].shift = along(solids[i].shift, solids[i].velocity, h)
         solids[i].turn = along(solids[i].turn, solids[i].spin, h)
+    for i in range(count):
+        c = &constraints[i]
+        if c.force_limit == INFINITY:
+            c.gap += h * parting_speed(c, &solids[c.a.slot], &solids[c.b.slot])
     solve_round(solids, constraints, count, Spring(0, 0), h)
     for i in range(count):
         c = &constraints[i]

@@ -10,7 +10,7 @@ cdef const double FLAT_ON = 0.1  # a normal with less than this along a box's ax
 cdef const double CROSSING_SINE_SQUARED = 1e-6  # edges that are nearer parallel give no axis
 
 cdef enum:
-    MAX_CORNERS = 16  # a quadrilateral clipped four times has 8, and rounding can add more
+    MAX_CORNERS = 16  # a quadrilateral clipped four times has 8; with rounding, a clip can double them
     MAX_KEPT_SPOTS = 32
     AXIS_BISECTIONS = 30
 
@@ -55,7 +55,8 @@ cdef inline void add_spot(const Meeting* meeting, Vec3 point, Vec3 normal, doubl
     cdef Spots* spots = meeting.spots
     if not may_close(meeting, normal, gap):
         return
-    if not reserve(<void**>&spots.items, &spots.capacity, spots.count + 1, sizeof(Spot)):
+    if spots.count == spots.capacity and not reserve(<void**>&spots.items, &spots.capacity, spots.count + 1,
+                                                     sizeof(Spot)):
         spots.out_of_memory = True
         return
     spots.items[spots.count] = Spot(add(meeting.origin, out_of(meeting.axes, point)),
@@ -77,24 +78,21 @@ cdef inline Vec3 cycled(Vec3 v, int last) noexcept nogil:
     return vec3(v.y, v.z, v.x) if last == 0 else vec3(v.z, v.x, v.y) if last == 1 else v
 
 
-cdef inline void clip_polygon(const Polygon* whole, Vec3 outwards, double limit, Polygon* kept) noexcept nogil:
-    cdef Vec3 start, end
-    cdef double before, after
-    cdef int i
-    kept.count = 0
-    if whole.count == 0:
-        return
-    end = whole.corners[whole.count - 1]
-    after = dot(end, outwards) - limit
-    for i in range(whole.count):
-        start, before, end = end, after, whole.corners[i]
-        after = dot(end, outwards) - limit
-        if (before > 0) != (after > 0) and kept.count < MAX_CORNERS:
-            kept.corners[kept.count] = along(start, sub(end, start), before / (before - after))
-            kept.count += 1
-        if after <= 0 and kept.count < MAX_CORNERS:
-            kept.corners[kept.count] = end
-            kept.count += 1
+cdef inline void clip_polygon(const Polygon* whole, int axis, double sign, double limit, Polygon* kept) noexcept nogil:
+    """Keeps the part where `sign` times the coordinate is at most `limit`."""
+    cdef const Vec3* end = &whole.corners[max(whole.count - 1, 0)]
+    cdef const Vec3* start
+    cdef double before, after = sign * component(end[0], axis) - limit
+    cdef int i, count = 0
+    for i in range(min(whole.count, MAX_CORNERS // 2)):
+        start, before, end = end, after, &whole.corners[i]
+        after = sign * component(end[0], axis) - limit
+        if (before > 0) != (after > 0):
+            kept.corners[count] = along(start[0], sub(end[0], start[0]), before / (before - after))
+            count += 1
+        kept.corners[count] = end[0]
+        count += after <= 0
+    kept.count = count
 
 
 cdef inline Box polygon_bounds(const Polygon* polygon) noexcept nogil:
@@ -111,18 +109,17 @@ cdef void press_polygon(const Meeting* meeting, Vec3 half, Vec3 normal, Polygon*
     cdef int i, axis = main_axis(normal)
     cdef Vec3 slant = cycled(normal, axis), size = cycled(half, axis), corner
     cdef double level = -size.z if slant.z > 0 else size.z, distance
-    cdef Polygon spare
+    cdef Polygon room
+    cdef Polygon* spare = &room
     for i in range(polygon.count):
         corner = cycled(polygon.corners[i], axis)
         distance = (level - corner.z) / slant.z
         polygon.corners[i] = vec3(corner.x + slant.x * distance, corner.y + slant.y * distance, distance)
     cdef Box span = polygon_bounds(polygon)
-    if max(span.high.x, -span.low.x) > size.x:
-        clip_polygon(polygon, vec3(1, 0, 0), size.x, &spare)
-        clip_polygon(&spare, vec3(-1, 0, 0), size.x, polygon)
-    if max(span.high.y, -span.low.y) > size.y:
-        clip_polygon(polygon, vec3(0, 1, 0), size.y, &spare)
-        clip_polygon(&spare, vec3(0, -1, 0), size.y, polygon)
+    for i in range(4):
+        if component(span.high if i < 2 else negated(span.low), i & 1) > component(size, i & 1):
+            clip_polygon(polygon, i & 1, 1 if i < 2 else -1, component(size, i & 1), spare)
+            polygon, spare = spare, polygon
     span = polygon_bounds(polygon)
     if (fabs(slant.x) < FLAT_ON and max(span.low.x, -span.high.x) > size.x - meeting.graze
             or fabs(slant.y) < FLAT_ON and max(span.low.y, -span.high.y) > size.y - meeting.graze):

@@ -21,6 +21,7 @@ cdef enum:  # sets of kinds
 
 cdef const double MAX_COORDINATE = 1e7  # metres; float64 still resolves 2 nm there
 cdef const double PROXY_MARGIN = 0.25  # a moving shape's box in the tree is this much too large, so it seldom changes
+cdef const double PROP_PROXY_MARGIN = 0.06  # props lie in heaps, where a wide margin finds many that they do not touch
 
 ctypedef struct Shape:
     int32_t id  # never reused in its space; breaks every tie
@@ -100,8 +101,9 @@ cdef inline void cover(Space* space, Shape* shape, Box box) noexcept nogil:
     if shape.proxy != NO_NODE and box_holds(&tree.nodes[shape.proxy].box, box):
         return
     unlist(space, shape)
+    cdef double margin = 0 if shape.kind == STATIC else PROP_PROXY_MARGIN if shape.kind == PROP else PROXY_MARGIN
     if shape.enabled and (shape.layer or shape.kind == PROP):  # a prop on no layer must still be found to be woken
-        shape.proxy = tree_insert(tree, box_grown(box, 0 if shape.kind == STATIC else PROXY_MARGIN), shape)
+        shape.proxy = tree_insert(tree, box_grown(box, margin), shape)
         space.touchable |= 1 << shape.kind
 
 
