@@ -16,6 +16,7 @@ import fpsgl
 
 DT = 1 / 60
 STEPS = 300
+ROUNDS = 5
 SIDE = 0.6  # metres
 MASS = 10
 CELLS = 80  # half a metre each
@@ -61,6 +62,15 @@ def cpu_time(call: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+def time_steps(centres: list[tuple[float, ...]]) -> list[tuple[float, float]]:
+    (step, keep_awake), their_step = our_scene(centres), rapier_step(centres)
+    times = []
+    for _ in range(STEPS):
+        keep_awake()
+        times.append((cpu_time(step), cpu_time(their_step)))
+    return times
+
+
 def time_sleepers() -> float:
     world = fpsgl.World()
     world.add_mesh([(-1e3, 0, -1e3), (1e3, 0, -1e3), (0, 0, 1e3)], [(0, 1, 2)])
@@ -77,13 +87,8 @@ def main() -> None:
     print(f"| {count} awake boxes | fpsgl, µs a step | Rapier, µs a step | fpsgl / Rapier |\n|---|--:|--:|--:|")
     scenes = {"Scattered": (1, 1.5), "Stacks of four": (4, 1.5), "One collapsing heap": (12, 0.82)}
     for name, (layers, spacing) in scenes.items():
-        centres = layout(count, layers, spacing)
-        (step, keep_awake), their_step = our_scene(centres), rapier_step(centres)
-        ours = theirs = 0.0
-        for _ in range(STEPS):
-            keep_awake()
-            ours += cpu_time(step) / STEPS
-            theirs += cpu_time(their_step) / STEPS
+        rounds = [time_steps(layout(count, layers, spacing)) for _ in range(ROUNDS)]
+        ours, theirs = np.min(rounds, axis=0).mean(axis=0)  # rounds repeat exactly, so each step's best is its cost
         print(f"| {name} | {ours * 1e6:,.0f} | {theirs * 1e6:,.0f} | {ours / theirs:.2f} |")
     print(f"\nA step with {SLEEPERS:,} sleeping boxes takes {time_sleepers() * 1e9:.0f} ns.")
 

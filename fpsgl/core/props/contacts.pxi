@@ -103,14 +103,14 @@ cdef Constraint* add_constraint(Island* island, const Rigid* prop, Spot spot, do
     c.a.slot, c.a.arm = prop.slot, scaled(spot.normal, -prop.inner) if is_ball(prop) else spot.arm
     c.b.slot, c.b.arm = spot.slot, add(c.a.arm, sub(prop.shape.pose.position, other.centre))
     c.normal, c.gap, c.friction, c.force_limit = spot.normal, spot.gap, friction, INFINITY
-    c.impulse, c.grip, c.grip_mass, c.struck = 0, vec3(0, 0, 0), 0, False
+    c.grip = c.brake = vec3(0, 0, 0)
+    c.impulse, c.struck = 0, False
     c.rolling = ROLLING_RESISTANCE * prop.shape.radius if friction else 0
-    c.mass = 1 / (prepare_end(&c.a, &island.solids[prop.slot], c.normal) + prepare_end(&c.b, other, c.normal))
-    cdef double approach = -parting_speed(c, &island.solids[prop.slot], other)
-    cdef double pull = 0 if other.inverse_mass else -dot(island.space.gravity, c.normal)
+    prepare_constraint(c, &island.solids[prop.slot], other)
+    cdef double pull = 0 if other.inverse_mass else -dot(island.space.gravity, c.normal), approach
     c.rebound = 0
-    if restitution and approach > BOUNCE_SPEED:  # it gains speed over the gap
-        c.rebound = restitution * sqrt(max(approach * approach + 2 * pull * max(c.gap, 0.0), 0.0))
+    if restitution and (approach := -parting_speed(c, &island.solids[prop.slot], other)) > BOUNCE_SPEED:
+        c.rebound = restitution * sqrt(max(approach * approach + 2 * pull * max(c.gap, 0.0), 0.0))  # after the gap
     return c
 
 
@@ -120,11 +120,15 @@ cdef void hold_spots(Island* island, const Rigid* prop, double graze, double fri
     cdef int32_t i
     if is_ball(prop):
         thin_ball_spots(&island.spots, graze)
-    elif island.spots.count:
+    elif island.spots.count <= FEW_SPOTS:
+        for i in range(island.spots.count):
+            keep_spot(&island.spots, island.spots.items[i], graze)
+    else:
         drop_buried_spots(&island.spots, graze)
         keep_loaded_spots(&island.spots, prop, island.solids, graze)
         thin_box_spots(&island.spots, graze)
     for i in range(island.spots.kept_count):
+        island.solids[prop.slot].sunk |= island.spots.kept[i].gap < -graze
         add_constraint(island, prop, island.spots.kept[i], friction, restitution)
     island.spots.count = island.spots.kept_count = 0
 
@@ -135,12 +139,14 @@ cdef inline double graze_of(const Rigid* prop) noexcept nogil:
 
 cdef inline Meeting start_meeting(Island* island, const Rigid* prop, int32_t slot) noexcept nogil:
     cdef const Solid* other = &island.solids[slot]
-    # When one corner of a box is stopped, another may come on at twice the speed.
-    cdef Vec3 motion = scaled(sub(prop.shape.velocity, other.velocity), island.dt * (1 if is_ball(prop) else 2))
+    cdef Vec3 motion = scaled(sub(prop.shape.velocity, other.velocity), island.dt)
+    cdef double margin = CONTACT_MARGIN + swing(prop, island.dt) + prop.slack
+    if not is_ball(prop):  # when one corner is stopped the others swing, and may come on at twice the speed
+        margin, motion = margin + length(motion) / 2, scaled(motion, 2)
     if not other.inverse_mass:
         motion = along(motion, island.space.gravity, island.dt * island.dt)
-    return Meeting(&island.spots, slot, &prop.shape.basis, vec3(0, 0, 0), 1, into(&prop.shape.basis, motion),
-                   CONTACT_MARGIN + swing(prop, island.dt) + prop.slack, graze_of(prop))
+    return Meeting(&island.spots, slot, &prop.shape.basis, vec3(0, 0, 0), 1, into(&prop.shape.basis, motion), margin,
+                   graze_of(prop))
 
 
 cdef inline Basis basis_within(const Basis* frame, const Basis* axes) noexcept nogil:

@@ -132,12 +132,20 @@ cdef void move_island(Island* island, Rigid* seed, double dt, double start, doub
     release_island(island)
 
 
-cdef void wake_by_platforms(Space* space) noexcept nogil:
+cdef void wake_by_movers(Space* space, double dt) noexcept nogil:
+    """Platforms, and characters that are being carried."""
     cdef const ShapeList* platforms = &space.members[<int>PLATFORM]
+    cdef const ShapeList* characters = &space.members[<int>CHARACTER]
+    cdef const Shape* shape
     cdef int32_t i
     for i in range(platforms.count):
-        if platforms.items[i].moved and platforms.items[i].enabled:
-            wake_within(space, (<Slab*>platforms.items[i]).path, platforms.items[i].layer)
+        shape = platforms.items[i]
+        if shape.moved and shape.enabled:
+            wake_within(space, (<Slab*>shape).path, shape.layer)
+    for i in range(characters.count if space.touchable & CHARACTERS else 0):
+        shape = characters.items[i]
+        if shape.enabled and dot(shape.velocity, shape.velocity) > REST_SPEED * REST_SPEED:
+            wake_within(space, box_grown(box_swept(shape_bounds(shape), scaled(shape.velocity, dt)), SKIN), shape.layer)
 
 
 cdef bint move_props(Space* space, Island* island, double dt) noexcept nogil:
@@ -145,7 +153,7 @@ cdef bint move_props(Space* space, Island* island, double dt) noexcept nogil:
     cdef Rigid** props = <Rigid**>space.members[<int>PROP].items
     cdef int32_t i, done, count = space.members[<int>PROP].count
     if space.touchable & PROPS:
-        wake_by_platforms(space)
+        wake_by_movers(space, dt)
     if not space.props_stirring:
         return True
     space.props_stirring = False

@@ -6,6 +6,7 @@ cdef const double FLUSH = 0.05  # of the graze: a smaller difference is rounding
 
 cdef enum:
     MAX_PATCHES = 6
+    FEW_SPOTS = 6  # are cheaper to solve than to thin
 
 
 cdef inline void swap_spots(Spot* a, Spot* b) noexcept nogil:

@@ -3,11 +3,13 @@
 cdef const double SAME_LOAD_COSINE = 0.9
 cdef const double LARGEST_LOAD = 1e18  # newtons
 cdef const double CORE = 0.25  # of a prop's inner radius: the sphere that nothing can force through the level
-cdef const double REST_SPEED = 0.02  # m/s, of any part of a prop
+cdef const double REST_SPEED = 0.1  # m/s, of any part of a prop
 
 
 cdef void recall_loads(Island* island, const Rigid* prop, int32_t first, double h) noexcept nogil:
-    """Each old force goes to the nearest like contact, so their total lasts however contacts come and go."""
+    """Each old force goes to the nearest like contact, so their total lasts however contacts come and go. A force
+    found in a much shorter substep may have been a blow, and is not kept up."""
+    h = min(h, 2 * prop.condition.load_time)
     cdef const Load* load
     cdef Constraint* c
     cdef Constraint* nearest
@@ -32,7 +34,8 @@ cdef void keep_loads(Island* island, double h) noexcept nogil:
     cdef Rigid* prop
     cdef int32_t i
     for i in range(island.props.count):
-        (<Rigid*>island.props.items[i]).condition.load_count = 0
+        prop = <Rigid*>island.props.items[i]
+        prop.condition.load_count, prop.condition.load_time = 0, h
     for i in range(island.constraint_count):
         c = &island.constraints[i]
         prop = <Rigid*>island.props.items[c.a.slot]
@@ -76,26 +79,36 @@ cdef void stop_core(const Space* space, const Rigid* prop, Solid* solid) noexcep
         solid.velocity = along(solid.velocity, hit.normal, max(-dot(solid.velocity, hit.normal), 0.0))
 
 
+cdef void note_rest(Rigid* prop, const Solid* solid, double dt) noexcept nogil:
+    """Rest is staying within a graze of one pose, so that a faint rocking counts. What touches nothing must be still."""
+    cdef Condition* condition = &prop.condition
+    if condition.rest_time == 0:
+        condition.drift = condition.twist = vec3(0, 0, 0)
+    condition.drift, condition.twist = add(condition.drift, solid.shift), add(condition.twist, solid.turn)
+    if (length(condition.drift) + length(condition.twist) * prop.outer > (graze_of(prop) if solid.touched else 0)
+            or length(prop.shape.velocity) + length(prop.shape.spin) * prop.outer > REST_SPEED):
+        condition.rest_time = 0
+    else:
+        condition.rest_time += dt
+
+
 cdef void move_prop(Island* island, Rigid* prop, Solid* solid) noexcept nogil:
     cdef Shape* shape = &prop.shape
     cdef Vec3 edge = scaled(vec3(2, 2, 2), MAX_COORDINATE)
-    cdef Vec3 turn = capped(solid.turn, MAX_PROP_SPEED / prop.outer * island.dt)
+    solid.turn = capped(solid.turn, MAX_PROP_SPEED / prop.outer * island.dt)
     solid.shift = capped(solid.shift, MAX_PROP_SPEED * island.dt)
-    stop_core(island.space, prop, solid)
+    if solid.sunk or length(solid.shift) > prop.inner / 2:
+        stop_core(island.space, prop, solid)
     cdef Vec3 position = add(solid.centre, solid.shift)
     cdef Vec3 excess = way_into_box(edge, position)
     if dot(excess, excess):  # the edge of the world
-        position, solid.velocity, solid.spin = add(position, excess), vec3(0, 0, 0), vec3(0, 0, 0)
+        position = add(position, excess)
+        solid.velocity = solid.spin = solid.shift = solid.turn = vec3(0, 0, 0)
     set_pose(shape, Pose(position, quat_normalised(quat_product(
-        quat_about(unit_or(turn, turn), length(turn) / RADIANS_PER_DEGREE), shape.pose.rotation))))
+        quat_about(unit_or(solid.turn, solid.turn), length(solid.turn) / RADIANS_PER_DEGREE), shape.pose.rotation))))
     set_motion(prop, solid.velocity, solid.spin)
     shape.moved = True
-    cdef double speed = max(length(shape.velocity) + length(shape.spin) * prop.outer,
-                            length(sub(position, solid.centre)) / island.dt)
-    if speed <= (REST_SPEED if solid.touched else 0):
-        prop.condition.rest_time += island.dt
-    else:
-        prop.condition.rest_time = 0
+    note_rest(prop, solid, island.dt)
     spend_shoves(&prop.condition, island.dt)
 
 
@@ -110,7 +123,8 @@ cdef void run_pass(Island* island) noexcept nogil:
     for i in range(count):
         prop = <Rigid*>island.props.items[i]
         island.solids[i] = Solid(prop.shape.velocity, prop.shape.spin, zero, zero, 1 / prop.mass, turning_response(prop),
-                                 island.space.gravity, prop.shape.pose.position, prop.shape.id, False)
+                                 island.space.gravity, prop.shape.pose.position, zero, zero, prop.shape.id, False,
+                                 False)
     island.solid_count, island.constraint_count = count, 0
     island.drive = platforms_drive(island) if island.space.touchable & PLATFORMS else zero
     add_immovable(island, <Rigid*>island.props.items[0], LEVEL_SOURCE, zero, zero)
@@ -124,8 +138,7 @@ cdef void run_pass(Island* island) noexcept nogil:
     for i in range(count, island.solid_count):  # a platform's velocity is its mean, which it has half way through
         solid = &island.solids[i]
         solid.velocity = along(solid.velocity, solid.acceleration, -(island.dt + h) / 2)
-    for i in range(SUBSTEPS):
-        solve_substep(island.solids, island.solid_count, island.constraints, island.constraint_count, h)
+    solve_substeps(island.solids, island.solid_count, island.constraints, island.constraint_count, h)
     keep_loads(island, h)
     bounce(island.solids, island.constraints, island.constraint_count)
     for i in range(count):

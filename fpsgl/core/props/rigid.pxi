@@ -26,7 +26,10 @@ ctypedef struct Load:  # the force at one contact, from which the next solve sta
 ctypedef struct Condition:  # plain data with no padding, saved as it is: doubles, then integers
     double friction
     double restitution
+    double load_time  # the substep in which its loads were found
     double rest_time
+    Vec3 drift  # how far it has moved in that time,
+    Vec3 twist  # and turned
     Shove shoves[MAX_SHOVES]
     uint32_t mask
     int32_t shove_count

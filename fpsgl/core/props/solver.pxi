@@ -4,10 +4,11 @@
 # A contact may have a gap, which it lets close and no more. So props stop at a surface and need not first enter it.
 
 # Radians a second. At 60 Hz a stack sways without end; at 30 Hz five crates sag 7 mm.
-cdef const double CONTACT_FREQUENCY = 2 * 3.141592653589793 * 45
+cdef const double CONTACT_FREQUENCY = 2 * 3.141592653589793 * 40
 cdef const double CONTACT_DAMPING = 10  # of critical
 cdef const double PUSH_OUT_SPEED = 3  # m/s at most
 
+cdef const double GRIP_RELAXATION = 1.6  # under 2, so that friction converges however unlike its two directions are
 cdef const double SOLVED_SPEED = 0.005  # m/s; after a larger change, a prop's contacts are solved again
 
 cdef enum:
@@ -24,8 +25,11 @@ ctypedef struct Solid:  # a prop, or with no inverse mass anything that props ca
     Basis response  # the inverse inertia
     Vec3 acceleration
     Vec3 centre
+    Vec3 last_velocity  # before this substep
+    Vec3 last_spin
     int32_t source  # what Loads know it by
     bint touched
+    bint sunk  # in something, by more than a graze
 
 ctypedef struct End:  # one side of a constraint
     Vec3 arm
@@ -42,9 +46,10 @@ ctypedef struct Constraint:  # pushes a along the normal, and b against it
     double impulse  # in one substep
     double force_limit  # finite for a shove, which has no gap to keep
     Vec3 grip  # the impulse of friction
-    double grip_mass  # zero until it is needed
+    double grip_mass
     double friction
-    double rolling  # the torque that resists rolling, for a unit of force
+    double rolling  # the torque that resists rolling, for a unit of force,
+    Vec3 brake  # and its impulse
     double rebound  # the speed to part at
     bint struck
 
@@ -53,24 +58,23 @@ ctypedef struct Spring:
     double give  # the part of the impulse that is let go
 
 
-cdef inline double inverse_mass_along(const Solid* solid, Vec3 arm, Vec3 direction) noexcept nogil:
-    cdef Vec3 lever = cross(arm, direction)
-    return solid.inverse_mass + dot(lever, out_of(&solid.response, lever))
-
-
-cdef inline double prepare_end(End* end, const Solid* solid, Vec3 normal) noexcept nogil:
+cdef inline double prepare_end(End* end, const Solid* solid, Vec3 normal, double* trace) noexcept nogil:
+    """Returns the inverse mass along the normal, and adds to `trace` its sum along any three square axes."""
+    cdef const Basis* response = &solid.response
     end.lever = cross(end.arm, normal)
-    end.response = out_of(&solid.response, end.lever)
+    if not solid.inverse_mass:
+        return 0
+    end.response = out_of(response, end.lever)
+    trace[0] += (3 * solid.inverse_mass + (response.x.x + response.y.y + response.z.z) * dot(end.arm, end.arm)
+                 - dot(end.arm, out_of(response, end.arm)))
     return solid.inverse_mass + dot(end.lever, end.response)
 
 
-cdef double grip_mass(const Constraint* c, const Solid* a, const Solid* b) noexcept nogil:
-    """One mass for every direction, so that friction opposes sliding exactly."""
-    cdef Vec3 across = cross(c.normal, vec3(1, 0, 0) if fabs(c.normal.x) < 0.5 else vec3(0, 1, 0))
-    across = scaled(across, 1 / length(across))
-    cdef Vec3 onward = cross(c.normal, across)
-    return 1 / max(inverse_mass_along(a, c.a.arm, across) + inverse_mass_along(b, c.b.arm, across),
-                   inverse_mass_along(a, c.a.arm, onward) + inverse_mass_along(b, c.b.arm, onward))
+cdef inline void prepare_constraint(Constraint* c, const Solid* a, const Solid* b) noexcept nogil:
+    """Friction has one mass for every direction, so that it opposes sliding exactly."""
+    cdef double trace = 0
+    cdef double along_normal = prepare_end(&c.a, a, c.normal, &trace) + prepare_end(&c.b, b, c.normal, &trace)
+    c.mass, c.grip_mass = 1 / along_normal, GRIP_RELAXATION / (trace - along_normal)
 
 
 cdef inline double parting_speed(const Constraint* c, const Solid* a, const Solid* b) noexcept nogil:
@@ -108,8 +112,6 @@ cdef inline bint solve_pressure(Constraint* c, Solid* a, Solid* b, Spring spring
 cdef inline void solve_friction(Constraint* c, Solid* a, Solid* b) noexcept nogil:
     if c.impulse == 0 and dot(c.grip, c.grip) == 0:
         return
-    if c.grip_mass == 0:
-        c.grip_mass = grip_mass(c, a, b)
     cdef Vec3 slip = sub(add(a.velocity, cross(a.spin, c.a.arm)), add(b.velocity, cross(b.spin, c.b.arm)))
     cdef Vec3 grip = capped(along(c.grip, along(slip, c.normal, -dot(slip, c.normal)), -c.grip_mass),
                             c.friction * c.impulse)
@@ -117,12 +119,14 @@ cdef inline void solve_friction(Constraint* c, Solid* a, Solid* b) noexcept nogi
     c.grip = grip
 
 
-cdef void resist_rolling(const Constraint* c, Solid* a, Solid* b) noexcept nogil:
+cdef void resist_rolling(Constraint* c, Solid* a, Solid* b) noexcept nogil:
     cdef Vec3 roll = sub(a.spin, b.spin)
     cdef Vec3 axis = unit_or(roll, vec3(0, 1, 0))
-    cdef Vec3 of_a = out_of(&a.response, axis), of_b = out_of(&b.response, axis)
-    cdef double impulse = min(length(roll) / dot(axis, add(of_a, of_b)), c.rolling * c.impulse)
-    a.spin, b.spin = along(a.spin, of_a, -impulse), along(b.spin, of_b, impulse)
+    cdef double inertia = 1 / dot(axis, add(out_of(&a.response, axis), out_of(&b.response, axis)))
+    cdef Vec3 brake = capped(along(c.brake, roll, -inertia), c.rolling * c.impulse)
+    a.spin = add(a.spin, out_of(&a.response, sub(brake, c.brake)))
+    b.spin = sub(b.spin, out_of(&b.response, sub(brake, c.brake)))
+    c.brake = brake
 
 
 cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Spring spring, double h) noexcept nogil:
@@ -145,6 +149,8 @@ cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Spr
             for i in range(first, end if spring.rate == 0 else first):
                 c = &constraints[i]
                 solve_friction(c, a, &solids[c.b.slot])
+                if c.rolling:
+                    resist_rolling(c, a, &solids[c.b.slot])
             if not changed:
                 break
 
@@ -156,12 +162,6 @@ cdef void solve_substep(Solid* solids, int32_t solid_count, Constraint* constrai
     cdef double drag_term = 2 * CONTACT_DAMPING + h * CONTACT_FREQUENCY
     cdef Constraint* c
     cdef int32_t i
-    for i in range(solid_count):
-        solids[i].velocity = along(solids[i].velocity, solids[i].acceleration, h)
-    for i in range(count):
-        c = &constraints[i]
-        if c.impulse:
-            drag(c, &solids[c.a.slot], &solids[c.b.slot], along(c.grip, c.normal, c.impulse))
     solve_round(solids, constraints, count,
                 Spring(CONTACT_FREQUENCY / drag_term, 1 / (1 + h * CONTACT_FREQUENCY * drag_term)), h)
     for i in range(solid_count):
@@ -172,10 +172,31 @@ cdef void solve_substep(Solid* solids, int32_t solid_count, Constraint* constrai
         if c.force_limit == INFINITY:
             c.gap += h * parting_speed(c, &solids[c.a.slot], &solids[c.b.slot])
     solve_round(solids, constraints, count, Spring(0, 0), h)
-    for i in range(count):
-        c = &constraints[i]
-        if c.rolling:
-            resist_rolling(c, &solids[c.a.slot], &solids[c.b.slot])
+
+
+cdef void solve_substeps(Solid* solids, int32_t solid_count, Constraint* constraints, int32_t count,
+                         double h) noexcept nogil:
+    """Each starts by applying gravity and the last impulses again. After the first, that is only to repeat each
+    solid's change of velocity."""
+    cdef Constraint* c
+    cdef Solid* solid
+    cdef int32_t i
+    cdef int substep
+    for substep in range(SUBSTEPS):
+        for i in range(solid_count):
+            solid = &solids[i]
+            if substep:
+                solid.velocity, solid.last_velocity = (add(solid.velocity, sub(solid.velocity, solid.last_velocity)),
+                                                       solid.velocity)
+                solid.spin, solid.last_spin = add(solid.spin, sub(solid.spin, solid.last_spin)), solid.spin
+            else:
+                solid.last_velocity, solid.last_spin = solid.velocity, solid.spin
+                solid.velocity = along(solid.velocity, solid.acceleration, h)
+        for i in range(0 if substep else count):
+            c = &constraints[i]
+            if c.impulse:
+                drag(c, &solids[c.a.slot], &solids[c.b.slot], along(c.grip, c.normal, c.impulse))
+        solve_substep(solids, solid_count, constraints, count, h)
 
 
 cdef void bounce(Solid* solids, Constraint* constraints, int32_t count) noexcept nogil:

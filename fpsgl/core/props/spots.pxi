@@ -85,7 +85,8 @@ cdef inline void clip_polygon(const Polygon* whole, int axis, double sign, doubl
     cdef double before, after = sign * component(end[0], axis) - limit
     cdef int i, count = 0
     for i in range(min(whole.count, MAX_CORNERS // 2)):
-        start, before, end = end, after, &whole.corners[i]
+        start, before = end, after
+        end = &whole.corners[i]
         after = sign * component(end[0], axis) - limit
         if (before > 0) != (after > 0):
             kept.corners[count] = along(start[0], sub(end[0], start[0]), before / (before - after))
