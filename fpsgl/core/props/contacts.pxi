@@ -1,82 +1,11 @@
-# Finding all that one prop touches, as constraints for the solver. Whatever a tree finds is checked against exact
-# bounds and sorted by id, because a tree's boxes and order depend on its history.
+# Finding all that one prop touches, as constraints for the solver.
 
-cdef const double GRAZE = 0.004  # metres; a box passes over a lower lip,
-cdef const double SMALL_GRAZE = 0.1  # or for a small one this part of its inner radius
 cdef const double BOUNCE_SPEED = 1  # m/s; a slower hit does not bounce
 cdef const double ROLLING_RESISTANCE = 0.03  # of the radius; without it a ball would never stop
 
 cdef enum:
     MAX_PARTS = 1024  # of one mesh at one prop
     LEVEL_SOURCE = -1  # all static meshes are one thing. A shove's source is this less 1, less its walker's id.
-
-ctypedef struct Island:  # props that may touch, and what one pass over them needs. Kept only for its memory.
-    Space* space
-    ShapeList props
-    ShapeList nearby
-    ShapeList pinned  # characters at whom a platform is driving props
-    Spots spots
-    Solid* solids  # those of the props, then the level's, then one for each meeting with a moving thing
-    int32_t solid_count
-    int32_t solid_capacity
-    Constraint* constraints
-    int32_t constraint_count
-    int32_t constraint_capacity
-    bint out_of_memory
-    Vec3 drive
-    double dt  # of the pass,
-    double start  # which covers these fractions of the step
-    double end
-    double step_dt
-
-
-cdef void free_island(Island* island) noexcept nogil:
-    free(island.props.items)
-    free(island.nearby.items)
-    free(island.pinned.items)
-    free(island.spots.items)
-    free(island.solids)
-    free(island.constraints)
-
-
-cdef inline bint grow(Island* island, void** array, int32_t* capacity, int64_t count, size_t size) noexcept nogil:
-    if count > capacity[0] and not reserve(array, capacity, count, size):
-        island.out_of_memory = True
-    return not island.out_of_memory
-
-
-cdef inline bint append_shape(Island* island, ShapeList* shapes, Shape* shape) noexcept nogil:
-    if not grow(island, <void**>&shapes.items, &shapes.capacity, shapes.count + 1, sizeof(Shape*)):
-        return False
-    shapes.items[shapes.count] = shape
-    shapes.count += 1
-    return True
-
-
-cdef int compare_ids(const void* a, const void* b) noexcept nogil:
-    return (<Shape**>a)[0].id - (<Shape**>b)[0].id
-
-
-cdef inline void sort_by_id(ShapeList* shapes) noexcept nogil:
-    if shapes.count > 1:
-        qsort(shapes.items, shapes.count, sizeof(Shape*), compare_ids)
-
-
-cdef void list_nearby(Island* island, const Rigid* prop, int kinds) noexcept nogil:
-    cdef Box reach = box_grown(prop.reach, prop.slack + SKIN), bounds
-    cdef TreeWalk walk
-    cdef Shape* shape
-    cdef int kind
-    island.nearby.count = 0
-    for kind in range(<int>KIND_COUNT):
-        if not (kinds & island.space.touchable) >> kind & 1:
-            continue
-        start_walk(&walk, &island.space.trees[kind], reach)
-        while (shape := <Shape*>next_item(&walk)) != NULL:
-            bounds = (<Slab*>shape).path if shape.moved else shape_bounds(shape)
-            if shape.layer & prop.condition.mask and boxes_overlap(&bounds, &reach):
-                append_shape(island, &island.nearby, shape)
-    sort_by_id(&island.nearby)
 
 
 cdef int32_t add_immovable(Island* island, const Rigid* prop, int32_t source, Vec3 velocity, Vec3 spin) noexcept nogil:
@@ -131,10 +60,6 @@ cdef void hold_spots(Island* island, const Rigid* prop, double graze, double fri
         island.solids[prop.slot].sunk |= island.spots.kept[i].gap < -graze
         add_constraint(island, prop, island.spots.kept[i], friction, restitution)
     island.spots.count = island.spots.kept_count = 0
-
-
-cdef inline double graze_of(const Rigid* prop) noexcept nogil:
-    return min(GRAZE, SMALL_GRAZE * prop.inner)
 
 
 cdef inline Meeting start_meeting(Island* island, const Rigid* prop, int32_t slot) noexcept nogil:

@@ -9,10 +9,6 @@ cdef enum:
     FEW_SPOTS = 6  # are cheaper to solve than to thin
 
 
-cdef inline void swap_spots(Spot* a, Spot* b) noexcept nogil:
-    a[0], b[0] = b[0], a[0]
-
-
 cdef inline bint is_alike(const Spot* a, const Spot* b) noexcept nogil:
     return a.slot == b.slot and dot(a.normal, b.normal) > SAME_PATCH_COSINE
 
@@ -98,7 +94,7 @@ cdef inline int32_t gather_patch(Spot* spots, int32_t count, Spot like, double w
     cdef int32_t i, size = 0
     for i in range(count):
         if spots[i].gap <= widest_gap and is_alike(&spots[i], &like):
-            swap_spots(&spots[size], &spots[i])
+            spots[size], spots[i] = spots[i], spots[size]
             size += 1
     return size
 

@@ -4,6 +4,7 @@ cdef const double SAME_LOAD_COSINE = 0.9
 cdef const double LARGEST_LOAD = 1e18  # newtons
 cdef const double CORE = 0.25  # of a prop's inner radius: the sphere that nothing can force through the level
 cdef const double REST_SPEED = 0.1  # m/s, of any part of a prop
+cdef const double ROCKING_DAMPING = 4  # a second, below that speed; a box on two close points would rock for minutes
 
 
 cdef void recall_loads(Island* island, const Rigid* prop, int32_t first, double h) noexcept nogil:
@@ -86,7 +87,7 @@ cdef void note_rest(Rigid* prop, const Solid* solid, double dt) noexcept nogil:
         condition.drift = condition.twist = vec3(0, 0, 0)
     condition.drift, condition.twist = add(condition.drift, solid.shift), add(condition.twist, solid.turn)
     if (length(condition.drift) + length(condition.twist) * prop.outer > (graze_of(prop) if solid.touched else 0)
-            or length(prop.shape.velocity) + length(prop.shape.spin) * prop.outer > REST_SPEED):
+            or top_speed(prop) > REST_SPEED):
         condition.rest_time = 0
     else:
         condition.rest_time += dt
@@ -109,6 +110,8 @@ cdef void move_prop(Island* island, Rigid* prop, Solid* solid) noexcept nogil:
     set_motion(prop, solid.velocity, solid.spin)
     shape.moved = True
     note_rest(prop, solid, island.dt)
+    if solid.touched and top_speed(prop) < REST_SPEED and not is_ball(prop) and not meets_movers(island):
+        shape.spin = scaled(shape.spin, 1 - ROCKING_DAMPING * island.dt)
     spend_shoves(&prop.condition, island.dt)
 
 

@@ -8,10 +8,6 @@ cdef const double SIDE_ON = 0.3  # with a more level normal, the capsule's side 
 cdef const double HAND_HEIGHT = 0.75  # of the character's
 
 
-cdef inline double box_extent(Vec3 half, Vec3 direction) noexcept nogil:
-    return dot(half, absolute(direction))
-
-
 cdef Vec3 shove_arm(const Rigid* prop, const Body* body, const Touch* touch, Vec3 direction) noexcept nogil:
     """Along a face any height would do. A squat box is pushed level with its centre, so that it slides, and a box
     that is taller than it is deep is pushed higher, so that it topples."""

@@ -1,7 +1,10 @@
 # A prop's state, and waking it. docs/props.md explains the whole solver.
 
 cdef const double MAX_PROP_SPEED = 200  # m/s, of its centre, and of its rim about its centre
+cdef const double SHORTEST_PROP_STEP = 1e-9  # seconds
 cdef const double CONTACT_MARGIN = 0.004  # metres; things this near are in contact even when at rest
+cdef const double GRAZE = 0.004  # metres; a box passes over a lower lip,
+cdef const double SMALL_GRAZE = 0.1  # or for a small one this part of its inner radius
 cdef const double LEAST_INERTIA = 0.02  # of the largest; a thinner rod would spin too readily to be stable
 
 cdef enum:
@@ -63,6 +66,14 @@ cdef inline Vec3 capped(Vec3 v, double limit) noexcept nogil:
     return v if dot(v, v) <= limit * limit else scaled(v, limit / length(v))
 
 
+cdef inline double box_extent(Vec3 half, Vec3 direction) noexcept nogil:
+    return dot(half, absolute(direction))
+
+
+cdef inline double graze_of(const Rigid* prop) noexcept nogil:
+    return min(GRAZE, SMALL_GRAZE * prop.inner)
+
+
 cdef void set_bulk(Rigid* prop, Vec3 half, double mass) noexcept nogil:
     """Of a solid box, or of a solid ball if the shape has a radius."""
     cdef Vec3 squares = vec3(half.x * half.x, half.y * half.y, half.z * half.z)
@@ -91,6 +102,10 @@ cdef void strike(Rigid* prop, Vec3 impulse, Vec3 arm) noexcept nogil:
     cdef Basis response = turning_response(prop)
     set_motion(prop, along(prop.shape.velocity, impulse, 1 / prop.mass),
                add(prop.shape.spin, out_of(&response, cross(arm, impulse))))
+
+
+cdef inline double top_speed(const Rigid* prop) noexcept nogil:
+    return length(prop.shape.velocity) + length(prop.shape.spin) * prop.outer
 
 
 cdef inline double swing(const Rigid* prop, double dt) noexcept nogil:

@@ -10,6 +10,7 @@ cdef const double PUSH_OUT_SPEED = 3  # m/s at most
 
 cdef const double GRIP_RELAXATION = 1.6  # under 2, so that friction converges however unlike its two directions are
 cdef const double SOLVED_SPEED = 0.005  # m/s; after a larger change, a prop's contacts are solved again
+cdef const double NEGLIGIBLE_SPEED = 2e-5  # a smaller change is not worth making
 
 cdef enum:
     SUBSTEPS = 4
@@ -103,7 +104,7 @@ cdef inline bint solve_pressure(Constraint* c, Solid* a, Solid* b, Spring spring
     cdef double impulse = clamp((c.impulse + c.mass * (wanted - parting_speed(c, a, b))) * (1 - give), 0,
                                 c.force_limit * h)
     cdef double change = impulse - c.impulse
-    if change:
+    if fabs(change) > NEGLIGIBLE_SPEED * c.mass or impulse == 0 and change:
         press(c, a, b, change)
         c.impulse, c.struck = impulse, True
     return fabs(change) > SOLVED_SPEED * c.mass
@@ -115,8 +116,11 @@ cdef inline void solve_friction(Constraint* c, Solid* a, Solid* b) noexcept nogi
     cdef Vec3 slip = sub(add(a.velocity, cross(a.spin, c.a.arm)), add(b.velocity, cross(b.spin, c.b.arm)))
     cdef Vec3 grip = capped(along(c.grip, along(slip, c.normal, -dot(slip, c.normal)), -c.grip_mass),
                             c.friction * c.impulse)
-    drag(c, a, b, sub(grip, c.grip))
-    c.grip = grip
+    cdef Vec3 change = sub(grip, c.grip)
+    cdef double least = NEGLIGIBLE_SPEED * c.grip_mass if c.impulse else 0
+    if dot(change, change) > least * least:
+        drag(c, a, b, change)
+        c.grip = grip
 
 
 cdef void resist_rolling(Constraint* c, Solid* a, Solid* b) noexcept nogil:

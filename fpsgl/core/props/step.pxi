@@ -1,7 +1,6 @@
 # The props' part of a step. It is cut into slices, and in each slice props whose reaches overlap form an island. An
 # island takes as many passes as its fastest prop needs, and sleeps and wakes as one.
 
-cdef const double SHORTEST_PROP_STEP = 1e-9  # seconds
 cdef const double SLICE = 1.0 / 60  # seconds, at most
 cdef const double PASS_TRAVEL = 0.1  # metres in one pass, or a prop's inner radius if that is more
 cdef const double CLOSE_PASS_TRAVEL = 0.03  # near a character, whose curved side a box can swing into
@@ -18,69 +17,6 @@ cdef inline int32_t pieces(double ratio, int32_t most) noexcept nogil:
     return 1 + <int32_t>clamp(ratio - 0.01, 0, most - 1)
 
 
-cdef inline bint is_nearer(const Rigid* prop, const Rigid* a, const Rigid* b) noexcept nogil:
-    cdef double to_a = length(sub(a.shape.pose.position, prop.shape.pose.position)) - a.outer
-    cdef double to_b = length(sub(b.shape.pose.position, prop.shape.pose.position)) - b.outer
-    return to_a < to_b or to_a == to_b and a.shape.id < b.shape.id
-
-
-cdef inline void add_partner(Rigid* prop, Rigid* other) noexcept nogil:
-    """The smaller of two props looks after their contact, since few larger things can be near it. The list is in
-    order of id, and when it is full the furthest goes."""
-    cdef int i, furthest = 0
-    if other.outer < prop.outer or other.outer == prop.outer and other.shape.id > prop.shape.id:
-        return
-    if prop.partner_count == MAX_PARTNERS:
-        for i in range(1, MAX_PARTNERS):
-            if is_nearer(prop, prop.partners[furthest], prop.partners[i]):
-                furthest = i
-        if not is_nearer(prop, other, prop.partners[furthest]):
-            return
-        prop.partner_count -= 1
-        memmove(&prop.partners[furthest], &prop.partners[furthest] + 1, (prop.partner_count - furthest) * sizeof(Rigid*))
-    i = prop.partner_count
-    while i and prop.partners[i - 1].shape.id > other.shape.id:
-        prop.partners[i] = prop.partners[i - 1]
-        i -= 1
-    prop.partners[i] = other
-    prop.partner_count += 1
-
-
-cdef inline void enlist(Island* island, Rigid* prop) noexcept nogil:
-    if append_shape(island, &island.props, &prop.shape):
-        prop.slot, prop.due, prop.condition.asleep = island.props.count - 1, False, False
-
-
-cdef void spread_island(Island* island, bint takes_any) noexcept nogil:
-    """Adds every prop within reach of a member. After an island's first pass it takes even those that have had their
-    turn, which is better than a struck prop flying through them."""
-    cdef TreeWalk walk
-    cdef Rigid* prop
-    cdef Rigid* other
-    cdef double travel
-    cdef int32_t i = 0
-    while i < island.props.count:
-        prop = <Rigid*>island.props.items[i]
-        i += 1
-        prop.partner_count = 0
-        prop.slack = SHOVE_ACCELERATION * island.dt * island.dt * prop.condition.shove_count
-        start_walk(&walk, &island.space.trees[<int>PROP], prop.reach)
-        while (other := <Rigid*>next_item(&walk)) != NULL:
-            if other == prop or not (other.shape.layer & prop.condition.mask and prop.shape.layer & other.condition.mask
-                                     and boxes_overlap(&other.reach, &prop.reach)):
-                continue
-            if other.slot == NO_SLOT and (takes_any or other.due or other.condition.asleep):
-                enlist(island, other)
-            if other.slot != NO_SLOT:
-                add_partner(prop, other)
-                travel = 2 * length(sub(other.shape.velocity, prop.shape.velocity)) * island.dt
-                if travel > prop.inner:  # a blow could knock its centre past something
-                    prop.slack = max(prop.slack, travel)
-    sort_by_id(&island.props)
-    for i in range(island.props.count):
-        (<Rigid*>island.props.items[i]).slot = i
-
-
 cdef int32_t passes_needed(Island* island) noexcept nogil:
     cdef const Rigid* prop = <Rigid*>island.props.items[0]
     cdef double rate = 0, close_rate
@@ -89,7 +25,7 @@ cdef int32_t passes_needed(Island* island) noexcept nogil:
         prop = <Rigid*>island.props.items[i]
         rate = max(rate, length(prop.shape.velocity) / max(prop.inner, PASS_TRAVEL),
                    0.0 if is_ball(prop) else length(prop.shape.spin) / PASS_TURN)
-        close_rate = (length(prop.shape.velocity) + length(prop.shape.spin) * prop.outer) / CLOSE_PASS_TRAVEL
+        close_rate = top_speed(prop) / CLOSE_PASS_TRAVEL
         if close_rate * island.dt > 1 and not is_ball(prop):
             list_nearby(island, prop, CHARACTERS)
             if island.nearby.count:
@@ -123,7 +59,8 @@ cdef void move_island(Island* island, Rigid* seed, double dt, double start, doub
     spread_island(island, False)
     cdef int32_t passes = 0 if island.out_of_memory else passes_needed(island)
     for done in range(passes):
-        island.dt, island.start, island.end = dt / passes, start + share * done / passes, start + share * (done + 1) / passes
+        island.dt = dt / passes
+        island.start, island.end = start + share * done / passes, start + share * (done + 1) / passes
         if passes > 1:
             for i in range(island.props.count):
                 set_reach(island.space, <Rigid*>island.props.items[i], island.dt)

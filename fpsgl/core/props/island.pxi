@@ -1,0 +1,137 @@
+# Props that may touch one another, and the memory for a pass over them. Nothing here outlasts a step. Whatever a tree
+# finds is checked against exact bounds and sorted by id, because a tree's boxes and order depend on its history.
+
+ctypedef struct Island:
+    Space* space
+    ShapeList props
+    ShapeList nearby
+    ShapeList pinned  # characters at whom a platform is driving props
+    Spots spots
+    Solid* solids  # those of the props, then the level's, then one for each meeting with a moving thing
+    int32_t solid_count
+    int32_t solid_capacity
+    Constraint* constraints
+    int32_t constraint_count
+    int32_t constraint_capacity
+    bint out_of_memory
+    Vec3 drive  # see platforms_drive
+    double dt  # of the pass,
+    double start  # which covers these fractions of the step
+    double end
+    double step_dt
+
+
+cdef void free_island(Island* island) noexcept nogil:
+    free(island.props.items)
+    free(island.nearby.items)
+    free(island.pinned.items)
+    free(island.spots.items)
+    free(island.solids)
+    free(island.constraints)
+
+
+cdef inline bint meets_movers(const Island* island) noexcept nogil:
+    return island.solid_count > island.props.count + 1
+
+
+cdef inline bint grow(Island* island, void** array, int32_t* capacity, int64_t count, size_t size) noexcept nogil:
+    if count > capacity[0] and not reserve(array, capacity, count, size):
+        island.out_of_memory = True
+    return not island.out_of_memory
+
+
+cdef inline bint append_shape(Island* island, ShapeList* shapes, Shape* shape) noexcept nogil:
+    if not grow(island, <void**>&shapes.items, &shapes.capacity, shapes.count + 1, sizeof(Shape*)):
+        return False
+    shapes.items[shapes.count] = shape
+    shapes.count += 1
+    return True
+
+
+cdef int compare_ids(const void* a, const void* b) noexcept nogil:
+    return (<Shape**>a)[0].id - (<Shape**>b)[0].id
+
+
+cdef inline void sort_by_id(ShapeList* shapes) noexcept nogil:
+    if shapes.count > 1:
+        qsort(shapes.items, shapes.count, sizeof(Shape*), compare_ids)
+
+
+cdef void list_nearby(Island* island, const Rigid* prop, int kinds) noexcept nogil:
+    cdef Box reach = box_grown(prop.reach, prop.slack + SKIN), bounds
+    cdef TreeWalk walk
+    cdef Shape* shape
+    cdef int kind
+    island.nearby.count = 0
+    for kind in range(<int>KIND_COUNT):
+        if not (kinds & island.space.touchable) >> kind & 1:
+            continue
+        start_walk(&walk, &island.space.trees[kind], reach)
+        while (shape := <Shape*>next_item(&walk)) != NULL:
+            bounds = (<Slab*>shape).path if shape.moved else shape_bounds(shape)
+            if shape.layer & prop.condition.mask and boxes_overlap(&bounds, &reach):
+                append_shape(island, &island.nearby, shape)
+    sort_by_id(&island.nearby)
+
+
+cdef inline bint is_nearer(const Rigid* prop, const Rigid* a, const Rigid* b) noexcept nogil:
+    cdef double to_a = length(sub(a.shape.pose.position, prop.shape.pose.position)) - a.outer
+    cdef double to_b = length(sub(b.shape.pose.position, prop.shape.pose.position)) - b.outer
+    return to_a < to_b or to_a == to_b and a.shape.id < b.shape.id
+
+
+cdef inline void add_partner(Rigid* prop, Rigid* other) noexcept nogil:
+    """The smaller of two props looks after their contact, since few larger things can be near it. The list is in
+    order of id, and when it is full the furthest goes."""
+    cdef int i, furthest = 0
+    if other.outer < prop.outer or other.outer == prop.outer and other.shape.id > prop.shape.id:
+        return
+    if prop.partner_count == MAX_PARTNERS:
+        for i in range(1, MAX_PARTNERS):
+            if is_nearer(prop, prop.partners[furthest], prop.partners[i]):
+                furthest = i
+        if not is_nearer(prop, other, prop.partners[furthest]):
+            return
+        prop.partner_count -= 1
+        memmove(&prop.partners[furthest], &prop.partners[furthest] + 1, (prop.partner_count - furthest) * sizeof(Rigid*))
+    i = prop.partner_count
+    while i and prop.partners[i - 1].shape.id > other.shape.id:
+        prop.partners[i] = prop.partners[i - 1]
+        i -= 1
+    prop.partners[i] = other
+    prop.partner_count += 1
+
+
+cdef inline void enlist(Island* island, Rigid* prop) noexcept nogil:
+    if append_shape(island, &island.props, &prop.shape):
+        prop.slot, prop.due, prop.condition.asleep = island.props.count - 1, False, False
+
+
+cdef void spread_island(Island* island, bint takes_any) noexcept nogil:
+    """Adds every prop within reach of a member. After an island's first pass it takes even those that have had their
+    turn, which is better than a struck prop flying through them."""
+    cdef TreeWalk walk
+    cdef Rigid* prop
+    cdef Rigid* other
+    cdef double travel
+    cdef int32_t i = 0
+    while i < island.props.count:
+        prop = <Rigid*>island.props.items[i]
+        i += 1
+        prop.partner_count = 0
+        prop.slack = SHOVE_ACCELERATION * island.dt * island.dt * prop.condition.shove_count
+        start_walk(&walk, &island.space.trees[<int>PROP], prop.reach)
+        while (other := <Rigid*>next_item(&walk)) != NULL:
+            if other == prop or not (other.shape.layer & prop.condition.mask and prop.shape.layer & other.condition.mask
+                                     and boxes_overlap(&other.reach, &prop.reach)):
+                continue
+            if other.slot == NO_SLOT and (takes_any or other.due or other.condition.asleep):
+                enlist(island, other)
+            if other.slot != NO_SLOT:
+                add_partner(prop, other)
+                travel = 2 * length(sub(other.shape.velocity, prop.shape.velocity)) * island.dt
+                if travel > prop.inner:  # a blow could knock its centre past something
+                    prop.slack = max(prop.slack, travel)
+    sort_by_id(&island.props)
+    for i in range(island.props.count):
+        (<Rigid*>island.props.items[i]).slot = i
