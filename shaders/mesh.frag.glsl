@@ -152,7 +152,7 @@ vec3 light_surface(Surface s, float depth) {
 }
 
 void main() {
-    const float SOLID_ALPHA = 0.51;  // clearly over a half, a blended surface casts shadows and shows in depth and ids
+    const float SOLID_ALPHA = 0.51;  // a blended surface over half opaque casts shadows, and has depth and an id
     float squared = dot(v_relative, v_relative) + 1e-20, nearness = inversesqrt(squared);
     Surface s = read_surface(-v_relative * nearness, smooth_normal());
     float depth = dot(v_relative, frame.forward.xyz), alpha = 1.0;

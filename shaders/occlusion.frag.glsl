@@ -4,14 +4,16 @@
 uniform sampler2D depth_id;
 out vec2 out_occlusion;
 
+const float SKY_DEPTH = 6e4;
+
 vec3 view_point(ivec2 pixel, vec2 size, vec2 reach) {
-    const float SKY_DEPTH = 6e4;
     float depth = texelFetch(depth_id, clamp(pixel, ivec2(0), ivec2(size) - 1), 0).r;
     return vec3(((vec2(pixel) + 0.5) / size * 2.0 - 1.0) * reach, 1.0) * (depth > 0.0 ? depth : SKY_DEPTH);
 }
 
-// Of the steps to either side, the one that stays on the same surface.
-vec3 gentler(vec3 back, vec3 ahead) {
+// Of the steps to the pixels on either side, the one that stays on the same surface.
+vec3 slope(vec3 point, ivec2 pixel, ivec2 side, vec2 size, vec2 reach) {
+    vec3 back = point - view_point(pixel - side, size, reach), ahead = view_point(pixel + side, size, reach) - point;
     return abs(back.z) < abs(ahead.z) ? back : ahead;
 }
 
@@ -21,8 +23,7 @@ void main() {
     vec2 size = vec2(textureSize(depth_id, 0)), reach = vec2(length(frame.right.xyz), length(frame.up.xyz));
     ivec2 cell = ivec2(gl_FragCoord.xy), pixel = clamp(cell * 2, ivec2(1), max(ivec2(size) - 2, 1));
     vec3 point = view_point(pixel, size, reach);
-    vec3 dx = gentler(point - view_point(pixel - ivec2(1, 0), size, reach), view_point(pixel + ivec2(1, 0), size, reach) - point);
-    vec3 dy = gentler(point - view_point(pixel - ivec2(0, 1), size, reach), view_point(pixel + ivec2(0, 1), size, reach) - point);
+    vec3 dx = slope(point, pixel, ivec2(1, 0), size, reach), dy = slope(point, pixel, ivec2(0, 1), size, reach);
     vec3 normal = normalize(cross(dy, dx));
 
     // Each cell of a 4 x 4 tile turns and stretches the spiral of taps in its own way, and the blur averages a tile.
@@ -41,5 +42,5 @@ void main() {
         hidden += max(rise - FLAT, 0.0) * max(1.0 - squared / (3.0 * radius * radius), 0.0);
         spoke = turn * spoke;
     }
-    out_occlusion = vec2(max(1.0 - STRENGTH * hidden / float(TAPS), DARKEST), min(point.z, 6e4));
+    out_occlusion = vec2(max(1.0 - STRENGTH * hidden / float(TAPS), DARKEST), point.z);
 }
