@@ -9,7 +9,6 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
@@ -162,11 +161,24 @@ def settings(args: argparse.Namespace) -> int:
 
 
 def profile_arguments(parser: argparse.ArgumentParser) -> None:
-    import_module("fpsgl.profiler.command").add_arguments(parser)
+    add_level(parser)
+    add = parser.add_argument
+    add("--moves", type=between(1, 1e7), default=200_000, metavar="N", help="length of the route (default: 200000)")
+    add("--seed", type=int, default=0, help="of the route (default: 0)")
+    add("--json", action="store_true", help="print the figures as JSON")
+    add("--heatmap", type=Path, metavar="FILE.png", help="save a plan of the level, coloured by the cost of a move")
+    add("--flame", type=Path, metavar="FILE.svg", help="save a native flame graph; needs py-spy")
 
 
 def profile(args: argparse.Namespace) -> int:
-    return int(import_module("fpsgl.profiler.command").run(args))
+    from fpsgl.app.simulation import LevelFile
+    from fpsgl.control import load_settings
+    from fpsgl.profiler.command import profile_level
+
+    level, settings = LevelFile(args.level, args.scale, args.up), load_settings(args.settings)
+    outputs = {"as_json": args.json, "heatmap": args.heatmap, "flame": args.flame}
+    profile_level(level, settings, moves=int(args.moves), seed=args.seed, **outputs)
+    return 0
 
 
 COMMANDS = {

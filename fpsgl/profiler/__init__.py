@@ -1,0 +1,1 @@
+"""`fpsgl profile`: what moves cost in a level, where, and why."""

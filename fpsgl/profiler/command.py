@@ -1,0 +1,59 @@
+"""Profiles one level, and prints and saves what was asked for."""
+
+import io
+import json
+import logging
+from pathlib import Path
+
+from rich.console import Console
+
+from fpsgl._core import Character
+from fpsgl.app.errors import UsageError
+from fpsgl.app.outputs import check_output, write_atomically
+from fpsgl.app.progress import progress
+from fpsgl.app.simulation import LevelFile
+from fpsgl.control import Settings
+from fpsgl.profiler.flame import find_py_spy, record_flame_graph
+from fpsgl.profiler.heatmap import draw_heatmap
+from fpsgl.profiler.measure import measure, measure_build
+from fpsgl.profiler.summary import print_summary, summarise
+
+log = logging.getLogger(__name__)
+
+
+def profile_level(
+    source: LevelFile,
+    settings: Settings,
+    *,
+    moves: int,
+    seed: int,
+    as_json: bool,
+    heatmap: Path | None,
+    flame: Path | None,
+) -> None:
+    py_spy = find_py_spy() if flame else ""
+    level = source.load(settings)
+    for path, suffix in ((heatmap, ".png"), (flame, ".svg")):
+        if path:
+            check_output(path, level.files)
+            if path.suffix.lower() != suffix:
+                raise UsageError(f"{path} must end in {suffix}")
+    size, height = settings.body, settings.gaits["idle"].height
+    radius = min(size.radius, height / 2)
+    body = Character(level.world, level.spawn, radius, height, size.step_height, size.slope_limit, layer=0)
+    with progress(source.name) as report:
+        profile = measure(level, body, moves, seed, report)
+    summary = summarise(source.name, seed, profile, measure_build(level))
+    if as_json:
+        print(json.dumps(summary, indent=2))
+    else:
+        print_summary(summary, Console(highlight=False))
+    if heatmap:
+        picture = io.BytesIO()
+        draw_heatmap(level.world, profile, summary).save(picture, "PNG")
+        write_atomically(heatmap, picture.getvalue())
+        log.info("saved %s", heatmap)
+    if flame:
+        log.info("sampling with py-spy")
+        write_atomically(flame, record_flame_graph(py_spy, body, profile.route))
+        log.info("saved %s", flame)
