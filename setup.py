@@ -1,4 +1,4 @@
-"""Builds the one extension. FPSGL_BUILD picks a variant: "plain" (no SIMD) or "sanitize"."""
+"""Builds the one extension. FPSGL_BUILD picks one of the variants below."""
 
 import os
 import sys
@@ -7,9 +7,15 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
+MACROS = {
+    "release": [],
+    "plain": [("FPSGL_PLAIN_C", "1")],  # no SIMD
+    "uncounted": [("FPSGL_COUNTERS", "0")],  # without the profiler's counters
+    "sanitize": [],  # bounds checks, AddressSanitizer and UBSan
+}
 variant = os.environ.get("FPSGL_BUILD", "release")
-if variant not in ("release", "plain", "sanitize"):
-    sys.exit(f"FPSGL_BUILD is {variant!r}; it can be release, plain or sanitize")
+if variant not in MACROS:
+    sys.exit(f"FPSGL_BUILD is {variant!r}; it can be {', '.join(MACROS)}")
 checked = variant == "sanitize"
 
 # Fused multiply-add and fast-math would make results differ between machines.
@@ -26,7 +32,7 @@ core = Extension(
     ["fpsgl/_core.pyx"],
     include_dirs=["fpsgl/core"],
     depends=[path.as_posix() for path in Path("fpsgl/core").rglob("*.h")],
-    define_macros=[("FPSGL_PLAIN_C", "1")] if variant == "plain" else [],
+    define_macros=MACROS[variant],
     extra_compile_args=compile_args,
     extra_link_args=link_args,
 )

@@ -63,10 +63,10 @@ def label_axes(pen: ImageDraw.ImageDraw, sheet: Sheet, font: Any) -> None:
     power = 10 ** np.floor(np.log10(sheet.metres / 4))
     spacing = power * next(step for step in (1, 2, 5, 10) if sheet.metres / (power * step) <= 10)
     for axis, start in enumerate(sheet.corner):
-        for tick in np.arange(np.ceil(start / spacing), (start + sheet.metres) / spacing) * spacing + 0.0:
+        for tick in np.arange(np.ceil(start / spacing), (start + sheet.metres) / spacing) * spacing:
             at = MARGIN + (tick - start) / sheet.metres * SIDE
             place, anchor = ((MARGIN - 8, at), "rm") if axis else ((at, MARGIN + SIDE + 8), "mt")
-            pen.text(place, f"{tick:.7g}", FAINT_INK, font, anchor)
+            pen.text(place, f"{tick + 0.0:.7g}", FAINT_INK, font, anchor)
     pen.text((MARGIN + SIDE, MARGIN - 14), "x across, z down, in metres", FAINT_INK, font, "rs")
 
 

@@ -62,4 +62,5 @@ cdef class CrowdStep(CrowdMove):
             self.velocity(i)[0] = begin_locomotion(&self.motions[i], &self.tuning, &self.gaits[self.run_held[i]], body,
                                                    wish, self.jump_pressed[i], self.dt)
             self.move_member(i)
+            self.motions[i].pushing = self.walkers[i].push_count > 0
             end_locomotion(&self.motions[i], &self.tuning, body, self.dt)

@@ -1,11 +1,14 @@
-# The broad phase: a binary tree of boxes that come, go and move. It is kept AVL-balanced, so its height is under
-# 1.45 log2 of its size.
+# The broad phase: a binary tree of boxes that come, go and move. Siblings' heights differ by at most MAX_LEAN, so
+# its height is under 2.5 log2 of its size. A strict balance would join far boxes and make queries many times slower.
 #
 # Its layout depends on its history, which a snapshot does not keep. So nothing may depend on the order of a walk.
 
 cdef enum:
     NO_NODE = 0  # node 0 is never used, so that zeroed memory is an empty tree
-    TREE_STACK = 64
+    MAX_LEAN = 4
+    TREE_STACK = 80
+
+cdef const double NEARNESS_WEIGHT = 1e-6
 
 ctypedef struct TreeNode:
     Box box
@@ -61,26 +64,51 @@ cdef inline void join(TreeNode* nodes, int32_t parent, int32_t a, int32_t b) noe
     nodes[a].parent = nodes[b].parent = parent
 
 
+cdef inline void rotate(TreeNode* nodes, int32_t index) noexcept nogil:
+    """Swaps a child with one of its nephews, if that makes the least box or the node has lost its balance (Kopta et
+    al. 2012, "Fast, effective BVH updates for animated scenes")."""
+    cdef int32_t a = nodes[index].child[0], b = nodes[index].child[1], uncle, branch, lifted, kept
+    cdef int32_t chosen[4]
+    cdef int32_t joined, height
+    cdef bint leans = abs(nodes[a].height - nodes[b].height) > MAX_LEAN
+    cdef double gain, best = -INFINITY if leans else 0
+    cdef int option
+    chosen[:] = [a, NO_NODE, NO_NODE, NO_NODE]
+    for option in range(4):
+        uncle, branch = a if option < 2 else b, b if option < 2 else a
+        if nodes[branch].item:
+            continue
+        lifted, kept = nodes[branch].child[option & 1], nodes[branch].child[1 - (option & 1)]
+        joined = 1 + max(nodes[uncle].height, nodes[kept].height)
+        height = 1 + max(joined, nodes[lifted].height)
+        # A node's height may change by one at most, or its parent could lean further than one swap mends.
+        if (max(abs(nodes[uncle].height - nodes[kept].height), abs(joined - nodes[lifted].height)) > MAX_LEAN
+                or abs(height - nodes[index].height) > 1):
+            continue
+        gain = box_area(nodes[branch].box) - box_area(box_union(nodes[uncle].box, nodes[kept].box))
+        if gain > best:
+            best = gain
+            chosen[:] = [lifted, branch, uncle, kept]
+    if chosen[1] != NO_NODE:
+        a, b = chosen[0], chosen[1]
+        join(nodes, b, chosen[2], chosen[3])
+    join(nodes, index, a, b)
+
+
 cdef void mend_upwards(BoxTree* tree, int32_t index) noexcept nogil:
-    """Refits boxes up to the root. A short child changes places with its nephew, the taller of the two."""
-    cdef TreeNode* nodes = tree.nodes
-    cdef int32_t tall, low, lifted, kept
+    cdef TreeNode earlier
     while index != NO_NODE:
-        tall, low = nodes[index].child[0], nodes[index].child[1]
-        if nodes[tall].height < nodes[low].height:
-            tall, low = low, tall
-        if nodes[tall].height > nodes[low].height + 1:
-            lifted, kept = nodes[tall].child[0], nodes[tall].child[1]
-            if nodes[lifted].height < nodes[kept].height:
-                lifted, kept = kept, lifted
-            join(nodes, tall, kept, low)
-            low = lifted
-        join(nodes, index, tall, low)
-        index = nodes[index].parent
+        earlier = tree.nodes[index]
+        rotate(tree.nodes, index)
+        if earlier.height == tree.nodes[index].height and memcmp(&earlier.box, &tree.nodes[index].box, sizeof(Box)) == 0:
+            return
+        index = earlier.parent
 
 
 cdef inline double cost_of_adding(const TreeNode* node, Box box) noexcept nogil:
-    return box_area(box_union(node.box, box)) - (0 if node.item else box_area(node.box))
+    """The area that it adds, and a little for distance, which decides between boxes that both hold it."""
+    cdef Vec3 offset = sub(add(node.box.low, node.box.high), add(box.low, box.high))
+    return box_area(box_union(node.box, box)) - box_area(node.box) + NEARNESS_WEIGHT * dot(offset, offset)
 
 
 cdef int32_t tree_insert(BoxTree* tree, Box box, void* item) noexcept nogil:

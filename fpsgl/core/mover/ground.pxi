@@ -29,6 +29,7 @@ cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
     if shape == NULL or shape.kind != STATIC or not (shape.enabled and shape.layer & body.mask
                                                      and has_triangle(shape.mesh, support.part)):
         return False
+    count_work(mover.scope.tally, 0, 1, 0)
     read_triangle(shape.mesh, support.part, centre, &triangle)
     cdef double height = -dot(normal, triangle.a)
     cdef int outside = edges_passed_outside(&triangle, vec3(0, 0, 0), normal, 0)  # all, if it is wound downwards
@@ -90,7 +91,9 @@ cdef inline Outcome take_stride(Mover* mover, Vec3 wish, double run, Vec3 veloci
     cdef Support earlier = body.support
     cdef Pass across = move_across(mover, wish, STEPPING)
     cdef Vec3 above = body.position
+    cdef int phase = enter_phase(mover.scope.tally, IN_GROUND)
     cdef Outcome outcome = HELD if is_still_on_face(mover) else drop(mover, &earlier, start.y, run)
+    enter_phase(mover.scope.tally, phase)
     if across.lifted and outcome != HELD and (outcome != SLID or body.position.y < start.y + LEAST_LIFT):
         body.position, body.support = start, earlier  # it looked like a step, but does not hold
         across = move_across(mover, wish, SHUFFLING)

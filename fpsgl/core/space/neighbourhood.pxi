@@ -67,8 +67,7 @@ cdef void survey(Neighbourhood* nearby, const Space* space, uint32_t mask, Box b
         if nearby.count + tail - head + 4 > NEARBY_PARTS or is_triangle(part):
             keep_candidate(nearby, candidate)
             continue
-        if tally:
-            tally.nodes += 1
+        count_work(tally, 1, 0, 0)
         child_boxes(shape.mesh, part, &boxes)
         lanes = overlapping_lanes(&boxes, &region)
         for axis in range(3):

@@ -82,11 +82,7 @@ cdef inline void test_triangle(Query* query, const Shape* shape, Part part, Vec3
     cdef Triangle triangle
     cdef Closest closest
     cdef int32_t row = placed_triangle(shape, part, local_origin, &triangle)
-    cdef double distance
-    if query.question == RAY:
-        distance = ray_triangle(&triangle, query.direction, query.best.distance, &closest)
-    else:
-        distance = touch_triangle(query, &triangle, query.radius, &closest)
+    cdef double distance = touch_triangle(query, &triangle, query.radius, &closest)
     if distance < INFINITY:
         offer(query, distance, query.radius - closest.separation, &closest, shape, row, part)
 
@@ -119,17 +115,15 @@ cdef void search(Query* query, const Pruner* pruner, Vec3 local_origin, Pending*
         if top.distance > limit:
             continue
         if is_triangle(top.part):
-            if tally:
-                tally.triangles += 1
+            count_work(tally, 0, 1, 0)
             enter_phase(tally, IN_TRIANGLES)
             test_triangle(query, top.shape, top.part, local_origin)
             enter_phase(tally, IN_TREE)
             limit = search_limit(query)
             continue
-        if tally:
-            tally.nodes += 1
+        count_work(tally, 1, 0, 0)
         child_boxes(top.shape.mesh, top.part, &boxes)
-        lanes, base = reachable_lanes(pruner, &boxes, limit, query.question != RAY, distances), depth
+        lanes, base = reachable_lanes(pruner, &boxes, limit, distances), depth
         while lanes:
             lane = lowest_lane(lanes)
             lanes &= lanes - 1
@@ -147,6 +141,9 @@ cdef void test_mesh(Query* query, const Shape* shape) noexcept nogil:
     cdef Vec3 origin = mesh_point(shape, query.origin), axis = vec3(0, query.axis, 0), direction = query.direction
     if shape.kind != STATIC:
         axis, direction = into(&shape.basis, axis), into(&shape.basis, direction)
+    if query.question == RAY:
+        trace_ray(query, shape, origin, direction)
+        return
     aim_pruner(&pruner, box_between(origin, add(origin, axis)), pruning_radius(query), direction)
     stack[0] = Pending(0, shape.mesh.root, shape)
     search(query, &pruner, origin, stack, 1)
@@ -161,14 +158,13 @@ cdef inline void test_neighbourhood(Query* query, const Neighbourhood* nearby) n
     aim_pruner(&pruner, box_of_capsule(query.origin, query.axis, 0), pruning_radius(query), query.direction)
     for group in range(groups):
         node_boxes(&nearby.groups[group], &boxes)
-        lanes = reachable_lanes(&pruner, &boxes, search_limit(query), True, distances)
+        lanes = reachable_lanes(&pruner, &boxes, search_limit(query), distances)
         while lanes:
             lane = lowest_lane(lanes)
             lanes &= lanes - 1
             depth = push_sorted(stack, 0, depth, distances[lane], nearby.groups[group].child[lane],
                                 nearby.shapes[4 * group + lane])
-    if query.tally:
-        query.tally.nodes += groups
+    count_work(query.tally, groups, 0, 0)
     if depth:
         search(query, &pruner, query.origin, stack, depth)
 
@@ -251,8 +247,7 @@ cdef void test_tree(Query* query, const Scope* scope, const BoxTree* tree) noexc
 cdef bint answer(const Scope* scope, Query* query) noexcept nogil:
     cdef int kind, kinds = scope.kinds & scope.space.touchable, phase = enter_phase(scope.tally, IN_TREE)
     query.tally = scope.tally
-    if scope.tally:
-        scope.tally.sweeps += 1
+    count_work(scope.tally, 0, 0, 1)
     if kinds & STATICS and scope.nearby != NULL and scope.nearby.count >= 0 and is_surveyed(
             scope.nearby, scope.space, scope.mask,
             box_swept(box_of_capsule(query.origin, query.axis, pruning_radius(query)),

@@ -1,5 +1,13 @@
 # What the profiler counts. Queries and moves carry a pointer to a Tally, which is NULL unless they are profiled.
 
+cdef extern from *:
+    """
+    #ifndef FPSGL_COUNTERS
+    #define FPSGL_COUNTERS 1
+    #endif
+    """
+    const bint FPSGL_COUNTERS  # the "uncounted" build clears it, to measure what idle counters cost
+
 cdef enum Phase:
     OUTSIDE_MOVE
     IN_TREE
@@ -15,9 +23,16 @@ ctypedef struct Tally:
     int phase  # for another thread to sample: reading a clock here would cost more than the work
 
 
+cdef inline void count_work(Tally* tally, int nodes, int triangles, int sweeps) noexcept nogil:
+    if FPSGL_COUNTERS and tally != NULL:
+        tally.nodes += nodes
+        tally.triangles += triangles
+        tally.sweeps += sweeps
+
+
 cdef inline int enter_phase(Tally* tally, int phase) noexcept nogil:
     """Returns the phase to go back to."""
-    if tally == NULL:
+    if not FPSGL_COUNTERS or tally == NULL:
         return OUTSIDE_MOVE
     cdef volatile int* current = &tally.phase
     cdef int earlier = current[0]
