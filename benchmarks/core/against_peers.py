@@ -10,7 +10,7 @@ from benchmarks.core.peers import HEIGHT, RADIUS, Bullet, Fpsgl, Rapier, moves_o
 from benchmarks.core.timing import heading, race, row
 
 PEER_SECONDS = 1.0  # a round is cut to about this, since a peer can take 10 ms a move in a dense level
-QUERIES, RAY_LENGTH = 3000, 50.0
+QUERIES, RAY_LENGTH = 10_000, 50.0
 
 
 def moves(levels: list[Level]) -> None:
@@ -25,11 +25,11 @@ def moves(levels: list[Level]) -> None:
 
 
 def queries(levels: list[Level]) -> None:
-    columns = "sweep_capsule", "cast_shape", "Ratio", "raycast_batch", "cast_ray", "Ratio"
+    columns = "sweep_capsule", "cast_shape", "Ratio", "raycast_batch", "cast_ray", "Ratio", "On 2 threads"
     heading("Sweeps of up to 1 m and rays of 50 m, µs each, beside Rapier's", "Level", *columns)
     for level in levels:
-        sweep, shape, batch, ray = time_queries(level) / QUERIES * 1e6
-        row(level.name, sweep, shape, shape / sweep, batch, ray, ray / batch)
+        sweep, shape, batch, ray, threaded = time_queries(level) / QUERIES * 1e6
+        row(level.name, sweep, shape, shape / sweep, batch, ray, ray / batch, ray / threaded)
 
 
 def time_queries(level: Level) -> np.ndarray:
@@ -49,6 +49,8 @@ def time_queries(level: Level) -> np.ndarray:
         lambda: [pipeline.cast_shape(pose, motion, peer.capsule, options) for pose, motion in casts],
         lambda: world.raycast_batch(middles, directions, RAY_LENGTH),
         lambda: [pipeline.cast_ray(ray, RAY_LENGTH, True) for ray in rays],
+        lambda: world.raycast_batch(middles, directions, RAY_LENGTH, threads=2),
+        clock=time.perf_counter,
     )
     return np.array(times)
 

@@ -16,7 +16,8 @@ UNCOUNTED = Path(__file__).parents[2] / "build" / "uncounted" / "fpsgl"
 
 
 def steps_over_moves(level: Level, preset: str) -> float:
-    """The bare character is given the velocities that the player achieved, so both cover the same ground."""
+    """The bare character is given the velocities that the player achieved. That spares it the slides along walls,
+    so the ratio errs against the player."""
     player = fpsgl.Player(level.world(), level.spawn, fpsgl.load_settings(preset), layer=0)
     body, start = player.character, player.snapshot()
     inputs = [

@@ -1,5 +1,7 @@
 # Python arguments into checked C values. Nothing past this file sees a NaN, an infinity or a wrong shape.
 
+from cpython.float cimport PyFloat_AS_DOUBLE
+
 import operator
 
 import numpy as np
@@ -14,6 +16,12 @@ cdef const double MAX_CAPSULE_SIZE = 1e4
 
 
 cdef inline double read_number(object value, str name, double low, double high) except? -1:
+    if type(value) is float and low <= PyFloat_AS_DOUBLE(value) <= high:
+        return PyFloat_AS_DOUBLE(value)
+    return convert_number(value, name, low, high)
+
+
+cdef double convert_number(object value, str name, double low, double high) except? -1:
     cdef double number
     try:
         number = value
@@ -31,6 +39,8 @@ cdef inline double read_dt(object value) except -1:
 
 
 cdef tuple as_numbers(object value, str name, Py_ssize_t count):
+    if type(value) is np.ndarray and value.size == count:
+        value = value.tolist()  # much quicker than taking numpy scalars one by one
     try:
         size = len(value)
     except TypeError:

@@ -64,13 +64,17 @@ cdef inline void join(TreeNode* nodes, int32_t parent, int32_t a, int32_t b) noe
     nodes[a].parent = nodes[b].parent = parent
 
 
+cdef inline int32_t difference(int32_t a, int32_t b) noexcept nogil:
+    return max(a - b, b - a)
+
+
 cdef inline void rotate(TreeNode* nodes, int32_t index) noexcept nogil:
     """Swaps a child with one of its nephews, if that makes the least box or the node has lost its balance (Kopta et
     al. 2012, "Fast, effective BVH updates for animated scenes")."""
     cdef int32_t a = nodes[index].child[0], b = nodes[index].child[1], uncle, branch, lifted, kept
     cdef int32_t chosen[4]
     cdef int32_t joined, height
-    cdef bint leans = abs(nodes[a].height - nodes[b].height) > MAX_LEAN
+    cdef bint leans = difference(nodes[a].height, nodes[b].height) > MAX_LEAN
     cdef double gain, best = -INFINITY if leans else 0
     cdef int option
     chosen[:] = [a, NO_NODE, NO_NODE, NO_NODE]
@@ -82,8 +86,8 @@ cdef inline void rotate(TreeNode* nodes, int32_t index) noexcept nogil:
         joined = 1 + max(nodes[uncle].height, nodes[kept].height)
         height = 1 + max(joined, nodes[lifted].height)
         # A node's height may change by one at most, or its parent could lean further than one swap mends.
-        if (max(abs(nodes[uncle].height - nodes[kept].height), abs(joined - nodes[lifted].height)) > MAX_LEAN
-                or abs(height - nodes[index].height) > 1):
+        if (difference(nodes[uncle].height, nodes[kept].height) > MAX_LEAN
+                or difference(joined, nodes[lifted].height) > MAX_LEAN or difference(height, nodes[index].height) > 1):
             continue
         gain = box_area(nodes[branch].box) - box_area(box_union(nodes[uncle].box, nodes[kept].box))
         if gain > best:

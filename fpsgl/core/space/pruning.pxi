@@ -28,7 +28,8 @@ cdef inline void aim_pruner(Pruner* pruner, Box core, double radius, Vec3 direct
         pruner.inverse[axis] = f4_splat(<float>reciprocal(component(direction, axis)))
 
 
-cdef inline int reachable_lanes(const Pruner* pruner, const Boxes4* boxes, float limit, float* distances) noexcept nogil:
+cdef inline int reachable_lanes(const Pruner* pruner, const Boxes4* boxes, float limit, bint is_node,
+                                float* distances) noexcept nogil:
     cdef f4 zero = f4_splat(0), enters = f4_splat(-NOWHERE), leaves = f4_splat(limit)
     cdef f4 low, high, first, second, squared = zero, towards = zero
     cdef f4 offset[3]
@@ -41,7 +42,7 @@ cdef inline int reachable_lanes(const Pruner* pruner, const Boxes4* boxes, float
         enters, leaves = f4_max(enters, f4_min(first, second)), f4_min(leaves, f4_max(first, second))
     leaves = f4_mul(leaves, f4_splat(<float>(1 + PRUNE_PADDING)))
     cdef int lanes = f4_at_most(f4_max(enters, zero), leaves)
-    if lanes:
+    if lanes & (lanes - is_node):  # a lone child is cheaper to open than to test again
         # With g from the axis to the box, the plane across g parts them until (|g| - radius) / (unit g . direction).
         # This spares the many triangles in the corners of the capsule's box.
         for axis in range(3):

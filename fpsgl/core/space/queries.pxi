@@ -102,33 +102,46 @@ cdef inline float search_limit(const Query* query) noexcept nogil:
     return <float>(query.best.distance * (1 + PRUNE_PADDING))
 
 
+cdef inline int push_all_but_nearest(Pending* stack, int* depth, const Shape* shape, Part parent, int lanes,
+                                     const float* distances) noexcept nogil:
+    """Returns the nearest lane, which is better kept in hand than stacked."""
+    cdef int nearest = lowest_lane(lanes), other, base = depth[0]
+    lanes &= lanes - 1
+    while lanes:
+        other = lowest_lane(lanes)
+        lanes &= lanes - 1
+        if distances[other] < distances[nearest]:
+            nearest, other = other, nearest
+        depth[0] = push_sorted(stack, base, depth[0], distances[other], child_part(shape.mesh, parent, other), shape)
+    return nearest
+
+
 cdef void search(Query* query, const Pruner* pruner, Vec3 local_origin, Pending* stack, int depth) noexcept nogil:
-    cdef Pending top
     cdef Boxes4 boxes
     cdef float distances[4]
     cdef float limit = search_limit(query)
     cdef Tally* tally = query.tally
-    cdef int lanes, lane, base
+    cdef const Shape* shape
+    cdef Part part
+    cdef int lanes
     while depth:
         depth -= 1
-        top = stack[depth]
-        if top.distance > limit:
+        if stack[depth].distance > limit:
             continue
-        if is_triangle(top.part):
+        shape, part = stack[depth].shape, stack[depth].part
+        while not is_triangle(part):
+            count_work(tally, 1, 0, 0)
+            child_boxes(shape.mesh, part, &boxes)
+            lanes = reachable_lanes(pruner, &boxes, limit, part >= 0, distances)
+            if not lanes:
+                break
+            part = child_part(shape.mesh, part, push_all_but_nearest(stack, &depth, shape, part, lanes, distances))
+        else:
             count_work(tally, 0, 1, 0)
             enter_phase(tally, IN_TRIANGLES)
-            test_triangle(query, top.shape, top.part, local_origin)
+            test_triangle(query, shape, part, local_origin)
             enter_phase(tally, IN_TREE)
             limit = search_limit(query)
-            continue
-        count_work(tally, 1, 0, 0)
-        child_boxes(top.shape.mesh, top.part, &boxes)
-        lanes, base = reachable_lanes(pruner, &boxes, limit, distances), depth
-        while lanes:
-            lane = lowest_lane(lanes)
-            lanes &= lanes - 1
-            depth = push_sorted(stack, base, depth, distances[lane], child_part(top.shape.mesh, top.part, lane),
-                                top.shape)
 
 
 cdef inline double pruning_radius(const Query* query) noexcept nogil:
@@ -158,7 +171,7 @@ cdef inline void test_neighbourhood(Query* query, const Neighbourhood* nearby) n
     aim_pruner(&pruner, box_of_capsule(query.origin, query.axis, 0), pruning_radius(query), query.direction)
     for group in range(groups):
         node_boxes(&nearby.groups[group], &boxes)
-        lanes = reachable_lanes(&pruner, &boxes, search_limit(query), distances)
+        lanes = reachable_lanes(&pruner, &boxes, search_limit(query), False, distances)
         while lanes:
             lane = lowest_lane(lanes)
             lanes &= lanes - 1
@@ -213,6 +226,15 @@ cdef inline bint is_in_scope(const Scope* scope, const Shape* shape) noexcept no
     return True
 
 
+cdef inline void test_kind(Query* query, const Scope* scope, int kind) noexcept nogil:
+    cdef const BoxTree* tree = &scope.space.trees[kind]
+    cdef const Shape* only = <const Shape*>tree.nodes[tree.root].item
+    if only == NULL or kind != <int>STATIC:
+        test_tree(query, scope, tree)
+    elif is_in_scope(scope, only):  # a level of one mesh, whose bounds would reject nothing
+        test_mesh(query, only)
+
+
 cdef void test_tree(Query* query, const Scope* scope, const BoxTree* tree) noexcept nogil:
     cdef Box start = box_of_capsule(query.origin, query.axis, pruning_radius(query))
     cdef Vec3 inverse = vec3(reciprocal(query.direction.x), reciprocal(query.direction.y),
@@ -257,7 +279,7 @@ cdef bint answer(const Scope* scope, Query* query) noexcept nogil:
     if kinds:
         for kind in range(<int>KIND_COUNT):
             if kinds >> kind & 1:
-                test_tree(query, scope, &scope.space.trees[kind])
+                test_kind(query, scope, kind)
     enter_phase(scope.tally, phase)
     return query.best.shape != NULL
 

@@ -59,7 +59,7 @@ cdef void trace_ray(Query* query, const Shape* shape, Vec3 origin, Vec3 directio
     cdef const Node* nodes = shape.mesh.nodes
     cdef const Node* node
     cdef Part part = shape.mesh.root
-    cdef int depth = 0, lanes, lane, other, base
+    cdef int depth = 0, lanes
     cdef Ray ray
     aim_ray(&ray, origin, direction)
     while True:
@@ -70,15 +70,7 @@ cdef void trace_ray(Query* query, const Shape* shape, Vec3 origin, Vec3 directio
             node = &nodes[part]
             lanes = pierced_lanes(&ray, <const float*>node, limit, distances)
             if lanes:
-                lane, base = lowest_lane(lanes), depth
-                lanes &= lanes - 1
-                while lanes:  # keeps the nearest in hand
-                    other = lowest_lane(lanes)
-                    lanes &= lanes - 1
-                    if distances[other] < distances[lane]:
-                        lane, other = other, lane
-                    depth = push_sorted(stack, base, depth, distances[other], node.child[other], shape)
-                part = node.child[lane]
+                part = node.child[push_all_but_nearest(stack, &depth, shape, part, lanes, distances)]
                 continue
         while depth and stack[depth - 1].distance > limit:
             depth -= 1
