@@ -52,7 +52,8 @@ cdef bint is_sane_prop(const PropState* saved) noexcept:
             return False
     return (are_sane(<const double*>saved, <const double*>&condition.mask - <const double*>saved)
             and is_sane_pose(&saved.pose) and is_sane_pose(&saved.previous)
-            and length(saved.velocity) <= 2 * MAX_PROP_SPEED and length(saved.spin) <= 4 * MAX_PROP_SPEED / SMALLEST_PROP
+            and length(saved.velocity) <= 2 * MAX_PROP_SPEED
+            and length(saved.spin) <= 4 * MAX_PROP_SPEED / SMALLEST_PROP
             and 0 <= condition.friction <= MAX_FRICTION and 0 <= condition.restitution <= 1
             and condition.load_time >= 0)
 

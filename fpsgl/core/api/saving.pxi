@@ -1,7 +1,7 @@
 # Snapshots and pickles.
 #
-# A snapshot is a checksum, the gravity, then a header and a state for each collider in order of id. It is checked whole before
-# anything changes. Numbers are stored as they are in memory, so it is for one version only.
+# A snapshot is a checksum, the gravity, then a header and a state for each collider in order of id. It is checked
+# whole before anything changes. Numbers are stored as they are in memory, so it is for one version only.
 
 import zlib
 

@@ -143,7 +143,8 @@ cdef void meet_mesh(Island* island, const Rigid* prop, const Shape* shape) noexc
 
 cdef inline void meet_round(const Meeting* meeting, const Rigid* prop, Vec3 centre, double axis,
                             double radius) noexcept nogil:
-    cdef Vec3 start = into(meeting.axes, sub(centre, prop.shape.pose.position)), up = into(meeting.axes, vec3(0, axis, 0))
+    cdef Vec3 start = into(meeting.axes, sub(centre, prop.shape.pose.position))
+    cdef Vec3 up = into(meeting.axes, vec3(0, axis, 0))
     if is_ball(prop):
         ball_meets_round(meeting, prop.inner, start, up, radius)
     else:

@@ -93,7 +93,8 @@ cdef inline void add_partner(Rigid* prop, Rigid* other) noexcept nogil:
         if not is_nearer(prop, other, prop.partners[furthest]):
             return
         prop.partner_count -= 1
-        memmove(&prop.partners[furthest], &prop.partners[furthest] + 1, (prop.partner_count - furthest) * sizeof(Rigid*))
+        for i in range(furthest, prop.partner_count):
+            prop.partners[i] = prop.partners[i + 1]
     i = prop.partner_count
     while i and prop.partners[i - 1].shape.id > other.shape.id:
         prop.partners[i] = prop.partners[i - 1]

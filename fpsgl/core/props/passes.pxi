@@ -74,14 +74,15 @@ cdef void stop_core(const Space* space, const Rigid* prop, Solid* solid) noexcep
     cdef Scope scope = Scope(space, prop.condition.mask, STATICS, NULL, 0, NULL, NULL, NULL)
     cdef double distance = length(solid.shift), radius = CORE * prop.inner
     cdef Contact hit, surface
-    if (distance > 0 and cast_capsule(&scope, solid.centre, 0, radius, scaled(solid.shift, 1 / distance), distance, &hit)
-            and not deepest_overlap(&scope, solid.centre, 0, TOUCHING_AXIS, &surface)):  # on it, it has no side to keep
-        solid.shift = along(scaled(solid.shift, hit.distance / distance), hit.normal, OVERLAP_TOLERANCE)
+    if not cast_capsule(&scope, solid.centre, 0, radius, unit_or(solid.shift, solid.shift), distance, &hit):
+        return
+    if not deepest_overlap(&scope, solid.centre, 0, TOUCHING_AXIS, &surface):  # on it, it has no side to keep to
+        solid.shift = along(capped(solid.shift, hit.distance), hit.normal, OVERLAP_TOLERANCE)
         solid.velocity = along(solid.velocity, hit.normal, max(-dot(solid.velocity, hit.normal), 0.0))
 
 
 cdef void note_rest(Rigid* prop, const Solid* solid, double dt) noexcept nogil:
-    """Rest is staying within a graze of one pose, so that a faint rocking counts. What touches nothing must be still."""
+    """Rest is staying within a graze of one pose, so a faint rocking counts. What touches nothing must be still."""
     cdef Condition* condition = &prop.condition
     if condition.rest_time == 0:
         condition.drift = condition.twist = vec3(0, 0, 0)
@@ -125,9 +126,9 @@ cdef void run_pass(Island* island) noexcept nogil:
         return
     for i in range(count):
         prop = <Rigid*>island.props.items[i]
-        island.solids[i] = Solid(prop.shape.velocity, prop.shape.spin, zero, zero, 1 / prop.mass, turning_response(prop),
-                                 island.space.gravity, prop.shape.pose.position, zero, zero, prop.shape.id, False,
-                                 False)
+        island.solids[i] = Solid(prop.shape.velocity, prop.shape.spin, zero, zero, 1 / prop.mass,
+                                 turning_response(prop), island.space.gravity, prop.shape.pose.position, zero, zero,
+                                 prop.shape.id, False, False)
     island.solid_count, island.constraint_count = count, 0
     island.drive = platforms_drive(island) if island.space.touchable & PLATFORMS else zero
     add_immovable(island, <Rigid*>island.props.items[0], LEVEL_SOURCE, zero, zero)
