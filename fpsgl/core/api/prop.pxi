@@ -42,6 +42,11 @@ cdef bint is_sane_shove(const Shove* shove) noexcept:
             and 0 <= shove.force <= MAX_FORCE and shove.seconds > 0 and 0 <= shove.walker <= MAX_ARRAY_ITEMS)
 
 
+cdef bint is_sane_load(const Load* load) noexcept:
+    return (are_sane(<const double*>load, sizeof(Load) // sizeof(double)) and length(load.arm) <= 2 * LARGEST_PROP
+            and fabs(length(load.normal) - 1) < UNIT_TOLERANCE)
+
+
 cdef bint is_sane_prop(const PropState* saved) noexcept:
     cdef const Condition* condition = &saved.condition
     cdef int i
@@ -90,7 +95,7 @@ cdef class Prop(Collider):
 
     cdef Rigid* disturbed(self) except NULL:
         """Call it after reading arguments, and before any change."""
-        wake(self.writable_space(), &self.rigid)
+        rouse(self.writable_space(), &self.rigid)
         return &self.rigid
 
     cdef int put(self, Pose pose) except -1:
@@ -99,6 +104,7 @@ cdef class Prop(Collider):
         set_pose(self.shape, pose)
         self.shape.previous, self.rigid.condition.load_count = pose, 0
         spend_shoves(&self.rigid.condition, INFINITY)
+        wake_around(space, self.shape)
         self.appear_or_vanish()
         return 0
 
@@ -171,6 +177,7 @@ cdef class Prop(Collider):
         cdef uint32_t bits = read_bits(mask, "mask")
         self.disturbed().condition.mask = bits
         wake_around(&self._world.space, self.shape)
+        self.appear_or_vanish()
 
     @property
     def mass(self):
@@ -208,7 +215,7 @@ cdef class Prop(Collider):
             return False
         for i in range(saved.condition.load_count):
             memcpy(&load, <const char*>state + sizeof(saved) + i * sizeof(Load), sizeof(Load))
-            if not are_sane(<double*>&load, sizeof(Load) // sizeof(double)):
+            if not is_sane_load(&load):
                 return False
         if not reserve(<void**>&self.rigid.loads, &self.rigid.load_capacity, saved.condition.load_count, sizeof(Load)):
             raise MemoryError

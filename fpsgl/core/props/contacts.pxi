@@ -21,8 +21,17 @@ cdef int32_t add_immovable(Island* island, const Rigid* prop, int32_t source, Ve
     return island.solid_count - 1
 
 
-cdef Constraint* add_constraint(Island* island, const Rigid* prop, Spot spot, double friction,
-                                double restitution) noexcept nogil:
+cdef Constraint* add_contact(Island* island, const Rigid* prop, Spot spot) noexcept nogil:
+    """NULL when out of memory."""
+    cdef double friction = prop.condition.friction, restitution = prop.condition.restitution
+    cdef const Rigid* partner
+    if spot.slot < island.props.count:
+        partner = <Rigid*>island.props.items[spot.slot]
+        friction = sqrt(friction * partner.condition.friction)
+        restitution = max(restitution, partner.condition.restitution)
+    elif island.solids[spot.slot].slippery:
+        friction = 0
+    island.solids[prop.slot].sunk |= spot.gap < -graze_of(prop)
     if not grow(island, <void**>&island.constraints, &island.constraint_capacity, island.constraint_count + 1,
                 sizeof(Constraint)):
         return NULL
@@ -43,8 +52,7 @@ cdef Constraint* add_constraint(Island* island, const Rigid* prop, Spot spot, do
     return c
 
 
-cdef void hold_spots(Island* island, const Rigid* prop, double graze, double friction,
-                     double restitution) noexcept nogil:
+cdef void hold_spots(Island* island, const Rigid* prop, double graze) noexcept nogil:
     """Turns the listed spots into constraints."""
     cdef int32_t i
     if is_ball(prop):
@@ -57,15 +65,14 @@ cdef void hold_spots(Island* island, const Rigid* prop, double graze, double fri
         keep_loaded_spots(&island.spots, prop, island.solids, graze)
         thin_box_spots(&island.spots, graze)
     for i in range(island.spots.kept_count):
-        island.solids[prop.slot].sunk |= island.spots.kept[i].gap < -graze
-        add_constraint(island, prop, island.spots.kept[i], friction, restitution)
+        add_contact(island, prop, island.spots.kept[i])
     island.spots.count = island.spots.kept_count = 0
 
 
 cdef inline Meeting start_meeting(Island* island, const Rigid* prop, int32_t slot) noexcept nogil:
     cdef const Solid* other = &island.solids[slot]
     cdef Vec3 motion = scaled(sub(prop.shape.velocity, other.velocity), island.dt)
-    cdef double margin = CONTACT_MARGIN + swing(prop, island.dt) + prop.slack
+    cdef double margin = CONTACT_MARGIN + prop.swing + prop.slack
     if not is_ball(prop):  # when one corner is stopped the others swing, and may come on at twice the speed
         margin, motion = margin + length(motion) / 2, scaled(motion, 2)
     if not other.inverse_mass:
@@ -155,7 +162,7 @@ cdef void meet_prop(Island* island, const Rigid* prop, const Rigid* other) noexc
     cdef Meeting meeting = start_meeting(island, prop, other.slot)
     cdef Vec3 offset = sub(other.shape.pose.position, prop.shape.pose.position)
     cdef Basis axes
-    meeting.margin += swing(other, island.dt) + other.slack
+    meeting.margin += other.swing + other.slack
     meeting.graze = min(meeting.graze, graze_of(other))
     if is_ball(other):
         meet_round(&meeting, prop, other.shape.pose.position, 0, other.inner)
@@ -166,8 +173,7 @@ cdef void meet_prop(Island* island, const Rigid* prop, const Rigid* other) noexc
     else:
         axes = basis_within(meeting.axes, &other.shape.basis)
         box_meets_box(&meeting, prop.half, into(meeting.axes, offset), &axes, other.half)
-    hold_spots(island, prop, meeting.graze, sqrt(prop.condition.friction * other.condition.friction),
-               max(prop.condition.restitution, other.condition.restitution))
+    hold_spots(island, prop, meeting.graze)
 
 
 cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker) noexcept nogil:
@@ -198,14 +204,16 @@ cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker
             return
         if spot.gap < 0:  # a walker may come into the band, and one that was just placed gets out by itself
             spot.gap = 0 if body.placement == PLACED else min(spot.gap + BAND, 0.0)
-    hold_spots(island, prop, meeting.graze, 0, prop.condition.restitution)
+    island.solids[meeting.slot].slippery = True
+    hold_spots(island, prop, meeting.graze)
 
 
 cdef void meet_shove(Island* island, const Rigid* prop, const Shove* shove) noexcept nogil:
     cdef int32_t slot = add_immovable(island, prop, LEVEL_SOURCE - 1 - <int32_t>shove.walker,
                                       scaled(shove.direction, shove.speed), vec3(0, 0, 0))
-    cdef Constraint* c = add_constraint(island, prop, Spot(shove.arm, shove.direction, 0, slot), 0, 0)
+    cdef Constraint* c = add_contact(island, prop, Spot(shove.arm, shove.direction, 0, slot))
     if c != NULL:
+        c.friction = c.rolling = c.rebound = 0
         c.force_limit = shove.force * min(shove.seconds / island.dt, 1.0)
 
 
@@ -222,4 +230,4 @@ cdef void meet_everything(Island* island, const Rigid* prop) noexcept nogil:
     list_nearby(island, prop, MESHES)
     for i in range(island.nearby.count):
         meet_mesh(island, prop, island.nearby.items[i])
-    hold_spots(island, prop, graze_of(prop), prop.condition.friction, prop.condition.restitution)
+    hold_spots(island, prop, graze_of(prop))

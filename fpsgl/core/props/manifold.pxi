@@ -79,7 +79,7 @@ cdef void keep_loaded_spots(Spots* spots, const Rigid* prop, const Solid* solids
     cdef int32_t i, j
     for i in range(prop.condition.load_count):
         load, best = &prop.loads[i], NULL
-        for j in range(spots.count):
+        for j in range(spots.count if dot(load.force, load.normal) > 0 else 0):
             spot = &spots.items[j]
             offset = sub(spot.arm, load.arm)
             if (dot(offset, offset) < graze * graze and solids[spot.slot].source == load.source

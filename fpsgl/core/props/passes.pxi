@@ -1,32 +1,74 @@
 # One pass over an island: find its contacts, solve them, and move its props.
 
 cdef const double SAME_LOAD_COSINE = 0.9
+cdef const double REUSE_LEEWAY = 0.125  # of the graze
 cdef const double LARGEST_LOAD = 1e18  # newtons
 cdef const double CORE = 0.25  # of a prop's inner radius: the sphere that nothing can force through the level
 cdef const double REST_SPEED = 0.1  # m/s, of any part of a prop
 cdef const double ROCKING_DAMPING = 4  # a second, below that speed; a box on two close points would rock for minutes
 
 
+cdef inline void add_load(Constraint* c, const Rigid* prop, const Load* load, double h) noexcept nogil:
+    """A force that was found in a much shorter substep may have been a blow, and is not kept up."""
+    cdef Vec3 impulse = scaled(load.force, min(h, 2 * prop.condition.load_time))
+    cdef double pressure = dot(impulse, c.normal)
+    if pressure > 0:
+        c.impulse, c.grip = c.impulse + pressure, add(c.grip, along(impulse, c.normal, -pressure))
+
+
 cdef void recall_loads(Island* island, const Rigid* prop, int32_t first, double h) noexcept nogil:
-    """Each old force goes to the nearest like contact, so their total lasts however contacts come and go. A force
-    found in a much shorter substep may have been a blow, and is not kept up."""
-    h = min(h, 2 * prop.condition.load_time)
+    """Each old force goes to the nearest like contact, so their total lasts however contacts come and go."""
     cdef const Load* load
     cdef Constraint* c
     cdef Constraint* nearest
-    cdef double distance, least, pressure
+    cdef double distance, least
     cdef int32_t i, j
     for i in range(prop.condition.load_count):
         load, nearest, least = &prop.loads[i], NULL, INFINITY
-        for j in range(first, island.constraint_count):
+        for j in range(first, island.constraint_count if dot(load.force, load.normal) > 0 else first):
             c = &island.constraints[j]
-            if island.solids[c.b.slot].source == load.source and dot(c.normal, load.normal) > SAME_LOAD_COSINE:
-                distance = dot(sub(c.a.arm, load.arm), sub(c.a.arm, load.arm))
-                if distance < least:
-                    nearest, least = c, distance
-        if nearest != NULL and (pressure := dot(load.force, nearest.normal)) > 0:
-            nearest.impulse += pressure * h
-            nearest.grip = along(nearest.grip, along(load.force, nearest.normal, -pressure), h)
+            distance = dot(sub(c.a.arm, load.arm), sub(c.a.arm, load.arm))
+            if (distance < least and island.solids[c.b.slot].source == load.source
+                    and dot(c.normal, load.normal) > SAME_LOAD_COSINE):
+                nearest, least = c, distance
+        if nearest != NULL:
+            add_load(nearest, prop, load, h)
+
+
+cdef bint reuse_loads(Island* island, Rigid* prop, double h) noexcept nogil:
+    """Takes the last contacts for the present ones, if next to nothing has moved since they were found."""
+    cdef const Load* load
+    cdef const Rigid* other
+    cdef Constraint* c
+    cdef double speed = 0
+    cdef int32_t i, j
+    for j in range(prop.partner_count):
+        speed = max(speed, top_speed(prop.partners[j]), prop.partners[j].condition.pace)
+    prop.condition.leeway -= (speed + max(top_speed(prop), prop.condition.pace)) * island.dt
+    if prop.condition.leeway <= 0:
+        return False
+    list_nearby(island, prop, CHARACTERS)
+    if island.nearby.count:
+        return False
+    for i in range(prop.condition.load_count):
+        load, other = &prop.loads[i], NULL
+        for j in range(prop.partner_count):
+            if prop.partners[j].shape.id == load.source:
+                other = prop.partners[j]
+        if other != NULL or load.source == LEVEL_SOURCE:
+            c = add_contact(island, prop, Spot(load.arm, load.normal, load.gap,
+                                               other.slot if other else island.props.count))
+            if c != NULL:
+                add_load(c, prop, load, h)
+    return True
+
+
+cdef void list_contacts(Island* island, Rigid* prop, double h) noexcept nogil:
+    cdef int32_t first = island.constraint_count, solids = island.solid_count
+    if not reuse_loads(island, prop, h):
+        meet_everything(island, prop)
+        recall_loads(island, prop, first, h)
+        prop.condition.leeway = REUSE_LEEWAY * graze_of(prop) if island.solid_count == solids else 0
 
 
 cdef void keep_loads(Island* island, double h) noexcept nogil:
@@ -41,14 +83,13 @@ cdef void keep_loads(Island* island, double h) noexcept nogil:
         c = &island.constraints[i]
         prop = <Rigid*>island.props.items[c.a.slot]
         island.solids[c.a.slot].touched = island.solids[c.b.slot].touched = True
-        if c.impulse > 0 and grow(island, <void**>&prop.loads, &prop.load_capacity, prop.condition.load_count + 1,
-                                  sizeof(Load)):
+        if c.impulse > 0 and c.b.slot > island.props.count:
+            prop.condition.rest_time = 0
+        if grow(island, <void**>&prop.loads, &prop.load_capacity, prop.condition.load_count + 1, sizeof(Load)):
             prop.loads[prop.condition.load_count] = Load(
-                c.a.arm, c.normal, capped(scaled(along(c.grip, c.normal, c.impulse), 1 / h), LARGEST_LOAD),
+                c.a.arm, c.normal, capped(scaled(along(c.grip, c.normal, c.impulse), 1 / h), LARGEST_LOAD), c.gap,
                 island.solids[c.b.slot].source)
             prop.condition.load_count += 1
-            if c.b.slot > island.props.count:
-                prop.condition.rest_time = 0
 
 
 cdef Vec3 platforms_drive(const Island* island) noexcept nogil:
@@ -110,6 +151,7 @@ cdef void move_prop(Island* island, Rigid* prop, Solid* solid) noexcept nogil:
         quat_about(unit_or(solid.turn, solid.turn), length(solid.turn) / RADIANS_PER_DEGREE), shape.pose.rotation))))
     set_motion(prop, solid.velocity, solid.spin)
     shape.moved = True
+    prop.condition.pace = (length(solid.shift) + length(solid.turn) * prop.outer) / island.dt
     note_rest(prop, solid, island.dt)
     if solid.touched and top_speed(prop) < REST_SPEED and not is_ball(prop) and not meets_movers(island):
         shape.spin = scaled(shape.spin, 1 - ROCKING_DAMPING * island.dt)
@@ -117,7 +159,7 @@ cdef void move_prop(Island* island, Rigid* prop, Solid* solid) noexcept nogil:
 
 
 cdef void run_pass(Island* island) noexcept nogil:
-    cdef int32_t i, first, count = island.props.count
+    cdef int32_t i, count = island.props.count
     cdef double h = island.dt / SUBSTEPS
     cdef Vec3 zero = vec3(0, 0, 0)
     cdef Rigid* prop
@@ -128,14 +170,12 @@ cdef void run_pass(Island* island) noexcept nogil:
         prop = <Rigid*>island.props.items[i]
         island.solids[i] = Solid(prop.shape.velocity, prop.shape.spin, zero, zero, 1 / prop.mass,
                                  turning_response(prop), island.space.gravity, prop.shape.pose.position, zero, zero,
-                                 prop.shape.id, False, False)
+                                 prop.shape.id, False, False, False)
     island.solid_count, island.constraint_count = count, 0
     island.drive = platforms_drive(island) if island.space.touchable & PLATFORMS else zero
     add_immovable(island, <Rigid*>island.props.items[0], LEVEL_SOURCE, zero, zero)
     for i in range(count):
-        prop, first = <Rigid*>island.props.items[i], island.constraint_count
-        meet_everything(island, prop)
-        recall_loads(island, prop, first, h)
+        list_contacts(island, <Rigid*>island.props.items[i], h)
     island.out_of_memory |= island.spots.out_of_memory
     if island.out_of_memory:
         return

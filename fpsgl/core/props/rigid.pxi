@@ -20,16 +20,19 @@ ctypedef struct Shove:  # a character's push. Like Load it is all doubles, ids t
     double seconds  # that it has yet to act for
     double walker
 
-ctypedef struct Load:  # the force at one contact, from which the next solve starts
+ctypedef struct Load:  # one contact and its force, from which the next solve starts
     Vec3 arm
     Vec3 normal
     Vec3 force
+    double gap
     double source
 
 ctypedef struct Condition:  # plain data with no padding, saved as it is: doubles, then integers
     double friction
     double restitution
     double load_time  # the substep in which its loads were found
+    double leeway  # how much more it and its partners may move before its contacts must be found anew
+    double pace  # of its fastest part over the last pass; being pushed out of something leaves no velocity
     double rest_time
     Vec3 drift  # how far it has moved in that time,
     Vec3 twist  # and turned
@@ -53,6 +56,7 @@ ctypedef struct Rigid:
     # The rest means nothing between steps.
     bint due  # it has yet to be moved through this slice
     int32_t slot  # in the island being solved
+    double swing  # how far turning can bring its surface towards anything
     double slack  # how far it may be driven, beyond where its velocity takes it
     int partner_count
     Rigid* partners[MAX_PARTNERS]
@@ -108,23 +112,21 @@ cdef inline double top_speed(const Rigid* prop) noexcept nogil:
     return length(prop.shape.velocity) + length(prop.shape.spin) * prop.outer
 
 
-cdef inline double swing(const Rigid* prop, double dt) noexcept nogil:
-    """How far turning can bring its surface towards anything."""
-    return 0 if is_ball(prop) else prop.outer * min(length(prop.shape.spin) * dt, 1.0)
-
-
-cdef inline Vec3 free_motion(const Space* space, const Rigid* prop, double dt) noexcept nogil:
-    return scaled(along(prop.shape.velocity, space.gravity, dt), dt)
-
-
 cdef inline void set_reach(Space* space, Rigid* prop, double dt) noexcept nogil:
-    prop.reach = box_grown(box_swept(shape_bounds(&prop.shape), free_motion(space, prop, dt)),
-                           CONTACT_MARGIN + swing(prop, dt))
+    cdef Vec3 motion = scaled(along(prop.shape.velocity, space.gravity, dt), dt)
+    prop.swing = 0 if is_ball(prop) else prop.outer * min(length(prop.shape.spin) * dt, 1.0)
+    prop.reach = box_grown(box_swept(shape_bounds(&prop.shape), motion), CONTACT_MARGIN + prop.swing)
     cover(space, &prop.shape, prop.reach)
 
 
-cdef inline void wake(Space* space, Rigid* prop) noexcept nogil:
+cdef inline void rouse(Space* space, Rigid* prop) noexcept nogil:
     prop.condition.asleep, prop.condition.rest_time, space.props_stirring = False, 0, True
+
+
+cdef inline void wake(Space* space, Rigid* prop) noexcept nogil:
+    """What it touches may have changed."""
+    rouse(space, prop)
+    prop.condition.leeway = 0
 
 
 cdef void set_gravity(Space* space, Vec3 gravity) noexcept nogil:

@@ -29,6 +29,7 @@ ctypedef struct Solid:  # a prop, or with no inverse mass anything that props ca
     Vec3 last_velocity  # before this substep
     Vec3 last_spin
     int32_t source  # what Loads know it by
+    bint slippery
     bint touched
     bint sunk  # in something, by more than a graze
 
@@ -54,9 +55,11 @@ ctypedef struct Constraint:  # pushes a along the normal, and b against it
     double rebound  # the speed to part at
     bint struck
 
-ctypedef struct Spring:
-    double rate  # of pushing out, for a unit of depth
-    double give  # the part of the impulse that is let go
+ctypedef struct Round:  # one visit to every constraint
+    double h
+    double inverse_h
+    double rate  # of pushing out, for a unit of depth; zero in a round with no springs
+    double give  # the part of the impulse that a spring lets go
 
 
 cdef inline double prepare_end(End* end, const Solid* solid, Vec3 normal, double* trace) noexcept nogil:
@@ -97,12 +100,13 @@ cdef inline void drag(const Constraint* c, Solid* a, Solid* b, Vec3 impulse) noe
         b.spin = sub(b.spin, out_of(&b.response, cross(c.b.arm, impulse)))
 
 
-cdef inline bint solve_pressure(Constraint* c, Solid* a, Solid* b, Spring spring, double h) noexcept nogil:
+cdef inline bint solve_pressure(Constraint* c, Solid* a, Solid* b, Round terms) noexcept nogil:
     """Returns whether it changed much."""
-    cdef double wanted = c.gap * (-1 / h) if c.gap > 0 else min(-c.gap * spring.rate, PUSH_OUT_SPEED)
-    cdef double give = spring.give if c.gap < 0 else 0
-    cdef double impulse = clamp((c.impulse + c.mass * (wanted - parting_speed(c, a, b))) * (1 - give), 0,
-                                c.force_limit * h)
+    cdef double wanted = min(-c.gap * terms.rate, PUSH_OUT_SPEED), kept = 1 - terms.give
+    if c.gap >= 0:
+        wanted, kept = -c.gap * terms.inverse_h, 1
+    cdef double impulse = (c.impulse + c.mass * wanted - c.mass * parting_speed(c, a, b)) * kept
+    impulse = clamp(impulse, 0, c.force_limit * terms.h)
     cdef double change = impulse - c.impulse
     if fabs(change) > NEGLIGIBLE_SPEED * c.mass or impulse == 0 and change:
         press(c, a, b, change)
@@ -133,8 +137,8 @@ cdef void resist_rolling(Constraint* c, Solid* a, Solid* b) noexcept nogil:
     c.brake = brake
 
 
-cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Spring spring, double h) noexcept nogil:
-    """A prop at a time, so that only one that is being hit pays for repeats. Friction waits for the round with no
+cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Round terms) noexcept nogil:
+    """A prop at a time, so that only one that is being hit pays for repeats. Friction waits for a round with no
     springs."""
     cdef Constraint* c
     cdef Solid* a
@@ -149,8 +153,8 @@ cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Spr
             changed = False
             for i in range(first, end):
                 c = &constraints[i]
-                changed |= solve_pressure(c, a, &solids[c.b.slot], spring, h)
-            for i in range(first, end if spring.rate == 0 else first):
+                changed |= solve_pressure(c, a, &solids[c.b.slot], terms)
+            for i in range(first, end if terms.rate == 0 else first):
                 c = &constraints[i]
                 solve_friction(c, a, &solids[c.b.slot])
                 if c.rolling:
@@ -167,7 +171,7 @@ cdef void solve_substep(Solid* solids, int32_t solid_count, Constraint* constrai
     cdef Constraint* c
     cdef int32_t i
     solve_round(solids, constraints, count,
-                Spring(CONTACT_FREQUENCY / drag_term, 1 / (1 + h * CONTACT_FREQUENCY * drag_term)), h)
+                Round(h, 1 / h, CONTACT_FREQUENCY / drag_term, 1 / (1 + h * CONTACT_FREQUENCY * drag_term)))
     for i in range(solid_count):
         solids[i].shift = along(solids[i].shift, solids[i].velocity, h)
         solids[i].turn = along(solids[i].turn, solids[i].spin, h)
@@ -175,7 +179,7 @@ cdef void solve_substep(Solid* solids, int32_t solid_count, Constraint* constrai
         c = &constraints[i]
         if c.force_limit == INFINITY:
             c.gap += h * parting_speed(c, &solids[c.a.slot], &solids[c.b.slot])
-    solve_round(solids, constraints, count, Spring(0, 0), h)
+    solve_round(solids, constraints, count, Round(h, 1 / h, 0, 0))
 
 
 cdef void solve_substeps(Solid* solids, int32_t solid_count, Constraint* constraints, int32_t count,

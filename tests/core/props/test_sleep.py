@@ -107,3 +107,17 @@ def test_a_prop_falls_through_what_its_mask_leaves_out():
     crate.mask = ~2
     run(world, 2)
     assert crate.position[1] == pytest.approx(0.5, abs=0.001)
+
+
+@pytest.mark.parametrize("newcomer", ["added", "teleported"])
+def test_a_crate_put_partly_in_a_sleeping_one_parts_from_it(newcomer):
+    world = flat_world()
+    other = world.add_box((1, 1, 1), (9, 0.5, 0))
+    crate = world.add_box((1, 1, 1), (0, 0.5, 0))
+    run(world, 1)
+    if newcomer == "added":
+        other = world.add_box((1, 1, 1), (0.8, 0.5, 0))
+    else:
+        other.position = (0.8, 0.5, 0)
+    run(world, 1)
+    assert other.position[0] - crate.position[0] == pytest.approx(1, abs=0.005)
