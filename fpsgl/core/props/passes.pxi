@@ -1,7 +1,7 @@
 # One pass over an island: find its contacts, solve them, and move its props.
 
 cdef const double SAME_LOAD_COSINE = 0.9
-cdef const double REUSE_LEEWAY = 0.125  # of the graze
+cdef const double REUSE_LEEWAY = 0.25  # of the graze
 cdef const double LARGEST_LOAD = 1e18  # newtons
 cdef const double CORE = 0.25  # of a prop's inner radius: the sphere that nothing can force through the level
 cdef const double REST_SPEED = 0.1  # m/s, of any part of a prop

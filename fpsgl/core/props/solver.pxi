@@ -14,7 +14,7 @@ cdef const double NEGLIGIBLE_SPEED = 2e-5  # a smaller change is not worth makin
 
 cdef enum:
     SUBSTEPS = 4
-    MAX_REPEATS = 6
+    MAX_REPEATS = 4
     BOUNCE_ROUNDS = 4
 
 ctypedef struct Solid:  # a prop, or with no inverse mass anything that props cannot move
