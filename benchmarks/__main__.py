@@ -24,7 +24,9 @@ SECTIONS = {
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("levels", nargs="*", type=Path, help="glTF or OBJ files (default: the playground and generated hills)")
+parser.add_argument(
+    "levels", nargs="*", type=Path, help="glTF or OBJ files (default: the playground and generated hills)"
+)
 parser.add_argument("--scale", type=float, default=1.0)
 parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
 args = parser.parse_args()

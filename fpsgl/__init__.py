@@ -1,5 +1,8 @@
 """Walk any glTF or OBJ level from Python. Importing this loads no GL, window or audio library."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from fpsgl._core import (
     ALL_LAYERS,
     SIMD,
@@ -15,11 +18,25 @@ from fpsgl._core import (
     Trigger,
     World,
 )
-from fpsgl.control import Event, Input, Player, Settings, State, load_settings, save_settings
 from fpsgl.errors import LoadError, LoadWarning
-from fpsgl.formats import load_scene
-from fpsgl.level import Level, load_level
 from fpsgl.scene import Camera, Environment, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
+
+if TYPE_CHECKING:
+    from fpsgl.control import Event, Input, Player, Settings, State, load_settings, save_settings
+    from fpsgl.formats import load_scene
+    from fpsgl.level import Level, load_level
+else:
+    # A program that only draws, or only collides, starts sooner without these.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'fpsgl' has no attribute {name!r}")
+        package = {"load_scene": "formats", "Level": "level", "load_level": "level"}.get(name, "control")
+        globals()[name] = getattr(import_module(f"fpsgl.{package}"), name)
+        return globals()[name]
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "ALL_LAYERS",

@@ -14,7 +14,9 @@ QUERIES, RAY_LENGTH = 10_000, 50.0
 
 
 def moves(levels: list[Level]) -> None:
-    heading("A move from Python, µs", "Level", "Triangles", "fpsgl", "Rapier", "Bullet", "Rapier / fpsgl", "Bullet / fpsgl")
+    heading(
+        "A move from Python, µs", "Level", "Triangles", "fpsgl", "Rapier", "Bullet", "Rapier / fpsgl", "Bullet / fpsgl"
+    )
     for level in levels:
         engines = [engine(level) for engine in (Fpsgl, Rapier, Bullet)]
         sample = moves_of(level, 240)
@@ -42,7 +44,9 @@ def time_queries(level: Level) -> np.ndarray:
     ours = [(tuple(foot), tuple(motion)) for foot, motion in zip(feet.tolist(), motions.tolist(), strict=True)]
     api, pipeline = peer.api, peer.world.query_pipeline
     options = api.ShapeCastOptions(max_time_of_impact=1.0)
-    casts = [(api.Isometry3.from_translation(*at), api.Vec3(*motion)) for at, motion in zip(middles, motions, strict=True)]
+    casts = [
+        (api.Isometry3.from_translation(*at), api.Vec3(*motion)) for at, motion in zip(middles, motions, strict=True)
+    ]
     rays = [api.Ray(tuple(at), tuple(direction)) for at, direction in zip(middles, directions, strict=True)]
     times = race(
         lambda: [world.sweep_capsule(foot, RADIUS, HEIGHT, motion) for foot, motion in ours],

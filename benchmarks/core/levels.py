@@ -47,7 +47,9 @@ def generated(triangle_count: int) -> Level:
     y += 3 * ((rows % 11 == 5) & (columns % 14 == 7))
     corner = np.arange(side * side, dtype=np.uint32).reshape(side, side)[:-1, :-1].reshape(-1, 1)
     triangles = (corner + np.uint32([0, 1, side, side + 1, side, 1])).reshape(-1, 3)
-    return Level(f"hills {triangle_count:,}", np.stack([x, y, z], -1, dtype=np.float32).reshape(-1, 3), triangles, (0, 1, 0))
+    return Level(
+        f"hills {triangle_count:,}", np.stack([x, y, z], -1, dtype=np.float32).reshape(-1, 3), triangles, (0, 1, 0)
+    )
 
 
 def scattered_feet(level: Level, count: int) -> np.ndarray:

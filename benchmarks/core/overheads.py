@@ -39,7 +39,9 @@ def steps_over_moves(level: Level, preset: str) -> float:
                 mover.teleport(restart)
             call(argument, DT)
 
-    steps, bare = race(partial(follow, player, player.step, inputs), partial(follow, body, body.move, velocities), rounds=9)
+    steps, bare = race(
+        partial(follow, player, player.step, inputs), partial(follow, body, body.move, velocities), rounds=9
+    )
     return steps / bare
 
 

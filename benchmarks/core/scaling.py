@@ -38,7 +38,15 @@ def triangles(_: list[Level]) -> None:
         body = fpsgl.Character(world, level.spawn, layer=0)
         costs = time_moves(meter_for(body, plan_route(body, level.spawn, -5, 100_000)))
         bytes_each = world.nbytes / len(level.triangles)
-        row(f"{count:,}", f"{meshes:,}", seconds * 1000, bytes_each, np.median(costs), costs.mean(), np.percentile(costs, 99.9))
+        row(
+            f"{count:,}",
+            f"{meshes:,}",
+            seconds * 1000,
+            bytes_each,
+            np.median(costs),
+            costs.mean(),
+            np.percentile(costs, 99.9),
+        )
 
 
 def ticks_of(level: Level, feet: np.ndarray, **options: int) -> partial[None]:

@@ -23,5 +23,7 @@ def heading(title: str, *columns: str) -> None:
 
 
 def row(*cells: str | float) -> None:
-    texts = (cell if isinstance(cell, str) else f"{cell:,.{0 if cell >= 100 else 1 if cell >= 10 else 2}f}" for cell in cells)
+    texts = (
+        cell if isinstance(cell, str) else f"{cell:,.{0 if cell >= 100 else 1 if cell >= 10 else 2}f}" for cell in cells
+    )
     print("|", " | ".join(texts), "|", flush=True)

@@ -90,7 +90,11 @@ def draw_heatmap(world: World, profile: Profile, summary: dict[str, Any]) -> Ima
         pen.circle((x, y), 15, outline=INK, width=2)
         pen.text((x + 18, y - 18), str(rank), INK, large, "mm", stroke_width=3, stroke_fill=PAPER)
     legend_top = MARGIN + SIDE + 44
-    picture.paste(Image.fromarray(ramp(np.linspace(0, 1, SIDE))[None].repeat(14, 0).astype(np.uint8)), (MARGIN, legend_top))
+    picture.paste(
+        Image.fromarray(ramp(np.linspace(0, 1, SIDE))[None].repeat(14, 0).astype(np.uint8)), (MARGIN, legend_top)
+    )
     for fraction in np.linspace(0, 1, 6):
-        pen.text((MARGIN + fraction * SIDE, legend_top + 22), f"{cheap * (dear / cheap) ** fraction:.2f}", INK, small, "mt")
+        pen.text(
+            (MARGIN + fraction * SIDE, legend_top + 22), f"{cheap * (dear / cheap) ** fraction:.2f}", INK, small, "mt"
+        )
     return picture

@@ -126,15 +126,23 @@ def test_an_object_that_was_never_initialised_does_not_crash(kind):
 
 def shrinking_shards():
     """Each is half the size of the last and half as far from the origin, which makes the deepest tree."""
-    return np.array([np.add(CORNERS, (2, 0, 0)) * 2.0**-power for power in range(-20, 140)]).repeat(3, axis=0) - (0, 1, 0)
+    return np.array([np.add(CORNERS, (2, 0, 0)) * 2.0**-power for power in range(-20, 140)]).repeat(3, axis=0) - (
+        0,
+        1,
+        0,
+    )
 
 
 HOSTILE = {
     "nothing": np.empty((0, 3, 3)),
     "a million copies": np.broadcast_to(np.float32(CORNERS), (1_000_000, 3, 3)),
-    "points and lines": np.array([[(1, 0, 0)] * 3, [(0, 0, -1), (1, 0, 0), (2, 0, 1)], [(0, 0, 0), (3, 0, 0), (1, 0, 1e-9)]]),
+    "points and lines": np.array(
+        [[(1, 0, 0)] * 3, [(0, 0, -1), (1, 0, 0), (2, 0, 1)], [(0, 0, 0), (3, 0, 0), (1, 0, 1e-9)]]
+    ),
     "specks": landscape(np.zeros((40, 40)), 1e-12),
-    "a fan of needles": fan((0, 0, 0), *[(50 * np.cos(turn), 0, 50 * np.sin(turn)) for turn in np.linspace(0, 6.28, 3000)]),
+    "a fan of needles": fan(
+        (0, 0, 0), *[(50 * np.cos(turn), 0, 50 * np.sin(turn)) for turn in np.linspace(0, 6.28, 3000)]
+    ),
     "one centre": np.array([ground(reach=reach)[0] for reach in np.linspace(1, 9, 2000)]),
     "shrinking shards": shrinking_shards().clip(None, 0.5) + (0, -1, 0),
 }

@@ -17,7 +17,9 @@ def yard():
 
 def scattered(count):
     rng = np.random.default_rng(1)
-    return rng.uniform((-14, 0, -14), (14, 2, 14), (count, 3)), rng.normal((0, -3, 0), 4, (6, count, 3)).repeat(8, axis=0)
+    return rng.uniform((-14, 0, -14), (14, 2, 14), (count, 3)), rng.normal((0, -3, 0), 4, (6, count, 3)).repeat(
+        8, axis=0
+    )
 
 
 def least_spacing(feet):

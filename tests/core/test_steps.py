@@ -90,15 +90,21 @@ def test_a_steep_bank_is_a_step_when_it_is_low_enough(degrees):
         course = Course(ground(), ribbon([(0, 0), top, (20, height)]))
         for speed in (0.3, 6):
             trail = course.stand((-1, 0, 0)).walk(speed, seconds=3 / speed)
-            assert trail.grounded.all() and (trail.end[0] > 1.95 if climbs else trail.ends_still and trail.climb < 0.003)
+            assert trail.grounded.all() and (
+                trail.end[0] > 1.95 if climbs else trail.ends_still and trail.climb < 0.003
+            )
             if climbs:
                 assert course.walk(-speed, seconds=3 / speed).grounded.all()
 
 
 CLIFFS = {
     "narrow ledges": flight(0.2, 0.06, 20),
-    "tilted ledges": ribbon([(0.06 * (i + up), 0.25 * i + 0.22 * (1 - up) + 0.25 * up) for i in range(20) for up in (0, 1)]),
-    "a leaning ladder": np.concatenate([block((0.07 * i, 0.07 * i + 0.03), (0.22 * i + 0.2, 0.22 * i + 0.23), WIDE) for i in range(20)]),
+    "tilted ledges": ribbon(
+        [(0.06 * (i + up), 0.25 * i + 0.22 * (1 - up) + 0.25 * up) for i in range(20) for up in (0, 1)]
+    ),
+    "a leaning ladder": np.concatenate(
+        [block((0.07 * i, 0.07 * i + 0.03), (0.22 * i + 0.2, 0.22 * i + 0.23), WIDE) for i in range(20)]
+    ),
 }
 
 

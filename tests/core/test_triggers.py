@@ -53,7 +53,11 @@ def test_a_spawn_deep_inside_enters_once_and_a_teleport_crosses_nothing_between(
 
 def test_a_trigger_that_is_switched_off_moved_or_masked_is_left(body):
     zone = body.world.add_trigger((2, 2, 2), (0, 1, 0), name="zone", layer=4)
-    for thing, name, away, back in ((zone, "enabled", False, True), (zone, "position", (9, 1, 0), (0, 1, 0)), (body, "mask", 1, 5)):
+    for thing, name, away, back in (
+        (zone, "enabled", False, True),
+        (zone, "position", (9, 1, 0), (0, 1, 0)),
+        (body, "mask", 1, 5),
+    ):
         assert crossings(body, (0, -1, 0), 0.1) == [("enter", "zone")]
         setattr(thing, name, away)
         assert crossings(body, (0, -1, 0), 0.1) == [("exit", "zone")]

@@ -23,7 +23,9 @@ def soak(moves, seed=0, levels=()):
 
 
 def main():
-    parser = argparse.ArgumentParser(description="Random moves, checked by brute force. Prints a program for each fault.")
+    parser = argparse.ArgumentParser(
+        description="Random moves, checked by brute force. Prints a program for each fault."
+    )
     parser.add_argument("--moves", type=int, default=10_000_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--corpus", type=Path, default=CORPUS, help="a folder of levels with a manifest.json")

@@ -19,7 +19,9 @@ def cluttered_room(seed):
         parts.append(stairs @ matrix(about_y(rng.uniform(0, 360))).T)
     parts.append(rng.uniform((-5, 0, -5), (5, 2, 5), (15, 1, 3)) + rng.normal(0, 0.4, (15, 3, 3)))  # loose shards
     offset = rng.choice([0, 3000]) * rng.normal(size=3)
-    site = Site(f"clutter {seed}", np.concatenate(parts) + offset, rng.uniform((-4, 2, -4), (4, 3, 4), (8, 3)) + offset, True)
+    site = Site(
+        f"clutter {seed}", np.concatenate(parts) + offset, rng.uniform((-4, 2, -4), (4, 3, 4), (8, 3)) + offset, True
+    )
     site.low, site.high = offset + np.array([-5, 0, -5]), offset + 5
     return site
 

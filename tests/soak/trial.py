@@ -72,7 +72,9 @@ class Trial:
 
     def wander(self):
         for _ in range(LEGS):
-            wish = towards(self.rng.uniform(0, 360), self.rng.choice([0.5, 2, 5, 5, 10, 30, 300 if self.site.sealed else 8]))
+            wish = towards(
+                self.rng.uniform(0, 360), self.rng.choice([0.5, 2, 5, 5, 10, 30, 300 if self.site.sealed else 8])
+            )
             feet = self.leg(*wish, 40, jump=self.rng.random() < 0.3)
             if self.has_fallen_out:
                 return None
@@ -102,7 +104,10 @@ class Trial:
             return len(self.velocities) - 1, "does not stay at rest"
         stuck_at = len(self.velocities) - 1
         for turn in range(32):
-            if np.abs(self.leg(*towards(22.5 * turn, 3), round(0.25 / self.dt), jump=turn > 15) - feet[-1]).max() > 0.05:
+            if (
+                np.abs(self.leg(*towards(22.5 * turn, 3), round(0.25 / self.dt), jump=turn > 15) - feet[-1]).max()
+                > 0.05
+            ):
                 return None
         return stuck_at, "is stuck"
 
@@ -121,7 +126,9 @@ class Trial:
         faults = {
             "is inside the level": brute_force.capsule_depths(ends, radius, height, site.triangles) > MAX_DEPTH,
             "passes through the level": chord_is_clear
-            & brute_force.crossings(starts + middle, np.where(chord_is_clear[:, None], ends, starts) + middle, site.triangles),
+            & brute_force.crossings(
+                starts + middle, np.where(chord_is_clear[:, None], ends, starts) + middle, site.triangles
+            ),
             "leaves a sealed room": site.sealed & ((ends < site.low) | (ends > site.high)).any(axis=1),
         }
         return min(((moved[found.argmax()], fault) for fault, found in faults.items() if found.any()), default=None)
