@@ -36,7 +36,7 @@ def test_rolling_ground_costs_no_speed_or_heading(seed):
 @pytest.mark.parametrize("hz", RATES)
 def test_the_slope_limit_is_exact_from_any_side(limit, hz):
     gentle = Course(ground(), hill(limit), slope_limit=limit)
-    steep = Course(ground(), hill(limit + 0.3), slope_limit=limit)
+    steep = Course(ground(), hill(limit + 0.1), slope_limit=limit)
     for heading, speed in ((0, 0.5), (0, 20), (60, 5), (85, 5)):
         wish = towards(heading, speed)
         seconds = 1.5 / wish[0]

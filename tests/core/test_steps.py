@@ -13,7 +13,7 @@ def test_step_height_is_exact_for_any_capsule_speed_angle_and_rate(seed):
     radius, step = rng.uniform(0.1, 0.7), rng.uniform(0.02, 0.6)
     speed, hz, heading = rng.choice([0.3, 2, 8, 30]), rng.choice([15, 60, 240]), rng.uniform(-75, 75)
     wish = towards(heading, speed)
-    for height, climbs in ((step, True), (step + 0.004, False)):
+    for height, climbs in ((step, True), (step + 0.002, False)):
         course = Course(ground(), block((0, 30), (0, height), WIDE), seed=seed, radius=radius, step_height=step)
         trail = course.stand((-1, 0, 0), hz).walk(*wish, seconds=2.5 / wish[0])
         assert trail.grounded.all()
