@@ -184,6 +184,8 @@ cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker
     cdef Vec3 centre = lower_centre(body), ride = vec3(0, 0, 0)
     cdef Spot* spot
     cdef int32_t i
+    if is_on_prop:  # which may tip into it, or carry it into others
+        append_shape(island, &island.pinned, <Shape*>walker)
     if ground == &prop.shape or not prop.shape.layer & body.mask:
         return
     if is_on_prop:

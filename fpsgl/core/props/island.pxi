@@ -5,7 +5,7 @@ ctypedef struct Island:
     Space* space
     ShapeList props
     ShapeList nearby
-    ShapeList pinned  # characters at whom a platform is driving props
+    ShapeList pinned  # characters who must give way to props
     Spots spots
     Solid* solids  # those of the props, then the level's, then one for each meeting with a moving thing
     int32_t solid_count

@@ -57,7 +57,7 @@ cdef void spend_shoves(Condition* condition, double dt) noexcept nogil:
 
 
 cdef void give_way_to_props(Space* space, ShapeList* pinned) noexcept nogil:
-    """Props cannot move a character, but a platform can, even with props between. Empties the list."""
+    """A prop cannot move a character, unless a platform drives it or the character rides one. Empties the list."""
     cdef Walker* walker
     cdef Mover mover
     cdef Vec3 start

@@ -192,3 +192,23 @@ def test_a_player_pushes_a_crate_at_close_to_walking_speed(preset):
             track.append(player.position[2])
         speeds.append(np.diff(track)[-60:])
     assert speeds[1] == pytest.approx(speeds[0], rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(16, 22))
+def test_a_walker_in_a_room_full_of_props_stays_out_of_them_and_they_stay_in(seed):
+    rng = np.random.default_rng(seed)
+    world = fpsgl.World()
+    world.add_mesh(*block((6, 5, 6), (0, 2.5, 0)))
+    body, props = fpsgl.Character(world, (0, 0.01, 0)), []
+    for i in range(20):
+        start = (rng.uniform(-2.4, 2.4), rng.uniform(2.4, 4.3), rng.uniform(-2.4, 2.4))
+        if i % 4:
+            props.append(world.add_box(rng.uniform(0.2, 1, 3), start, rng.uniform(1, 40), rotation=rng.normal(size=4)))
+        else:
+            props.append(world.add_sphere(rng.uniform(0.1, 0.5), start))
+    for tick, _ in enumerate(ticks(world, 20)):
+        if tick % 40 == 0:
+            velocity = (rng.normal() * 4, -3, rng.normal() * 4)
+        body.move(velocity, DT)
+        assert world.capsule_fits(np.add(body.position, (0, 0.015, 0)), 0.285, 1.77, ignore=body)
+    assert np.abs([np.subtract(prop.position, (0, 2.5, 0)) for prop in props]).max() < 3
