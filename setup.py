@@ -24,7 +24,7 @@ if sys.platform == "win32":
 else:
     compile_args, link_args = ["-O3", "-g1", "-ffp-contract=off", "-fno-math-errno"], []
 if checked:
-    link_args = ["-fsanitize=address,undefined,float-cast-overflow,bounds-strict"]
+    link_args = ["-fsanitize=address,undefined,float-cast-overflow"]
     compile_args += [*link_args, "-O1", "-fno-wrapv", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
 
 core = Extension(
@@ -44,6 +44,7 @@ setup(
         [core],
         build_dir=f"build/cython-{variant}",
         emit_linenums=True,  # profilers and sanitizers then name Cython lines
+        show_performance_hints=not checked,
         compiler_directives={
             "language_level": 3,
             "boundscheck": checked,

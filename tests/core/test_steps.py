@@ -7,7 +7,7 @@ from tests.core.geometry import block, fence, flight, ground, ribbon
 WIDE = (-30, 30)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 465])  # 465 meets a low ledge just as it crosses a seam
 def test_step_height_is_exact_for_any_capsule_speed_angle_and_rate(seed):
     rng = np.random.default_rng(seed)
     radius, step = rng.uniform(0.1, 0.7), rng.uniform(0.02, 0.6)
@@ -24,7 +24,7 @@ def test_step_height_is_exact_for_any_capsule_speed_angle_and_rate(seed):
             assert trail.climb < 0.003 and trail.end[0] < 0
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(30), 190])  # 190 is so wide that it reaches the floor from the second step
 def test_stairs_keep_their_pace_both_ways(seed):
     rng = np.random.default_rng(seed)
     riser, tread, radius = rng.uniform(0.08, 0.3), rng.uniform(0.11, 0.4), rng.uniform(0.15, 0.55)

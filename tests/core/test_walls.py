@@ -1,9 +1,11 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 import fpsgl
 from tests.core.course import GRAVITY, JUMP_HEIGHT, JUMP_SPEED, Course, towards
-from tests.core.geometry import block, cube, fence, ground, landscape, mesh, ribbon
+from tests.core.geometry import block, cube, fence, flight, ground, landscape, mesh, ribbon
 
 
 @pytest.mark.parametrize("heading", [2, 30, 70, 88])
@@ -164,3 +166,14 @@ def test_many_meshes_walk_like_one():
         pieces.world.add_mesh(*mesh(triangle))
     first, second = (course.stand((-1.5, 0.2, 0)).walk(2, 0.4, seconds=1.5).points for course in (whole, pieces))
     assert (first == second).all()
+
+
+def test_a_static_move_allocates_nothing():
+    body = Course(ground(), flight(0.2, 0.3, 9), fence([(0, 1), (9, 1)]), seed=0).stand((-1, 0, 0)).body
+    velocities = iter([(4.0, -1.0, 2.0), (4.0, 1.0, 2.0)] * 100)
+    tracemalloc.start()
+    for velocity in velocities:
+        body.move(velocity, 0.01)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak == 0 and body.position[0] > 2

@@ -42,7 +42,9 @@ cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
 
 cdef inline bint is_in_reach(const Body* body, const Support* earlier, const Support* found, double sunk,
                              double run) noexcept nogil:
-    if descent_between(earlier, found) <= body.step_height + STEP_TOLERANCE:
+    # A foot that hangs on a nose rolls down as far as its radius without leaving it.
+    cdef double deepest = max(body.step_height, body.radius) if earlier.footing == ON_NOSE else body.step_height
+    if descent_between(earlier, found) <= deepest + STEP_TOLERANCE:
         return True
     # On rough ground the contact skips from bump to bump, but the foot goes down no faster than on a slope.
     return (earlier.footing <= ON_EDGE and found.footing <= ON_EDGE and run <= SHORT_STRIDE * body.radius + NEGLIGIBLE
@@ -74,6 +76,9 @@ cdef bint leaps_off(Mover* mover, Vec3 velocity, double height) noexcept nogil:
     cdef Vec3 outwards = unit_or(flattened(sub(body.position, nose)), vec3(0, 0, 0))
     cdef Contact hit
     if dot(outwards, velocity) < LEAP_SPEED:
+        return False
+    if cast_capsule(&mover.scope, along(nose, outwards, LEAST_TREAD / 2), 0, PROBE_RADIUS, vec3(0, -1, 0),
+                    body.step_height + STEP_TOLERANCE, &hit):
         return False
     cdef Vec3 clear = along(vec3(nose.x, height + body.radius, nose.z), outwards, body.radius + 2 * SKIN)
     if not cast_capsule(&mover.scope, clear, 0, body.radius + CONTACT_DISTANCE, vec3(0, -1, 0),

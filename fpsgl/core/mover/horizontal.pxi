@@ -49,21 +49,6 @@ cdef bint step_onto(Mover* mover, const Contact* hit) noexcept nogil:
     return gained >= LEAST_LIFT
 
 
-cdef inline bint is_ground(Mover* mover, const Contact* hit) noexcept nogil:
-    """A round foot meets a low ledge with a walkable normal, but a ledge above the step height is a wall."""
-    cdef const Body* body = mover.body
-    if not is_walkable(body, hit.normal):
-        return False
-    if hit.feature == FACE or hit.feature == ROUND or not body.grounded:
-        return True
-    cdef double top = step_top(body, &body.support, hit.point)
-    if hit.point.y <= top:
-        return True
-    cdef Vec3 start = raised(body.position, max(top - body.position.y, -CONTACT_DISTANCE))
-    cdef Vec3 path = flattened(sub(hit.point, start))
-    return is_open(mover, start, unit_or(path, vec3(1, 0, 0)), length(path) + PROBE_CLEARANCE)
-
-
 cdef inline bint duck(const Body* body, Vec3 normal, Vec3 motion, Vec3* plane) noexcept nogil:
     """The plane may have overshot a crest, so try passing under a roof. If there is no room, the next sweep meets the
     ground again."""

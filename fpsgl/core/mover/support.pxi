@@ -76,6 +76,21 @@ cdef inline bint is_open_beyond(Mover* mover, const Contact* contact, double hei
                    reach + PROBE_RUN_UP)
 
 
+cdef inline bint is_ground(Mover* mover, const Contact* hit) noexcept nogil:
+    """A round foot meets a low ledge with a walkable normal, but a ledge above the step height is a wall."""
+    cdef const Body* body = mover.body
+    if not is_walkable(body, hit.normal):
+        return False
+    if hit.feature == FACE or hit.feature == ROUND or not body.grounded:
+        return True
+    cdef double top = step_top(body, &body.support, hit.point)
+    if hit.point.y <= top:
+        return True
+    cdef Vec3 start = raised(body.position, max(top - body.position.y, -CONTACT_DISTANCE))
+    cdef Vec3 path = flattened(sub(hit.point, start))
+    return is_open(mover, start, unit_or(path, vec3(1, 0, 0)), length(path) + PROBE_CLEARANCE)
+
+
 cdef bint is_nose(Mover* mover, const Contact* contact) noexcept nogil:
     """A corner or a gently sloped edge, with a tread behind it."""
     if contact.feature == EDGE:
@@ -136,7 +151,7 @@ cdef bint find_bank(Mover* mover, const Contact* contact, Support* found) noexce
 cdef inline bint find_support(Mover* mover, const Contact* contact, Support* found) noexcept nogil:
     """Whether one contact beneath the capsule holds it."""
     cdef const Body* body = mover.body
-    if is_walkable(body, contact.normal):
+    if is_ground(mover, contact):
         found[0] = walkable_support(contact)
         return True
     cdef double top = (step_top(body, &body.support, contact.point) if body.grounded
