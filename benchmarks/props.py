@@ -21,6 +21,7 @@ SIDE = 0.6  # metres
 MASS = 10
 CELLS = 80  # half a metre each
 SLEEPERS = 10_000
+SLEEPING_STEPS = 100_000
 
 
 def terrain() -> tuple[NDArray[np.float32], NDArray[np.uint32]]:
@@ -43,7 +44,12 @@ def our_scene(centres: list[tuple[float, ...]]) -> tuple[Callable[[], object], C
     world = fpsgl.World()
     world.add_mesh(*terrain())
     boxes = [world.add_box((SIDE, SIDE, SIDE), centre, MASS) for centre in centres]
-    return lambda: world.step(DT), lambda: [box.apply_impulse((0, 0, 0)) for box in boxes]
+
+    def keep_awake() -> None:
+        for box in boxes:
+            box.apply_impulse((0, 0, 0))
+
+    return lambda: world.step(DT), keep_awake
 
 
 def rapier_step(centres: list[tuple[float, ...]]) -> Callable[[], object]:
@@ -77,7 +83,10 @@ def time_sleepers() -> float:
     boxes = [world.add_box((SIDE, SIDE, SIDE), centre) for centre in layout(SLEEPERS, 1, 2)]
     while not all(box.asleep for box in boxes):
         world.step(0.25)
-    return cpu_time(lambda: [world.step(DT) for _ in range(100_000)]) / 100_000
+    start = time.process_time()
+    for _ in range(SLEEPING_STEPS):
+        world.step(DT)
+    return (time.process_time() - start) / SLEEPING_STEPS
 
 
 def main() -> None:
