@@ -25,7 +25,7 @@ test: .venv/extra-test .venv/core
 lint: .venv/extra-lint .venv/core
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/cython-lint $(filter %.pyx %.pxi,$(CORE))
+	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(filter %.pyx %.pxi,$(CORE))
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -44,7 +44,6 @@ setup(
         [core],
         build_dir=f"build/cython-{variant}",
         emit_linenums=True,  # profilers and sanitizers then name Cython lines
-        show_performance_hints=not checked,
         compiler_directives={
             "language_level": 3,
             "boundscheck": checked,
@@ -53,6 +52,7 @@ setup(
             "cdivision": True,
             "auto_pickle": False,
             "binding": False,
+            "show_performance_hints": not checked,
         },
     ),
 )

@@ -29,7 +29,8 @@ def costliest_spots(profile: Profile) -> list[dict[str, Any]]:
     *centre, cost, triangles = (
         np.bincount(cells, column) / moves for column in (*feet.T, profile.microseconds, profile.counts[:, 1])
     )
-    centres, open_cells, spots = np.transpose(centre), moves >= LEAST_MOVES_AT_A_SPOT, []
+    centres, open_cells = np.transpose(centre), moves >= LEAST_MOVES_AT_A_SPOT
+    spots: list[dict[str, Any]] = []
     while len(spots) < SPOTS and open_cells.any():
         worst = np.where(open_cells, cost, -1).argmax()
         spots.append({"position": centres[worst], "microseconds": cost[worst], "triangles": triangles[worst]})

@@ -144,7 +144,7 @@ HOSTILE = {
         (0, 0, 0), *[(50 * np.cos(turn), 0, 50 * np.sin(turn)) for turn in np.linspace(0, 6.28, 3000)]
     ),
     "one centre": np.array([ground(reach=reach)[0] for reach in np.linspace(1, 9, 2000)]),
-    "shrinking shards": shrinking_shards().clip(None, 0.5) + (0, -1, 0),
+    "shrinking shards": shrinking_shards().clip(None, 0.5) - np.array([0, 1, 0]),
 }
 
 

@@ -7,7 +7,7 @@ from tests.core.geometry import block, fence, ground, landscape, matrix, mesh
 
 
 def scatter(rng, offset=0.0):
-    """Triangles of all sizes, with upright, level, sliver and collapsed ones among them; in a world, and as an array."""
+    """Triangles of all sizes, upright, level, sliver and collapsed ones too; in a world, and as an array."""
     soup = rng.uniform(-4, 4, (150, 1, 3)) + rng.normal(size=(150, 3, 3)) * rng.choice([0.02, 0.3, 1], (150, 1, 1))
     soup[:15, 1, [0, 2]] = soup[:15, 0, [0, 2]]
     soup[15:30, :, 1] = soup[15:30, :1, 1]

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 import fpsgl
-from tests.core.geometry import block, flight, landscape, matrix, about_y, rubble
+from tests.core.geometry import about_y, block, flight, landscape, matrix, rubble
 from tests.soak.trial import Site
 
 
