@@ -1,4 +1,5 @@
 import copy
+import hashlib
 import pickle
 
 import pytest
@@ -36,6 +37,12 @@ def test_after_a_restore_the_same_inputs_give_the_same_bits(preset):
     player.restore(data)
     assert everything_about(player) == then
     assert history(player, inputs) == first
+
+
+@pytest.mark.parametrize(("preset", "pinned"), [("default", "PIN1"), ("adventure", "PIN2"), ("orbit", "PIN3")])
+def test_ten_thousand_ticks_are_the_same_on_every_build_and_machine(preset, pinned):
+    story = "".join(history(wanderer(preset), wandering(0, 10_000)))
+    assert hashlib.sha256(story.encode()).hexdigest()[:16] == pinned
 
 
 def test_a_snapshot_serves_a_twin_in_an_equal_world():

@@ -135,7 +135,8 @@ cdef class World:
         cdef Vec3 start
         read_vector(foot, "foot", 2 * MAX_COORDINATE, &start)
         cdef double size = read_number(radius, "radius", SMALLEST_SIZE, MAX_CAPSULE_SIZE)
-        return sweep(self, raised(start, size), read_capsule_height(height, size) - 2 * size, size, motion, mask, ignore)
+        cdef double axis = read_capsule_height(height, size) - 2 * size
+        return sweep(self, raised(start, size), axis, size, motion, mask, ignore)
 
     def sweep_sphere(self, centre, radius, motion, *, mask=ALL_LAYERS, ignore=None):
         """The first touch of a sphere, or None."""

@@ -100,11 +100,12 @@ cdef inline void rotate(TreeNode* nodes, int32_t index) noexcept nogil:
 
 
 cdef void mend_upwards(BoxTree* tree, int32_t index) noexcept nogil:
+    cdef TreeNode* nodes = tree.nodes
     cdef TreeNode earlier
     while index != NO_NODE:
-        earlier = tree.nodes[index]
-        rotate(tree.nodes, index)
-        if earlier.height == tree.nodes[index].height and memcmp(&earlier.box, &tree.nodes[index].box, sizeof(Box)) == 0:
+        earlier = nodes[index]
+        rotate(nodes, index)
+        if earlier.height == nodes[index].height and not memcmp(&earlier.box, &nodes[index].box, sizeof(Box)):
             return
         index = earlier.parent
 

@@ -276,7 +276,8 @@ cdef bint build_mesh(Mesh* mesh, const float* vertices, const uint32_t* triangle
         return False
     for i in range(count):
         items[i].tagged_row, items[i].high[3] = i + ROW_TAG, 0
-        a, b, c = corner_of(&builder, &items[i], 0), corner_of(&builder, &items[i], 1), corner_of(&builder, &items[i], 2)
+        a, b = corner_of(&builder, &items[i], 0), corner_of(&builder, &items[i], 1)
+        c = corner_of(&builder, &items[i], 2)
         for axis in range(3):
             items[i].low[axis], items[i].high[axis] = min(a[axis], b[axis], c[axis]), max(a[axis], b[axis], c[axis])
     cdef Range whole = range_of(items, count)

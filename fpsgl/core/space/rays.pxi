@@ -15,7 +15,8 @@ cdef inline void aim_ray(Ray* ray, Vec3 origin, Vec3 direction) noexcept nogil:
         rate, start = reciprocal(component(direction, axis)), component(origin, axis)
         margin = copysign(PRUNE_PADDING + FLOAT_ROUNDING * fabs(start), rate)
         ray.inverse[axis] = f4_splat(<float>rate)
-        ray.near_origin[axis], ray.far_origin[axis] = f4_splat(<float>(start + margin)), f4_splat(<float>(start - margin))
+        ray.near_origin[axis] = f4_splat(<float>(start + margin))
+        ray.far_origin[axis] = f4_splat(<float>(start - margin))
         ray.near_row[axis], ray.far_row[axis] = axis + 3 * (rate < 0), axis + 3 * (rate > 0)
 
 
