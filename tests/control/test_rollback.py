@@ -39,7 +39,10 @@ def test_after_a_restore_the_same_inputs_give_the_same_bits(preset):
     assert history(player, inputs) == first
 
 
-@pytest.mark.parametrize(("preset", "pinned"), [("default", "PIN1"), ("adventure", "PIN2"), ("orbit", "PIN3")])
+@pytest.mark.parametrize(
+    ("preset", "pinned"),
+    [("default", "474b0f04fa80dda3"), ("adventure", "5e310705a162c615"), ("orbit", "626108c464df99aa")],
+)
 def test_ten_thousand_ticks_are_the_same_on_every_build_and_machine(preset, pinned):
     story = "".join(history(wanderer(preset), wandering(0, 10_000)))
     assert hashlib.sha256(story.encode()).hexdigest()[:16] == pinned
