@@ -28,9 +28,10 @@ def quaternion(value: Numbers, name: str) -> Quaternion:
     """Normalised."""
     try:
         x, y, z, w = value
-        length = math.hypot(x, y, z, w)
+        x, y, z, w = float(x), float(y), float(z), float(w)
+        length = math.sqrt(x * x + y * y + z * z + w * w)  # hypot's last bit depends on the version of Python
         if 0 < length < math.inf:
-            return float(x) / length, float(y) / length, float(z) / length, float(w) / length
+            return x / length, y / length, z / length, w / length
     except (TypeError, ValueError):
         pass
     raise ValueError(f"{name} must be a quaternion (x, y, z, w) that is finite and not zero, not {value!r}")

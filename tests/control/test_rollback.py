@@ -41,7 +41,7 @@ def test_after_a_restore_the_same_inputs_give_the_same_bits(preset):
 
 @pytest.mark.parametrize(
     ("preset", "pinned"),
-    [("default", "474b0f04fa80dda3"), ("adventure", "5e310705a162c615"), ("orbit", "626108c464df99aa")],
+    [("default", "d130fb62e72dd293"), ("adventure", "3d61ebbcb53d5e9c"), ("orbit", "967dbc375343736a")],
 )
 def test_ten_thousand_ticks_are_the_same_on_every_build_and_machine(preset, pinned):
     story = "".join(history(wanderer(preset), wandering(0, 10_000)))

@@ -159,7 +159,8 @@ cdef void remove_shapes(Space* space, const Shape* first, int32_t count) noexcep
     cdef ShapeList* members = &space.members[<int>first.kind]
     cdef int32_t start = place_of(members, first.id)
     members.count -= count
-    memmove(members.items + start, members.items + start + count, (members.count - start) * sizeof(Shape*))
+    if start < members.count:
+        memmove(members.items + start, members.items + start + count, (members.count - start) * sizeof(Shape*))
 
 
 cdef void free_space(Space* space) noexcept nogil:
