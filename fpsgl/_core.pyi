@@ -332,3 +332,19 @@ class Controller:
     def eye_height(self) -> float: ...
     @property
     def time(self) -> float: ...
+
+def unoccluded(
+    placements: NDArray[np.float32],
+    bounds: NDArray[np.float64],
+    faces: NDArray[np.int64],
+    triangles: NDArray[np.float32],
+    to_pixels: NDArray[np.float64],
+    width: int,
+    height: int,
+) -> NDArray[np.bool_]:
+    """For the renderer: whether each item may show past those before it.
+
+    An item has a placement (three axes, each followed by one coordinate of the translation), [2, 3] bounds, and
+    faces: its first and its count of the [T, 3, 3] opaque triangles, then 1, -1 or 0 where their anticlockwise side,
+    their other side or both are drawn. With no triangles it hides nothing.
+    """

@@ -80,3 +80,5 @@ include "core/control/controller.pxi"
 include "core/api/crowd.pxi"
 include "core/api/crowd_batches.pxi"
 include "core/api/profiling.pxi"
+
+include "core/drawing/occlusion.pxi"

@@ -14,6 +14,7 @@ from fpsgl.scene import Mesh, Node
 from fpsgl.scene.values import Array
 
 ITEM_LAYOUT = "4f 4f 4f 4f 4f/i", "item_x", "item_y", "item_z", "item_color", "item_tag"
+MANY_COPIES = 64  # fewer are drawn sooner than their mesh is examined
 _serials = count(1)
 
 
@@ -50,6 +51,15 @@ class Batch(Owner):
         if key.posed_node:
             joints = int(self.mesh.joint_bounds[0][-1]) + 1 if key.skinned else 0
             self._pose = self.own(device.table(key.mesh.morph_count + 3 * joints))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it covers just what its mesh's triangles do."""
+        return not (self.key.posed_node or self.style.has_holes)
+
+    def casts_by_front(self, copies: int) -> bool:
+        """Most things cast shadows with both sides, because a level's walls and roofs often have only one."""
+        return copies >= MANY_COPIES and self.is_plain and self.mesh.is_convex
 
     def load(self, items: Array) -> None:
         """Sets the copies to draw."""

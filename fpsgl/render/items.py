@@ -1,17 +1,20 @@
 """A scene's parts, sorted into batches and spread into one row for each thing to draw."""
 
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from fpsgl.render.batch import Batch, BatchKey
 from fpsgl.render.device import Device
-from fpsgl.render.grid import GridAnchors
+from fpsgl.render.grid import GridAnchors, skeletons_of
 from fpsgl.render.palette import Palette
-from fpsgl.scene import Material, Mesh, Node, Scene
+from fpsgl.scene import Node, Scene
 from fpsgl.scene.values import Array
 
-Parts = list[tuple[Node, Mesh, Material]]
+# One for each part of each node. `key` numbers its BatchKey, and `copies` is its count of instances.
+PART = np.dtype([*((name, np.int64) for name in ("id", "row", "key", "material", "copies")), ("grid_offset", float, 3), ("stretch", float, 3)])
+NOT_INSTANCED = -1
 
 
 class Items(NamedTuple):
@@ -27,6 +30,7 @@ class Items(NamedTuple):
     ranges: Array  # in the batch's index buffer
     bounds: Array  # in the mesh's space
     grid_offsets: Array
+    stretches: Array  # from the batch's mesh to the part's own
     instanced: list[tuple[int, slice]]  # a node's id and the items of one of its parts
 
     def trait(self, of_each_batch: list[object]) -> Array:
@@ -34,70 +38,108 @@ class Items(NamedTuple):
 
 
 class Batcher:
-    """Lists a scene's items again whenever its layout changes, keeping the batches that are still wanted."""
+    """Lists a scene's items when its layout changes. Only the nodes that changed are looked at again."""
 
     def __init__(self, device: Device, palette: Palette) -> None:
         self._device, self._palette = device, palette
         self._anchors = GridAnchors()
-        self._batches: dict[tuple[BatchKey, bool], Batch] = {}
+        self._parts = np.zeros(0, PART)
+        self._layout = 0
+        self._numbers: dict[BatchKey, int] = {}
+        self._keys: dict[int, BatchKey] = {}
+        self._unused_numbers = count()
+        self._batches: dict[tuple[int, bool], Batch] = {}
+        self._skinned_ids: list[int] = []
+        self.lamp_ids: list[int] = []
 
-    def items(self, scene: Scene) -> Items:
-        parts = [(node, mesh, material) for node in scene.nodes for mesh, material in node.parts if mesh.indices.size]
-        self._palette.use(material for _, _, material in parts)
-        rows = np.array([node._row for node, _, _ in parts], int)
-        scenery, grid_offsets = self._anchors.measure(scene, parts, rows)
-        members = self._sort(parts, scenery)
-        batches = self._keep(parts, members)
+    def items(self, scene: Scene, regrouped: list[int]) -> Items:
+        """`regrouped` are the places of materials that changed their group."""
+        self._catch_up(scene, regrouped)
+        parts = self._parts
+        firsts = np.flatnonzero(np.diff(parts["key"], prepend=-1))
+        members = np.diff(firsts, append=len(parts))
+        batches = self._keep(parts[firsts], members)
 
-        order = np.array([index for indices in members.values() for index in indices], int)
-        batch_of = np.arange(len(batches)).repeat(np.array([len(indices) for indices in members.values()], int))
+        batch_of = np.arange(len(batches)).repeat(members)
         pieces = np.array([len(batch.pieces.ranges) for batch in batches], int)
-        counts, instanced = pieces[batch_of], []
-        for place, index in enumerate(order.tolist()):
-            node = parts[index][0]
-            if node.instances is not None and not batches[batch_of[place]].key.skinned:
-                counts[place] = len(node.instances)
-                instanced.append((node.id, place))
-
-        starts, part_of, batch_of = counts.cumsum() - counts, order.repeat(counts), batch_of.repeat(counts)
-        within_part = np.arange(len(part_of)) - starts.repeat(counts)
+        is_instanced = parts["copies"] != NOT_INSTANCED
+        is_instanced &= ~np.array([batch.key.skinned for batch in batches], bool)[batch_of]
+        counts = np.where(is_instanced, parts["copies"], pieces[batch_of])
+        starts, spread, batch_of = counts.cumsum() - counts, parts.repeat(counts), batch_of.repeat(counts)
+        within_part = np.arange(len(spread)) - starts.repeat(counts)
         piece_of = (pieces.cumsum() - pieces)[batch_of] + within_part % pieces[batch_of]
-        places = {material: place for place, material in enumerate(self._palette.styles)}
         return Items(
             batches,
             batch_of,
-            rows[part_of],
-            np.array([places[material] for _, _, material in parts], int)[part_of],
-            np.concatenate([np.zeros((0, 2), int), *(batch.pieces.ranges for batch in batches)])[piece_of],
-            np.concatenate([np.zeros((0, 2, 3)), *(batch.pieces.bounds for batch in batches)])[piece_of],
-            grid_offsets[part_of],
-            [(node_id, slice(starts[place], starts[place] + counts[place])) for node_id, place in instanced],
+            spread["row"].copy(),
+            spread["material"],
+            np.concatenate([np.zeros((0, 2), int), *(batch.pieces.ranges for batch in batches)]).take(piece_of, axis=0),
+            np.concatenate([np.zeros((0, 2, 3)), *(batch.pieces.bounds for batch in batches)]).take(piece_of, axis=0),
+            spread["grid_offset"],
+            spread["stretch"].copy(),
+            [(int(parts["id"][at]), slice(starts[at], starts[at] + counts[at])) for at in np.flatnonzero(is_instanced)],
         )
 
-    def _sort(self, parts: Parts, scenery: list[bool]) -> dict[BatchKey, list[int]]:
-        members: dict[tuple[Mesh, object, bool, int, bool], list[int]] = {}
-        styles, groups = self._palette.styles, self._palette.groups
-        for index, (node, mesh, material) in enumerate(parts):
-            skinned = mesh.joints is not None and node.skin is not None
-            posed = node.id if skinned or mesh.morph_count else 0
-            if (grid := styles[material].grid) is None:
-                grid = scenery[index] and not posed
-            members.setdefault((mesh, groups[material], grid, posed, skinned), []).append(index)
-        return {BatchKey(*key): indices for key, indices in members.items()}
+    def _catch_up(self, scene: Scene, regrouped: list[int]) -> None:
+        table, old = scene._table, self._parts
+        changed = table.changed_at > self._layout
+        changed[old["row"][np.isin(old["material"], regrouped)]] = True
+        ids = table.ids[changed].tolist()
+        self.lamp_ids = [node.id for node in _nodes(scene, self.lamp_ids + ids) if node.light]
+        skinned = [node for node in _nodes(scene, self._skinned_ids + ids) if node.skin]
+        skeletons = skeletons_of(node.skin for node in skinned)
+        if (skinned_ids := [node.id for node in skinned]) != self._skinned_ids:
+            changed[[node._row for node in skeletons]] = True
+        new = self._describe(scene, _nodes(scene, table.ids[changed].tolist()), skeletons)
+        parts = np.concatenate([old.compress(~changed[old["row"]]), new])
+        self._parts = parts.take(np.argsort(parts["key"] << 32 | parts["id"], kind="stable"))
+        self._layout, self._skinned_ids = table.layout, skinned_ids
+        unused = np.zeros(len(self._palette.colors), bool)
+        unused[old["material"]], unused[parts["material"]] = True, False
+        self._palette.drop(np.flatnonzero(unused).tolist())
 
-    def _keep(self, parts: Parts, members: dict[BatchKey, list[int]]) -> list[Batch]:
+    def _describe(self, scene: Scene, nodes: list[Node], skeletons: set[Node]) -> Array:
+        palette = self._palette
+        parts = [(node, mesh, material) for node in nodes for mesh, material in node.parts if mesh.indices.size]
+        palette.add(material for _, _, material in parts)
+        rows = []
+        for (node, mesh, material), is_scenery, grid_offset in zip(
+            parts, *self._anchors.measure(scene, parts, skeletons), strict=True
+        ):
+            style, skinned = palette.styles[material], mesh.joints is not None and node.skin is not None
+            posed = node.id if skinned or mesh.morph_count else 0
+            grid = is_scenery and not posed if style.grid is None else style.grid
+            # A material's own shader sees the mesh's own vertices.
+            drawn, stretch = mesh._stretches if mesh._stretches and not style.shader else (mesh, (1, 1, 1))
+            key = BatchKey(drawn, palette.groups[material], grid, posed, skinned)
+            number = self._numbers.setdefault(key, next(self._unused_numbers))
+            self._keys.setdefault(number, key)
+            copies = NOT_INSTANCED if node.instances is None else len(node.instances)
+            rows.append((node.id, node._row, number, palette.places[material], copies, grid_offset, stretch))
+        return np.array(rows, PART)
+
+    def _keep(self, firsts: Array, members: Array) -> list[Batch]:
+        """The batches for these first parts of each key. All others are freed."""
         wanted = {}
-        for key, indices in members.items():
-            node, _, material = parts[indices[0]]
-            style = self._palette.styles[material]
-            rigid_and_solid = not (key.posed_node or style.blended or style.shader)
-            wanted[key, len(indices) == 1 and node.instances is None and rigid_and_solid] = style
+        for (number, material, copies), alone in zip(
+            firsts[["key", "material", "copies"]].tolist(), (members == 1).tolist(), strict=True
+        ):
+            style = self._palette.style_at(material)
+            rigid_and_solid = not (self._keys[number].posed_node or style.blended or style.shader)
+            wanted[number, alone and copies == NOT_INSTANCED and rigid_and_solid] = style
         for unwanted in self._batches.keys() - wanted.keys():
             self._batches.pop(unwanted).release()
-        for (key, clustered), style in wanted.items():
-            if (key, clustered) not in self._batches:
-                self._batches[key, clustered] = Batch(self._device, key, style, clustered)
+        for number in self._keys.keys() - firsts["key"].tolist():
+            del self._numbers[self._keys.pop(number)]
+        for (number, clustered), style in wanted.items():
+            if (number, clustered) not in self._batches:
+                self._batches[number, clustered] = Batch(self._device, self._keys[number], style, clustered)
         return [self._batches[key] for key in wanted]
 
     def release(self) -> None:
-        self._keep([], {})
+        self._keep(np.zeros(0, PART), np.zeros(0))
+
+
+def _nodes(scene: Scene, ids: list[int]) -> list[Node]:
+    """Those that are still there, in the order added."""
+    return [node for node in map(scene.node, sorted(set(ids))) if node]

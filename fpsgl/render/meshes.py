@@ -1,5 +1,7 @@
 """Meshes on the GPU. A large one is cut into clusters, so that the part out of view costs nothing."""
 
+from collections import Counter
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import moderngl
@@ -9,10 +11,13 @@ from fpsgl.render.device import Device, fill_table
 from fpsgl.render.resources import Owner
 from fpsgl.scene import Mesh
 from fpsgl.scene.color import srgb_to_linear
+from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
 CLUSTER_TRIANGLES = 512
 MAX_CLUSTERS = 128  # each is a draw call
+SIMPLE_TRIANGLES = 128  # the most in a mesh whose copies are tested triangle by triangle
+FLATNESS = 1e-5  # of a mesh's size: how far a vertex may stand before a face of something convex
 
 
 class Pieces(NamedTuple):
@@ -33,6 +38,7 @@ class GpuMesh(Owner):
         self.content: list[tuple[Any, ...]] = []
         self.defines: tuple[str, ...] = () if self.mode == moderngl.TRIANGLES else ("NO_FACES",)
         self._pieces: dict[bool, Pieces] = {}
+        self.simple_triangles = mesh.vertices[mesh.triangles[: 0 if len(mesh.triangles) > SIMPLE_TRIANGLES else None]]
         self._attach(mesh.vertices, "in_position")
         if mesh.normals is not None and mesh.normals.any():
             self._attach(mesh.normals, "in_normal", "NORMALS")
@@ -53,6 +59,18 @@ class GpuMesh(Owner):
             self.morphs = self.own(device.table(texels.size // 4))
             fill_table(self.morphs, texels.reshape(-1, 4))
             self.morph_reach = np.abs(mesh.morph_positions).max(axis=1)
+
+    @cached_property
+    def is_convex(self) -> bool:
+        """Whether it is simple, closed and convex, so that its front faces hide all the rest."""
+        corners = self.simple_triangles.astype(float)
+        ends = np.concatenate([corners, np.roll(corners, 1, axis=1)], axis=2).reshape(-1, 6)
+        edges = Counter(map(tuple, ends.tolist()))
+        if not edges or any(edges[edge[3:] + edge[:3]] != count for edge, count in edges.items()):
+            return False
+        normals = normalized(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+        heights = np.einsum("fpi,fi->fp", ends[:, :3] - corners[:, :1], normals)
+        return bool(heights.max() <= FLATNESS * -heights.min() > 0)
 
     def _attach(self, numbers: Array | None, attribute: str, *defines: str) -> None:
         if numbers is not None:

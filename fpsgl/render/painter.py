@@ -25,7 +25,7 @@ class Painter:
         self._ctx, self._textures = device.ctx, textures
         self.stats = Stats()
 
-    def draw(self, stage: Stage, items: Array, job: Pass, cull: bool = True) -> None:
+    def draw(self, stage: Stage, items: Array, job: Pass, casting: bool = False) -> None:
         """Draws the items in the order given. Neighbours that share a batch and a winding share a call."""
         if not len(items):
             return
@@ -49,7 +49,8 @@ class Painter:
             batch.load(records[start : start + 1 if clustered else end])
             calls = ranges[start : end if clustered else start + 1].tolist()
             array = batch.arrays[program]
-            for hidden_side in _hidden_sides(style.double_sided, style.blended and job.shades) if cull else (None,):
+            double_sided = not batch.casts_by_front(end - start) if casting else style.double_sided
+            for hidden_side in _hidden_sides(double_sided, style.blended and job.shades):
                 if hidden_side is None:
                     ctx.disable(moderngl.CULL_FACE)
                 else:

@@ -50,10 +50,10 @@ class Passes(Owner):
         defines = self._light(scene, stage, camera, planes, targets.size)
         self._device.look(to_clip, eye)
         seen = stage.seen & visibility.inside(stage, planes)
-        if not targets.samples:
-            seen &= ~visibility.between_pixels(stage, to_clip, targets.size)
         faded = seen & ~stage.blended & (stage.opacity < 1)
         solid = visibility.nearest_first(stage, seen & ~stage.blended & ~faded, eye)
+        if not targets.samples:
+            solid = visibility.unoccluded(stage, solid, to_clip, targets.size)
         clear = visibility.farthest_first(stage, seen & stage.blended, eye)
 
         # Averaging samples would invent depths and ids, and occlusion needs the depth before any shading.

@@ -108,9 +108,8 @@ class Shadows(Owner):
         return framebuffer
 
     def _cast(self, stage: Stage, chosen: Array) -> None:
-        # Both sides cast, because a level's walls and roofs often have only one.
         self._device.ctx.polygon_offset = POLYGON_OFFSET
-        self._painter.draw(stage, np.flatnonzero(chosen), SHADOW_PASS, cull=False)
+        self._painter.draw(stage, np.flatnonzero(chosen), SHADOW_PASS, casting=True)
         self._device.ctx.polygon_offset = 0.0, 0.0
 
     def _restore(self, rectangles: Array) -> None:

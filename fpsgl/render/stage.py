@@ -35,7 +35,7 @@ class Stage:
         changed, regrouped = self._palette.refresh()
         if table.layout != self._layout or regrouped:
             self._layout = self._table_revision = -1  # the layout stays so if listing fails
-            self._list(scene)
+            self._list(scene, regrouped)
             self._layout = table.layout
         if changed:
             self._repaint(changed)
@@ -43,24 +43,30 @@ class Stage:
             self._place(scene)
             self._classify(scene)
             self._table_revision, self.revision = table.revision, object()
-        elif self._custom.any():
+        elif self.custom.any():
             self.revision = object()
         self._frame += 1
 
-    def _list(self, scene: Scene) -> None:
-        items = self.items = self._batcher.items(scene)
-        self.lamp_ids = [node.id for node in scene.nodes if node.light is not None]
+    def _list(self, scene: Scene, regrouped: list[int]) -> None:
+        items = self.items = self._batcher.items(scene, regrouped)
+        self.lamp_ids = self._batcher.lamp_ids
         batches, count, ids = items.batches, len(items.rows), scene._table.ids[items.rows]
         self.records = np.zeros((count, RECORD_SIZE), "f4")
         self.records[:, GRID_OFFSET], self.records[:, NODE_ID] = items.grid_offsets, ids
-        self.records[:, COLOR] = self._palette.colors()[items.materials]
+        self.records[:, COLOR] = self._palette.colors.take(items.materials, axis=0)
         self.centres, self.halves, self.mirrored = np.zeros((count, 3)), np.zeros((count, 3)), np.zeros(count, bool)
         self.blended = items.trait([batch.style.blended for batch in batches])
         self.clustered = items.trait([len(batch.pieces.ranges) > 1 for batch in batches])
         self.has_faces = items.trait([len(batch.key.mesh.triangles) for batch in batches])
+        simple = [batch.mesh.simple_triangles[: None if batch.is_plain else 0] for batch in batches]
+        lengths = np.array(list(map(len, simple)), np.int64)
+        self.triangles = np.concatenate([np.zeros((0, 3, 3), "f4"), *simple])
+        # Of each batch: its first and its count of `triangles`, and whether it has only one side.
+        self.faces = np.column_stack([lengths.cumsum() - lengths, lengths, [not batch.style.double_sided for batch in batches]]).astype(np.int64)
         self.skinned = items.trait([batch.key.skinned for batch in batches])
-        self._custom = items.trait([batch.style.shader is not None for batch in batches])
+        self.custom = items.trait([batch.style.shader is not None for batch in batches])
         self._names = np.array([batch.serial for batch in batches], np.int64)[items.batch_of] << 32 | ids
+        self._is_stretched = (items.stretches != 1).any()
         self._posed = [
             (batch, slice(*items.batch_of.searchsorted([number, number + 1])))
             for number, batch in enumerate(batches)
@@ -68,7 +74,7 @@ class Stage:
         ]
 
     def _repaint(self, materials: list[Material]) -> None:
-        self.records[:, COLOR] = self._palette.colors()[self.items.materials]
+        self.records[:, COLOR] = self._palette.colors.take(self.items.materials, axis=0)
         styles = {
             self._palette.groups[one]: self._palette.styles[one] for one in materials if one in self._palette.styles
         }
@@ -91,6 +97,8 @@ class Stage:
                 copies[:] = _node(scene, node_id).instances @ copies[0]
         # glTF takes even a skin's winding from its node, so this comes before posing.
         axes = matrices[:, :3, :3]
+        if self._is_stretched:
+            axes *= items.stretches.take(moved, axis=0)[:, :, None]
         self.mirrored[moved] = np.einsum("ni,ni->n", np.cross(axes[:, 0], axes[:, 1]), axes[:, 2]) < 0
         for batch, span in self._posed:
             if len(copies := matrices_of(span)):
@@ -108,12 +116,12 @@ class Stage:
         self.records[:, FADE] = self.opacity = looks[:, OPACITY]
         self.seen = looks[:, VISIBLE] * looks[:, SEEN_DIRECTLY] * self.opacity > 0
         casts = looks[:, VISIBLE] * looks[:, CASTS_SHADOW] > 0
-        moving = (table.moved_at[rows] > self._still_until) | self.skinned | self._custom
+        moving = (table.moved_at[rows] > self._still_until) | self.skinned | self.custom
         self.still_casters, self.moving_casters = casts & ~moving, casts & moving
         names = self._names[self.still_casters]
         if not np.array_equal(names, self._still_names):
             self._still_names, self.still_revision = names, object()
-        self.reaches = np.where(self._custom[:, None], UNBOUNDED, self.halves)
+        self.reaches = np.where(self.custom[:, None], UNBOUNDED, self.halves) if self.custom.any() else self.halves
         self.bounds = self.bounds_of(slice(None)) if len(rows) else np.zeros((2, 3))
 
     def bounds_of(self, chosen: Array | slice) -> Array:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from fpsgl.render.stage import Stage
+from fpsgl import _core
+from fpsgl.render.stage import MATRIX, Stage
 from fpsgl.scene.values import Array
 
 MANY_ITEMS = 256  # fewer are drawn sooner than they are tested against pixels
-SUBPIXEL_MARGIN = 0.02  # pixels; rasterisers round vertices to a sixteenth or finer
+PIXELS_AN_ITEM = 128  # and so are those that have more of the picture than this each
 SMALLEST_CASTER = 1.0  # pixels from the middle of a moving thing's shadow to its edge
 
 
@@ -21,19 +22,17 @@ def inside(stage: Stage, planes: Array) -> Array:
     return np.asarray((normals @ stage.centres.T + np.abs(normals) @ stage.reaches.T >= -planes[:, 3:]).all(axis=0))
 
 
-def between_pixels(stage: Stage, to_clip: Array, size: tuple[int, int]) -> Array:
-    """Which items certainly cover no pixel's centre, and so draw nothing without MSAA."""
-    if len(stage.records) < MANY_ITEMS:
-        return np.zeros(len(stage.records), bool)
-    rows = to_clip.T[[0, 1, 3]]
-    middle, spread = rows[:, :3] @ stage.centres.T + rows[:, 3:], np.abs(rows[:, :3]) @ stage.reaches.T
-    ahead, half_size = middle[2] > spread[2], np.array(size)[:, None] / 2
-    screen = middle[:2] / np.where(ahead, middle[2], 1)
-    # Over a box, x / w strays from its middle value by at most (dx + |x / w| dw) / (w - dw).
-    radius = (spread[:2] + np.abs(screen) * spread[2]) / np.where(ahead, middle[2] - spread[2], 1)
-    pixel = (screen + 1) * half_size
-    missed = np.abs(pixel - np.floor(pixel) - 0.5) > radius * half_size + SUBPIXEL_MARGIN
-    return np.asarray(ahead & stage.has_faces & (missed[0] | missed[1]))
+def unoccluded(stage: Stage, items: Array, to_clip: Array, size: tuple[int, int], both_sides: bool = False) -> Array:
+    """Without MSAA, what falls between the pixels' centres, or behind opaque items before it, draws nothing."""
+    if len(items) < max(MANY_ITEMS, size[0] * size[1] / PIXELS_AN_ITEM):
+        return items
+    to_pixels = to_clip.copy()
+    to_pixels[:, :2] = (to_clip[:, :2] + to_clip[:, 3:]) * size / 2 - to_clip[:, 3:] / 2
+    faces = stage.faces.take(stage.items.batch_of[items], axis=0)
+    faces[:, 2] *= 0 if both_sides else np.where(stage.mirrored[items], -1, 1)
+    placements, bounds = stage.records[items, MATRIX], stage.items.bounds.take(items, axis=0)
+    shown = _core.unoccluded(placements, bounds, faces, stage.triangles, to_pixels, *size)
+    return np.asarray(items[shown | ~stage.has_faces[items] | stage.custom[items]])
 
 
 def shadow_shows(stage: Stage, planes: Array, eye: Array, to_sun: Array, pixel_angle: float) -> Array:

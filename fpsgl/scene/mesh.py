@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fpsgl.scene import shapes, values
-from fpsgl.scene.values import Array, Numbers
+from fpsgl.scene.values import Array, Numbers, Vector
 
 _segments = values.between(3, 4096)
 
@@ -20,6 +20,8 @@ class Mesh:
     `colors` are sRGB, with or without alpha. `joints` and `weights` are [N, 4], and index the node's skin.
     `morph_positions` and `morph_normals` are [targets, N, 3] offsets.
     """
+
+    _stretches: "tuple[Mesh, Vector] | None" = None  # another mesh, and the scale that makes this one of it
 
     def __init__(
         self,
@@ -92,7 +94,7 @@ class Mesh:
     @staticmethod
     def box(size: Numbers = (1, 1, 1)) -> "Mesh":
         """Like every shape, it is centred on the origin."""
-        return _shape(shapes.box, tuple(values.positive(side, "size") for side in values.vector(size, "size")))
+        return _box(*(values.positive(side, "size") for side in values.vector(size, "size")))
 
     @staticmethod
     def plane(size: Numbers = (1, 1)) -> "Mesh":
@@ -128,9 +130,22 @@ def _shape(build: Any, *arguments: object) -> Mesh:
     return Mesh(vertices, triangles, normals=normals, uvs=uvs)
 
 
+@lru_cache(maxsize=64)
+def _box(*size: float) -> Mesh:
+    """Boxes of any size can be drawn together, as stretched cubes."""
+    if size == (1, 1, 1):
+        return _CUBE
+    box = Mesh(_CUBE.vertices * size, _CUBE.indices, normals=_CUBE.normals, uvs=_CUBE.uvs)
+    box._stretches = _CUBE, values.vector(size, "size")
+    return box
+
+
 def _whole_numbers(given: Array, name: str, shape: tuple[int | None, int], limit: int) -> Array:
     if given.size and given.dtype.kind not in "iu":
         raise TypeError(f"{name} must be integers, not {given.dtype}")
     if given.size and not 0 <= given.min() <= given.max() < limit:
         raise ValueError(f"{name} must be from 0 to {limit - 1}, but run from {given.min()} to {given.max()}")
     return values.array(given, name, shape, np.uint32)
+
+
+_CUBE = _shape(shapes.box, (1, 1, 1))

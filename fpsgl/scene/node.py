@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from math import isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
 
 import numpy as np
@@ -122,7 +123,18 @@ class Node:
 
     @position.setter
     def position(self, position: Numbers) -> None:
-        self._table.move(self._row, values.vector(position, "position"))
+        # Written out, because programs set it on thousands of nodes a frame.
+        table, row = self._table, self._row
+        try:
+            x, y, z = position
+            is_finite = isfinite(x) and isfinite(y) and isfinite(z)
+        except (TypeError, ValueError):
+            is_finite = False
+        if not is_finite:
+            raise values.not_a_vector(position, "position")
+        coordinates, first = table.coordinates, 3 * row
+        coordinates[first], coordinates[first + 1], coordinates[first + 2] = x, y, z
+        table.flags[row] |= TOUCHED
 
     @property
     def rotation(self) -> Quaternion:
@@ -213,7 +225,7 @@ class Node:
     def parts(self, parts: Iterable[tuple[Mesh, Material]]) -> None:
         checked = tuple(Part(_mesh(mesh, "mesh"), _material(material, "material")) for mesh, material in parts)
         _check_joints(checked, self._skin)
-        self._table.layout += 1
+        self._table.change_layout(self._row)
         self._parts = checked
 
     @property
@@ -247,8 +259,8 @@ class Node:
         elif instances is not None:
             matrices = transforms.compose(values.array(instances, "instances", (None, 3)))
             matrices.flags.writeable = False
-        if matrices is None or self._instances is None or len(matrices) != len(self._instances):
-            self._table.layout += matrices is not self._instances
+        if np.shape(matrices) != np.shape(self._instances):
+            self._table.change_layout(self._row)
         self._table.touch(self._row)
         self._instances = matrices
 
@@ -272,7 +284,7 @@ class Node:
         if skin is not None and values.instance_of(Skin)(skin, "skin").joints[0].scene is not self._scene:
             raise ValueError("the skin's joints are not in this scene")
         _check_joints(self._parts, skin)
-        self._table.layout += 1
+        self._table.change_layout(self._row)
         self._skin = skin
 
     @property
@@ -282,7 +294,7 @@ class Node:
     @light.setter
     def light(self, light: Light | None) -> None:
         light = None if light is None else values.instance_of(Light)(light, "light")
-        self._table.layout += 1
+        self._table.change_layout(self._row)
         self._light = light
 
     def _retire(self) -> None:

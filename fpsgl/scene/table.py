@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fpsgl.scene.transforms import compose
-from fpsgl.scene.values import Array, Vector
+from fpsgl.scene.values import Array
 
 ROOT = 0  # an identity row that is the parent of top-level nodes, and of itself
 VISIBLE, CASTS_SHADOW, SEEN_DIRECTLY, OPACITY = range(4)  # columns of `looks`; each multiplies down the hierarchy
@@ -16,6 +16,7 @@ _BLANK_ROW = {
     "parents": np.intp(ROOT),
     "stale": np.uint8(CLEAN),
     "moved_at": np.int64(0),
+    "changed_at": np.int64(0),
     "positions": np.zeros(3),
     "rotations": np.array([0.0, 0.0, 0.0, 1.0]),
     "scales": np.ones(3),
@@ -31,6 +32,7 @@ class NodeTable:
     parents: Array
     stale: Array
     moved_at: Array  # the `revision` at which a row's world matrix or looks last changed
+    changed_at: Array  # the `layout` at which what a row has to draw last changed
     positions: Array
     rotations: Array
     scales: Array
@@ -50,8 +52,8 @@ class NodeTable:
 
     def _open_views(self) -> None:
         """Setting one number through a memoryview takes a quarter of numpy's time."""
-        self._coordinates: Any = self.positions.reshape(-1).data
-        self._stale = self.stale.data
+        self.coordinates: Any = self.positions.reshape(-1).data
+        self.flags = self.stale.data
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if not isinstance(value, memoryview)}
@@ -76,15 +78,14 @@ class NodeTable:
         for name, blank in _BLANK_ROW.items():
             getattr(self, name)[rows] = blank
         self._free += rows
+        self.change_layout(rows)
+
+    def change_layout(self, rows: int | list[int]) -> None:
         self.layout += 1
+        self.changed_at[rows] = self.layout
 
     def touch(self, row: int) -> None:
-        self._stale[row] |= TOUCHED
-
-    def move(self, row: int, position: Vector) -> None:
-        coordinates, first = self._coordinates, 3 * row
-        coordinates[first], coordinates[first + 1], coordinates[first + 2] = position
-        self._stale[row] |= TOUCHED
+        self.flags[row] |= TOUCHED
 
     def update(self) -> None:
         """Brings `local`, `world` and `world_looks` up to date.

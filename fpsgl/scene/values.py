@@ -21,7 +21,11 @@ def vector(value: Numbers, name: str) -> Vector:
             return float(x), float(y), float(z)
     except (TypeError, ValueError):
         pass
-    raise ValueError(f"{name} must be three finite numbers, not {value!r}")
+    raise not_a_vector(value, name)
+
+
+def not_a_vector(value: object, name: str) -> ValueError:
+    return ValueError(f"{name} must be three finite numbers, not {value!r}")
 
 
 def quaternion(value: Numbers, name: str) -> Quaternion:
