@@ -18,13 +18,20 @@ ROOT = Path(__file__).resolve().parents[1]
 BYTECODE = ROOT / "build" / "bytecode"
 BOXES, FRAMES, ROUNDS = 5000, 40, 3
 LEVEL_SIZE, BOXES_SIZE, FOV = (640, 360), (64, 64), 60
+# From afar all are in view and smaller than a pixel. From close by about half are in view.
+VIEWS = {
+    "far": ("a field from afar", (0, 110, 110), (0, 0, 0)),
+    "near": ("a field from close by", (0, 12, 58), (0, 0, 30)),
+    "block": ("a block that fills the view", (0, 15, 40), (0, 0, 0)),
+}
 CASES = {
     "level": "Level, 640x360, one 1024 shadow map",
     "level-sun": "The same, with the sun moving",
-    "boxes": "A field of 5,000 boxes, 64x64",
-    "boxes-moving": "The same, all moving",
-    "boxes-near": "Those boxes from close by",
-    "boxes-near-moving": "The same, all moving",
+    **{
+        f"boxes-{view}{motion}": f"5,000 boxes, 64x64, {title}{', all moving' * bool(motion)}"
+        for view, (title, _, _) in VIEWS.items()
+        for motion in ("", "-moving")
+    },
     "level-start": "Process start to the level's first frame",
     "box-start": "Process start to one box's first frame",
 }
@@ -33,13 +40,17 @@ Vector = tuple[float, float, float]
 Draw = Callable[[int], object]
 
 
-def box_position(index: int, frame: int) -> Vector:
-    return index % 71 * 1.5 - 53, frame % 2 * 0.5, index // 71 * 1.5 - 53
+def box_places(case: str, frame: int) -> list[Vector]:
+    """Worked out before the clock starts, so that only the engine is timed."""
+    lift = frame % 2 * 0.5
+    if "block" in case:
+        return [(n % 17 * 1.5 - 12, n // 17 % 17 * 1.5 - 12 + lift, n // 289 * 1.5 - 12) for n in range(BOXES)]
+    return [(n % 71 * 1.5 - 53, lift, n // 71 * 1.5 - 53) for n in range(1 if case == "box-start" else BOXES)]
 
 
 def boxes_view(case: str) -> tuple[Vector, Vector]:
-    """Eye and target. From afar all are in view and smaller than a pixel; from close by about half are in view."""
-    return (0, 12, 58) if "near" in case else (0, 110, 110), (0, 0, 30 if "near" in case else 0)
+    """Eye and target."""
+    return VIEWS["far" if case == "box-start" else case.split("-")[1]][1:]
 
 
 def stroll(start: Vector, frame: int) -> tuple[Vector, Vector]:
@@ -53,7 +64,7 @@ def to_sun(frame: int) -> Vector:
     return 0.62, 0.73, 0.28 + frame * 1e-3
 
 
-def with_fpsgl(case: str, level: str, start: Vector) -> Draw:
+def with_fpsgl(case: str, level: str, start: Vector, shadows: bool) -> Draw:
     import dataclasses
 
     import fpsgl
@@ -71,20 +82,20 @@ def with_fpsgl(case: str, level: str, start: Vector) -> Draw:
 
         return draw_level
 
-    scene, renderer = fpsgl.Scene(), Renderer(quality="low")
-    count, size = (1, LEVEL_SIZE) if case == "box-start" else (BOXES, BOXES_SIZE)
-    nodes = [scene.add(fpsgl.Mesh.box(), position=box_position(index, 0)) for index in range(count)]
+    scene = fpsgl.Scene()
+    renderer = Renderer(quality="low" if shadows else dataclasses.replace(Quality.named("low"), cascades=0))
+    places, size = [box_places(case, frame) for frame in (0, 1)], LEVEL_SIZE if case == "box-start" else BOXES_SIZE
+    nodes = [scene.add(fpsgl.Mesh.box(), fpsgl.Material(color=(0.8, 0.4, 0.2)), position=place) for place in places[0]]
 
     def draw_boxes(frame: int) -> object:
-        for index, node in enumerate(nodes if case.endswith("moving") else ()):
-            node.position = box_position(index, frame)
+        for node, (x, y, z) in zip(nodes, places[frame % 2], strict=True) if case.endswith("moving") else ():
+            node.position = x, y, z
         return renderer.capture(scene, fpsgl.Camera.look_at(*boxes_view(case), FOV), size)
 
     return draw_boxes
 
 
-def with_panda(case: str, level: str, start: Vector) -> Draw:
-    """It casts no shadows among the boxes, though fpsgl does."""
+def with_panda(case: str, level: str, start: Vector, shadows: bool) -> Draw:
     import simplepbr
     from direct.showbase.ShowBase import ShowBase
     from panda3d import core
@@ -96,25 +107,26 @@ def with_panda(case: str, level: str, start: Vector) -> Draw:
     settings = ["load-display p3headlessgl", "window-type offscreen", f"win-size {width} {height}", "sync-video 0"]
     core.load_prc_file_data("", "\n".join([*settings, "audio-library-name null", "transform-cache 0"]))
     base, is_level = ShowBase(), case.startswith("level")
-    simplepbr.init(msaa_samples=0, max_lights=1, enable_shadows=is_level)
+    simplepbr.init(msaa_samples=0, max_lights=1, enable_shadows=shadows)
     base.camLens.set_min_fov(FOV)
     base.camLens.set_near_far(0.05, 10_000)
     sun = base.render.attach_new_node(core.DirectionalLight("sun"))
     base.render.set_light(sun)
-    nodes = []
-    if is_level:
-        base.loader.load_model(core.Filename.from_os_specific(level), noCache=True).reparent_to(base.render)
+    nodes, places = [], [[] if is_level else box_places(case, frame) for frame in (0, 1)]
+    if shadows:
         sun.node().set_shadow_caster(True, 1024, 1024)
         sun.node().get_lens().set_film_size(134)
         sun.node().get_lens().set_near_far(-100, 100)
+    if is_level:
+        base.loader.load_model(core.Filename.from_os_specific(level), noCache=True).reparent_to(base.render)
     else:
         box = base.loader.load_model("models/box").find("**/+GeomNode")
         box.set_texture_off(1)
-        nodes = [box.copy_to(base.render) for _ in range(1 if case == "box-start" else BOXES)]
+        nodes = [box.copy_to(base.render) for _ in places[0]]
+        start = 0, 0, 0
 
     def draw(frame: int) -> object:
-        for index, node in enumerate(nodes if case.endswith("moving") or not frame else ()):
-            x, y, z = box_position(index, frame)
+        for node, (x, y, z) in zip(nodes, places[frame % 2], strict=True) if "moving" in case or not frame else ():
             node.set_pos(x, -z, y)
         eye, target = stroll(start, frame) if is_level else boxes_view(case)
         base.camera.set_pos(*z_up(eye))
@@ -130,9 +142,9 @@ def with_panda(case: str, level: str, start: Vector) -> Draw:
 ENGINES = {"fpsgl": with_fpsgl, "Panda3D": with_panda}
 
 
-def work(engine: str, case: str, level: str, start: Vector, launched: float) -> tuple[float, float]:
+def work(engine: str, case: str, level: str, start: Vector, shadows: bool, launched: float) -> tuple[float, float]:
     """Median seconds of CPU time, over all threads, and of wall time."""
-    draw = ENGINES[engine](case, level, start)
+    draw = ENGINES[engine](case, level, start, shadows)
     draw(0)
     if case.endswith("start"):
         return time.process_time(), time.time() - launched
@@ -145,8 +157,8 @@ def work(engine: str, case: str, level: str, start: Vector, launched: float) -> 
     return statistics.median(cpu), statistics.median(wall)
 
 
-def measure(engine: str, case: str, level: str, start: Vector) -> list[float]:
-    job = json.dumps([engine, case, level, start, time.time()])
+def measure(engine: str, case: str, level: str, start: Vector, shadows: bool) -> list[float]:
+    job = json.dumps([engine, case, level, start, shadows, time.time()])
     # Both engines run from cached bytecode, as they do once installed.
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(BYTECODE)}
     done = subprocess.run([sys.executable, __file__, "--job", job], capture_output=True, text=True, env=environment)
@@ -170,13 +182,20 @@ def main() -> None:
 
     level, start = str(options.level.resolve()), fpsgl.load_level(options.level).spawn
     for engine in ENGINES:
-        measure(engine, "level-start", level, start)  # fills the caches of bytecode and compiled shaders
-    print("| ms of CPU (wall) | fpsgl | Panda3D | Times faster |\n|---|---|---|---|")
+        measure(engine, "level-start", level, start, True)  # fills the caches of bytecode and compiled shaders
+    print("| ms of CPU (wall) | Shadows | fpsgl | Panda3D | Times faster |\n|---|---|---|---|---|")
     for case in options.cases:
-        rounds = [[measure(engine, case, level, start) for engine in ENGINES] for _ in range(options.rounds)]
-        ours, theirs = ([min(times) * 1e3 for times in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True))
-        cells = [f"{cpu:.1f} ({wall:.1f})" for cpu, wall in (ours, theirs, (theirs[0] / ours[0], theirs[1] / ours[1]))]
-        print(f"| {CASES[case]} | {' | '.join(cells)} |", flush=True)
+        for shadows in (True,) if case.startswith("level") else (True, False):
+            rounds = [
+                [measure(engine, case, level, start, shadows) for engine in ENGINES] for _ in range(options.rounds)
+            ]
+            ours, theirs = (
+                [min(times) * 1e3 for times in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True)
+            )
+            cells = [
+                f"{cpu:.1f} ({wall:.1f})" for cpu, wall in (ours, theirs, (theirs[0] / ours[0], theirs[1] / ours[1]))
+            ]
+            print(f"| {CASES[case]} | {'on' if shadows else 'off'} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

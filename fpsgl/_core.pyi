@@ -341,10 +341,10 @@ def unoccluded(
     to_pixels: NDArray[np.float64],
     width: int,
     height: int,
-) -> NDArray[np.bool_]:
-    """For the renderer: whether each item may show past those before it.
+) -> NDArray[np.uint64]:
+    """For the renderer: a bit for each triangle of each item that may show past those before; all 64 for "whole".
 
     An item has a placement (three axes, each followed by one coordinate of the translation), [2, 3] bounds, and
-    faces: its first and its count of the [T, 3, 3] opaque triangles, then 1, -1 or 0 where their anticlockwise side,
-    their other side or both are drawn. With no triangles it hides nothing.
+    faces: its first and its count, under 64, of the [T, 3, 3] opaque triangles, then 1, -1 or 0 where their
+    anticlockwise side, their other side or both are drawn. With no triangles it hides nothing.
     """

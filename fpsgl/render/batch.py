@@ -14,7 +14,7 @@ from fpsgl.scene import Mesh, Node
 from fpsgl.scene.values import Array
 
 ITEM_LAYOUT = "4f 4f 4f 4f 4f/i", "item_x", "item_y", "item_z", "item_color", "item_tag"
-MANY_COPIES = 64  # fewer are drawn sooner than their mesh is examined
+MANY_COPIES = 256  # fewer are drawn sooner than their mesh is examined
 _serials = count(1)
 
 

@@ -25,7 +25,10 @@ class GridAnchors:
         """For each part: whether it is scenery, and the offset of its grid."""
         table = scene._table
         if added := len(table.ids) - len(self._ids):
-            self._ids, self._matrices = np.pad(self._ids, (0, added)), np.pad(self._matrices, ((0, added), (0, 0), (0, 0)))
+            self._ids, self._matrices = (
+                np.pad(self._ids, (0, added)),
+                np.pad(self._matrices, ((0, added), (0, 0), (0, 0))),
+            )
         new = np.flatnonzero(self._ids != table.ids)
         self._ids[new], self._matrices[new] = table.ids[new], table.world[new]
 

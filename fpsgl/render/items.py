@@ -13,7 +13,13 @@ from fpsgl.scene import Node, Scene
 from fpsgl.scene.values import Array
 
 # One for each part of each node. `key` numbers its BatchKey, and `copies` is its count of instances.
-PART = np.dtype([*((name, np.int64) for name in ("id", "row", "key", "material", "copies")), ("grid_offset", float, 3), ("stretch", float, 3)])
+PART = np.dtype(
+    [
+        *((name, np.int64) for name in ("id", "row", "key", "material", "copies")),
+        ("grid_offset", float, 3),
+        ("stretch", float, 3),
+    ]
+)
 NOT_INSTANCED = -1
 
 

@@ -16,7 +16,7 @@ from fpsgl.scene.values import Array
 
 CLUSTER_TRIANGLES = 512
 MAX_CLUSTERS = 128  # each is a draw call
-SIMPLE_TRIANGLES = 128  # the most in a mesh whose copies are tested triangle by triangle
+SIMPLE_TRIANGLES = 63  # the most in a mesh whose copies are tested triangle by triangle
 FLATNESS = 1e-5  # of a mesh's size: how far a vertex may stand before a face of something convex
 
 

@@ -25,13 +25,15 @@ class Painter:
         self._ctx, self._textures = device.ctx, textures
         self.stats = Stats()
 
-    def draw(self, stage: Stage, items: Array, job: Pass, casting: bool = False) -> None:
-        """Draws the items in the order given. Neighbours that share a batch and a winding share a call."""
+    def draw(self, stage: Stage, items: Array, job: Pass, ranges: Array | None = None, casting: bool = False) -> None:
+        """Draws the items in the order given. Neighbours that share a batch, a winding and a range share a call."""
         if not len(items):
             return
         ctx, runs = self._ctx, stage.items.batch_of[items] * 2 + stage.mirrored[items]
-        starts = np.flatnonzero(np.diff(runs, prepend=-1))
-        records, ranges = stage.records.take(items, axis=0), stage.items.ranges.take(items, axis=0)
+        ranges = stage.items.ranges.take(items, axis=0) if ranges is None else ranges
+        new_range = np.diff(ranges[:, 0] << 32 | ranges[:, 1], prepend=-1).astype(bool) & ~stage.clustered[items]
+        starts = np.flatnonzero(np.diff(runs, prepend=-1) | new_range)
+        records = stage.records.take(items, axis=0)
         self.stats.triangles += int(ranges[:, 1].sum()) // 3
         applied = None
         for run, start, end in zip(

@@ -7,6 +7,7 @@ import numpy as np
 
 from fpsgl.render import visibility
 from fpsgl.render.batch import Pass
+from fpsgl.render.context import is_software
 from fpsgl.render.device import OVER, Device, Unit
 from fpsgl.render.frame_block import FrameBlock
 from fpsgl.render.overlay import Overlay
@@ -52,8 +53,9 @@ class Passes(Owner):
         seen = stage.seen & visibility.inside(stage, planes)
         faded = seen & ~stage.blended & (stage.opacity < 1)
         solid = visibility.nearest_first(stage, seen & ~stage.blended & ~faded, eye)
-        if not targets.samples:
-            solid = visibility.unoccluded(stage, solid, to_clip, targets.size)
+        ranges = None
+        if is_software(ctx) and not targets.samples:  # a GPU draws them sooner than they are tested
+            solid, ranges = visibility.unoccluded(stage, solid, to_clip, targets.size)
         clear = visibility.farthest_first(stage, seen & stage.blended, eye)
 
         # Averaging samples would invent depths and ids, and occlusion needs the depth before any shading.
@@ -61,7 +63,7 @@ class Passes(Owner):
         ids_apart = self.quality.ambient_occlusion or (with_ids and targets.samples > 0)
         if ids_apart:
             self._begin(targets.ids_alone)
-            self._painter.draw(stage, solid, DEPTH_PASS)
+            self._painter.draw(stage, solid, DEPTH_PASS, ranges)
         if self.quality.ambient_occlusion:
             targets.ambient_occlusion().use(Unit.screen_occlusion)
             occlusion = ("SCREEN_OCCLUSION",)
@@ -75,7 +77,7 @@ class Passes(Owner):
         canvas = targets.multisampled if targets.samples else result
         self._begin(canvas)
         shade = Pass(defines, shades=True, matte_highlights=self.quality.matte_highlights)
-        self._painter.draw(stage, solid, shade._replace(defines=defines + occlusion))
+        self._painter.draw(stage, solid, shade._replace(defines=defines + occlusion), ranges)
         ctx.enable_only(moderngl.DEPTH_TEST)
         self._sky.draw(scene.environment)
 
@@ -105,10 +107,10 @@ class Passes(Owner):
         if quality.cascades and block.has_sun:
             self._device.fill_block("Frame", block.rows)  # a material's own shader may read it while casting
             shadows, eye, moving = self._shadows_for(size), np.array(camera.position), stage.moving_casters
+            pixel_angle = 2 * math.tan(math.radians(camera.fov) / 2) / size[1]
             if moving.any():
-                pixel_angle = 2 * math.tan(math.radians(camera.fov) / 2) / size[1]
                 moving = moving & visibility.shadow_shows(stage, planes, eye, block.to_sun, pixel_angle)
-            shadow_map, rows = shadows.draw(stage, eye, block.to_sun, moving)
+            shadow_map, rows = shadows.draw(stage, eye, block.to_sun, moving, pixel_angle)
             shadow_map.use(Unit.shadow_map)
             block.set_shadows(rows, shadows.size)
             defines += [f"CASCADES {quality.cascades}", f"SHADOW_TAPS {quality.shadow_taps}"]

@@ -18,7 +18,7 @@ from fpsgl.render.programs import Recipe
 from fpsgl.render.quality import MAX_CASCADES, Quality
 from fpsgl.render.resources import Owner
 from fpsgl.render.stage import Stage
-from fpsgl.render.visibility import frustum_planes, inside
+from fpsgl.render.visibility import inside
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
@@ -33,7 +33,8 @@ NOWHERE = np.zeros((0, 4))
 
 @dataclass
 class Cascade:
-    shows: tuple[object, ...] = ()  # all that the still map depends on, but its centre
+    shows: tuple[object, ...] = ()  # all that the still map depends on, but its centre and what casts
+    casters: object = field(default_factory=object)  # the stage's `still_revision`
     centre: Array = field(default_factory=lambda: np.zeros(3))  # in the sun's axes
     moving: tuple[object, ...] = ()  # what is drawn over the copy
     overdrawn: Array = field(default_factory=lambda: WHOLE_MAP)  # rectangles where the copy differs from the still map
@@ -49,7 +50,9 @@ class Shadows(Owner):
         self._rectangles = self.own(device.ctx.buffer(reserve=16, dynamic=True))
         self._eraser = self.own(VertexArrays(device.ctx, [device.corners, (self._rectangles, "4f/i", "in_rectangle")]))
 
-    def draw(self, stage: Stage, eye: Array, to_sun: Array, moving: Array) -> tuple[moderngl.Texture, Array]:
+    def draw(
+        self, stage: Stage, eye: Array, to_sun: Array, moving: Array, pixel_angle: float
+    ) -> tuple[moderngl.Texture, Array]:
         """Returns the map, and the rows of the frame block from `to_light` to `cascades`.
 
         `moving` picks the moving items to draw.
@@ -65,26 +68,37 @@ class Shadows(Owner):
         for index, cascade in enumerate(self._cascades):
             reach = outer_reach / CASCADE_RATIO ** (len(self._cascades) - 1 - index)
             width = 2 * reach * (1 + SLACK) * self.size / (self.size - 2 * BORDER)
-            shows = stage.still_revision, reach, *to_sun
+            if reach < outer_reach and CASCADE_RATIO * width / self.size < pixel_angle * math.dist(eye, focus):
+                block[4, index] = -1  # the next map's texels are already smaller than any pixel
+                continue
+            shows, (before, changed) = (reach, *to_sun), stage.still_change
             outdated = shows != cascade.shows or np.abs(focus @ axes - cascade.centre).max() > reach * SLACK
             if outdated:
                 cascade.centre = np.round(focus @ axes * self.size / width) * width / self.size
             to_clip = np.eye(4)
             to_clip[:3, :3], to_clip[3, :3] = axes * 2 / width, -cascade.centre * 2 / width
-            stirred = has_moving and (outdated or cascade.moving != movers)
-            if outdated or stirred:
+            spoilt = NOWHERE
+            if outdated or cascade.casters not in (stage.still_revision, before):
+                spoilt = WHOLE_MAP
+            elif cascade.casters is before:
+                spoilt = self._footprints(changed[:, 0], changed[:, 1], to_clip)
+            stirred = has_moving and (len(spoilt) > 0 or cascade.moving != movers)
+            if len(spoilt) or stirred:
                 self._device.look(to_clip, axes @ cascade.centre)
-                covered = inside(stage, np.delete(frustum_planes(to_clip), 2, axis=0))
-            if outdated:
-                self._use("still", index).clear(viewport=ctx.viewport)
-                self._cast(stage, covered & stage.still_casters)
-                cascade.shows, cascade.moving, cascade.overdrawn = shows, (), WHOLE_MAP
+            if len(spoilt):
+                self._redraw_still(stage, index, _around(spoilt), to_clip)
+                cascade.moving, cascade.overdrawn = (), _merged(np.vstack([cascade.overdrawn, spoilt]))
+            cascade.shows, cascade.casters = shows, stage.still_revision
             if stirred:
                 cascade.moving = movers
-                self._use("all", index)
-                self._restore(cascade.overdrawn)
-                cascade.overdrawn = self._footprints(stage, covered & moving, to_clip)
-                self._cast(stage, covered & moving)
+                framebuffer = self._use("all", index)
+                chosen = moving & inside(stage, _planes(WHOLE_MAP[0], to_clip))
+                if stage.still_casters.any():
+                    self._restore(cascade.overdrawn)
+                else:
+                    framebuffer.clear(viewport=ctx.viewport)
+                cascade.overdrawn = self._footprints(stage.centres[chosen], stage.reaches[chosen], to_clip)
+                self._cast(stage, chosen)
             block[4, index], block[5 + index] = reach, (*(cascade.centre - focus @ axes), 1 / width)
         ctx.disable_direct(GL_DEPTH_CLAMP)
         shadow_map = self._maps["all" if has_moving else "still"][0]
@@ -107,6 +121,14 @@ class Shadows(Owner):
         framebuffer.use()
         return framebuffer
 
+    def _redraw_still(self, stage: Stage, index: int, rectangle: Array, to_clip: Array) -> None:
+        framebuffer, (low, high) = self._use("still", index), (rectangle.reshape(2, 2) + 1) / 2 * self.size
+        (left, bottom), (width, height) = low.astype(int).tolist(), (high.astype(int) - low.astype(int)).tolist()
+        framebuffer.scissor = index * self.size + left, bottom, width, height
+        framebuffer.clear(viewport=framebuffer.scissor)
+        margin = np.array([-2, -2, 2, 2]) / self.size  # the scissor is rounded to texels
+        self._cast(stage, stage.still_casters & inside(stage, _planes(rectangle + margin, to_clip)))
+
     def _cast(self, stage: Stage, chosen: Array) -> None:
         self._device.ctx.polygon_offset = POLYGON_OFFSET
         self._painter.draw(stage, np.flatnonzero(chosen), SHADOW_PASS, casting=True)
@@ -123,16 +145,33 @@ class Shadows(Owner):
         self._eraser[program].render(moderngl.TRIANGLE_STRIP, 4, instances=len(rectangles))
         ctx.depth_func = "<="
 
-    def _footprints(self, stage: Stage, chosen: Array, to_clip: Array) -> Array:
-        if not chosen.any():
-            return NOWHERE
-        centres = stage.centres[chosen] @ to_clip[:3, :2] + to_clip[3, :2]
-        halves = stage.reaches[chosen] @ np.abs(to_clip[:3, :2]) + 4 / self.size
-        low, high = np.clip(centres - halves, -1, 1), np.clip(centres + halves, -1, 1)
-        around = np.append(low.min(axis=0), high.max(axis=0))
-        if (high - low).prod(axis=1).sum() > (around[2:] - around[:2]).prod():
-            return around[None]
-        return np.hstack([low, high])
+    def _footprints(self, centres: Array, halves: Array, to_clip: Array) -> Array:
+        """Rectangles of the map that cover the shadows of these boxes."""
+        centres, halves = centres @ to_clip[:3, :2] + to_clip[3, :2], halves @ np.abs(to_clip[:3, :2]) + 4 / self.size
+        rectangles = np.clip(np.hstack([centres - halves, centres + halves]), -1, 1)
+        return _merged(rectangles[_areas(rectangles) > 0])
+
+
+def _areas(rectangles: Array) -> Array:
+    return np.asarray((rectangles[..., 2] - rectangles[..., 0]) * (rectangles[..., 3] - rectangles[..., 1]))
+
+
+def _around(rectangles: Array) -> Array:
+    sides = rectangles.T.copy()
+    return np.append(sides[:2].min(axis=1), sides[2:].max(axis=1))
+
+
+def _merged(rectangles: Array) -> Array:
+    """One rectangle around them all, if that is smaller."""
+    if len(rectangles) and _areas(rectangles).sum() > _areas(around := _around(rectangles)):
+        return around[None]
+    return rectangles
+
+
+def _planes(rectangle: Array, to_clip: Array) -> Array:
+    """Around all that can cast into a rectangle of the map, however near the sun."""
+    (left, bottom, right, top), (x, y, z, w) = rectangle, to_clip.T
+    return np.array([x - left * w, y - bottom * w, right * w - x, top * w - y, w - z])
 
 
 def _light_axes(to_sun: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fpsgl.render.batch import world_boxes
+from fpsgl.render.batch import MANY_COPIES, world_boxes
 from fpsgl.render.device import Device
 from fpsgl.render.items import Batcher
 from fpsgl.render.palette import Palette
@@ -23,9 +23,11 @@ class Stage:
         self._layout = self._table_revision = -1
         self._frame = 0
         self._still_until = self._still_next = -1  # nodes that last moved by this revision of the table are still
-        self._still_names = np.zeros(0)
+        self._still_names, self._still_boxes = np.zeros(0, np.int64), np.zeros((0, 2, 3))
         self.revision = object()  # replaced when any shadow may have changed
         self.still_revision = object()  # replaced when the shadows of still things have
+        # The revision before, if it differs only by what is in these boxes: their centres and half sizes.
+        self.still_change: tuple[object, Array] = None, self._still_boxes
 
     def update(self, scene: Scene) -> None:
         table = scene._table
@@ -58,20 +60,26 @@ class Stage:
         self.blended = items.trait([batch.style.blended for batch in batches])
         self.clustered = items.trait([len(batch.pieces.ranges) > 1 for batch in batches])
         self.has_faces = items.trait([len(batch.key.mesh.triangles) for batch in batches])
-        simple = [batch.mesh.simple_triangles[: None if batch.is_plain else 0] for batch in batches]
-        lengths = np.array(list(map(len, simple)), np.int64)
-        self.triangles = np.concatenate([np.zeros((0, 3, 3), "f4"), *simple])
-        # Of each batch: its first and its count of `triangles`, and whether it has only one side.
-        self.faces = np.column_stack([lengths.cumsum() - lengths, lengths, [not batch.style.double_sided for batch in batches]]).astype(np.int64)
+        self._list_triangles()
         self.skinned = items.trait([batch.key.skinned for batch in batches])
         self.custom = items.trait([batch.style.shader is not None for batch in batches])
-        self._names = np.array([batch.serial for batch in batches], np.int64)[items.batch_of] << 32 | ids
+        serials = np.array([batch.serial for batch in batches], np.int64)
+        self._names = serials[items.batch_of] << 32 ^ scene._table.changed_at[items.rows]  # each part's, as it now is
         self._is_stretched = (items.stretches != 1).any()
         self._posed = [
             (batch, slice(*items.batch_of.searchsorted([number, number + 1])))
             for number, batch in enumerate(batches)
             if batch.key.posed_node
         ]
+
+    def _list_triangles(self) -> None:
+        """Those of simple meshes with many copies, as `_core.unoccluded` takes them, with a row of `faces` a batch."""
+        batches = self.items.batches
+        self.triangles, self.faces = np.zeros((0, 3, 3), "f4"), np.zeros((len(batches), 3), np.int64)
+        for number in np.flatnonzero(np.bincount(self.items.batch_of) >= MANY_COPIES):
+            if (batch := batches[number]).is_plain:
+                self.faces[number] = len(self.triangles), len(batch.mesh.simple_triangles), not batch.style.double_sided
+                self.triangles = np.concatenate([self.triangles, batch.mesh.simple_triangles])
 
     def _repaint(self, materials: list[Material]) -> None:
         self.records[:, COLOR] = self._palette.colors.take(self.items.materials, axis=0)
@@ -81,7 +89,7 @@ class Stage:
         for batch in self.items.batches:
             style = styles.get(batch.key.group, batch.style)
             if style.has_holes and not style.shader and style != batch.style:
-                self.still_revision = object()
+                self.still_revision, self.still_change = object(), (None, self._still_boxes)
             batch.style = style
 
     def _place(self, scene: Scene) -> None:
@@ -120,9 +128,15 @@ class Stage:
         self.still_casters, self.moving_casters = casts & ~moving, casts & moving
         names = self._names[self.still_casters]
         if not np.array_equal(names, self._still_names):
-            self._still_names, self.still_revision = names, object()
+            self._change_still(names)
         self.reaches = np.where(self.custom[:, None], UNBOUNDED, self.halves) if self.custom.any() else self.halves
         self.bounds = self.bounds_of(slice(None)) if len(rows) else np.zeros((2, 3))
+
+    def _change_still(self, names: Array) -> None:
+        boxes = np.stack([self.centres, self.halves], axis=1).compress(self.still_casters, axis=0)
+        gone, new = ~np.isin(self._still_names, names), ~np.isin(names, self._still_names)
+        self.still_change = self.still_revision, np.concatenate([self._still_boxes[gone], boxes[new]])
+        self._still_names, self._still_boxes, self.still_revision = names, boxes, object()
 
     def bounds_of(self, chosen: Array | slice) -> Array:
         centres, halves = self.centres[chosen], self.halves[chosen]

@@ -259,7 +259,7 @@ class Node:
         elif instances is not None:
             matrices = transforms.compose(values.array(instances, "instances", (None, 3)))
             matrices.flags.writeable = False
-        if np.shape(matrices) != np.shape(self._instances):
+        if getattr(matrices, "shape", None) != getattr(self._instances, "shape", None):
             self._table.change_layout(self._row)
         self._table.touch(self._row)
         self._instances = matrices

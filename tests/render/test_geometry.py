@@ -75,7 +75,7 @@ def test_instances_look_like_separate_nodes_and_both_take_one_call(renderer):
     swarm.instances = matrices
     pictures = []
     for scene in separate, instanced:
-        pictures.append(colors(renderer, scene))
+        pictures.append(colors(renderer, scene, size=(320, 240)))
         assert renderer.stats.draw_calls == 1
     assert pictures[0].any()
     assert np.array_equal(*pictures)

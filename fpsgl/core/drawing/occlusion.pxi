@@ -1,8 +1,10 @@
-# Which of many small things can show in a picture with one sample a pixel, found with a depth buffer of our own.
+# Which triangles of many small things can show in a picture with one sample a pixel, found with a depth buffer of our own.
 # Every test errs towards showing, so leaving the others out does not change the picture.
 
 cdef double SUBPIXEL_MARGIN = 0.02  # pixels; rasterisers round vertices to a sixteenth or finer
+cdef double DEPTH_MARGIN = 1e-6  # of clip space, which the GPU works out in float32
 cdef int MOST_TESTED_PIXELS = 4096  # anything larger is drawn sooner than it is tested
+cdef uint64_t WHOLE_ITEM = ~(<uint64_t>0)
 
 
 cdef struct Canvas:
@@ -54,20 +56,21 @@ cdef inline bint paint_triangle(Canvas* canvas, const Dot* dots, int front) noex
     """Whether it may show. `front` is 1 if only its anticlockwise side is drawn, -1 for the other, or 0 for both."""
     cdef Dot a = dots[0], b = dots[1], c = dots[2]
     cdef double area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)
-    if area * front < 0:
+    if area * front < 0 or area == 0:
         return False
     cdef Patch patch = patch_around(canvas, dots, 3)
     if patch.left >= patch.right or patch.bottom >= patch.top:
         return False
-    cdef double nearest = min(a.depth, min(b.depth, c.depth)), farthest = max(a.depth, max(b.depth, c.depth))
-    cdef double[3] across, up, offset
-    cdef double scale, inset
+    cdef double slope_x = ((b.depth - a.depth) * (c.y - a.y) - (c.depth - a.depth) * (b.y - a.y)) / area
+    cdef double slope_y = ((c.depth - a.depth) * (b.x - a.x) - (b.depth - a.depth) * (c.x - a.x)) / area
+    cdef double doubt = (fabs(slope_x) + fabs(slope_y)) * SUBPIXEL_MARGIN + DEPTH_MARGIN
+    cdef Dot[3] edges  # each gives the distance inwards from one edge, which is never overstated
+    cdef double scale, inset, depth
     cdef int i, x, y
-    for i in range(3):  # each edge's distance inwards, which is never overstated
-        a, b = dots[i], dots[(i + 1) % 3]
-        scale = copysign(1, area) / (fabs(b.x - a.x) + fabs(b.y - a.y) + 1e-30)
-        across[i], up[i] = (a.y - b.y) * scale, (b.x - a.x) * scale
-        offset[i] = -across[i] * a.x - up[i] * a.y
+    for i in range(3):
+        b, c = dots[i], dots[(i + 1) % 3]
+        scale = copysign(1, area) / (fabs(c.x - b.x) + fabs(c.y - b.y))
+        edges[i] = Dot((b.y - c.y) * scale, (c.x - b.x) * scale, (b.x * c.y - b.y * c.x) * scale)
     cdef bint shows = False
     cdef double* row
     for y in range(patch.bottom, patch.top):
@@ -75,33 +78,36 @@ cdef inline bint paint_triangle(Canvas* canvas, const Dot* dots, int front) noex
         for x in range(patch.left, patch.right):
             inset = INFINITY
             for i in range(3):
-                inset = min(inset, across[i] * x + up[i] * y + offset[i])
-            shows |= (inset >= -SUBPIXEL_MARGIN) & (nearest <= row[x])
-            row[x] = min(row[x], farthest if inset > SUBPIXEL_MARGIN else INFINITY)
+                inset = min(inset, edges[i].x * x + edges[i].y * y + edges[i].depth)
+            depth = a.depth + slope_x * (x - a.x) + slope_y * (y - a.y)
+            shows |= (inset >= -SUBPIXEL_MARGIN) & (depth - doubt <= row[x])
+            row[x] = min(row[x], depth + doubt if inset > SUBPIXEL_MARGIN else INFINITY)
     return shows
 
 
-cdef bint paint_item(
+cdef uint64_t paint_item(
     Canvas* canvas, const double* matrix, const double* box, const float* corners, int64_t triangles, int front
 ) noexcept nogil:
+    """A bit for each triangle that may show. With all 64 set, it must be drawn whole."""
     cdef Dot[8] dots
     cdef double nearest = INFINITY
     cdef int i
     for i in range(8):
         if not to_canvas(matrix, box[3 * (i & 1)], box[1 + 3 * (i >> 1 & 1)], box[2 + 3 * (i >> 2)], &dots[i]):
-            return True
+            return WHOLE_ITEM
         nearest = min(nearest, dots[i].depth)
     cdef Patch patch = patch_around(canvas, dots, 8)
     if <int64_t>(patch.right - patch.left) * (patch.top - patch.bottom) > MOST_TESTED_PIXELS:
-        return True
-    if not patch_shows(canvas, patch, nearest):
-        return False
-    cdef bint shows = triangles == 0
-    for _ in range(triangles):
+        return WHOLE_ITEM
+    if not patch_shows(canvas, patch, nearest - DEPTH_MARGIN):
+        return 0
+    cdef uint64_t shows = 0 if triangles else WHOLE_ITEM
+    cdef int64_t triangle
+    for triangle in range(triangles):
         for i in range(3):
             if not to_canvas(matrix, corners[3 * i], corners[3 * i + 1], corners[3 * i + 2], &dots[i]):
-                return True
-        shows |= paint_triangle(canvas, dots, front)
+                return WHOLE_ITEM
+        shows |= <uint64_t>paint_triangle(canvas, dots, front) << triangle
         corners += 9
     return shows
 
@@ -110,7 +116,7 @@ def unoccluded(
     const float[:, ::1] placements, const double[:, :, ::1] bounds, const int64_t[:, ::1] faces,
     const float[:, :, ::1] triangles, const double[:, ::1] to_pixels, int width, int height
 ):
-    """For each item, whether it may show past those before it."""
+    """For each item, a bit for each triangle that may show past the items before it."""
     cdef Py_ssize_t count = placements.shape[0], item, k, axis
     if (
         (placements.shape[1], bounds.shape[0], bounds.shape[1], bounds.shape[2]) != (12, count, 2, 3)
@@ -120,14 +126,14 @@ def unoccluded(
         raise ValueError("the arrays' shapes do not agree")
     cdef double[:, ::1] depths = np.full((height, width), INFINITY)
     cdef Canvas canvas = Canvas(&depths[0, 0], width, height)
-    shown = np.empty(count, bool)
-    cdef uint8_t[::1] shows = shown.view(np.uint8)
+    shown = np.empty(count, np.uint64)
+    cdef uint64_t[::1] shows = shown
     cdef double[16] matrix
     cdef const float* placement
     cdef int64_t first, length
     for item in range(count):
         placement, first, length = &placements[item, 0], faces[item, 0], faces[item, 1]
-        if first < 0 or not 0 <= length <= triangles.shape[0] - first:
+        if first < 0 or not 0 <= length <= min(triangles.shape[0] - first, 63):
             raise ValueError("an item's triangles are out of range")
         for k in range(4):
             matrix[12 + k] = to_pixels[3, k]
