@@ -14,6 +14,7 @@ _Ignored: TypeAlias = Collider | Iterable[Collider] | None
 
 SIMD: Literal["NEON", "SSE2", "plain C"]
 ALL_LAYERS: int
+SKIN_WIDTH: float
 
 class Collision(enum.IntFlag):
     SIDES = 1

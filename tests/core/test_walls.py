@@ -1,4 +1,6 @@
+import json
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -177,3 +179,11 @@ def test_a_static_move_allocates_nothing():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak == 0 and body.position[0] > 1
+
+
+@pytest.mark.parametrize("nook", json.loads(Path(__file__).with_name("nooks.json").read_text(encoding="utf-8")))
+def test_pushing_into_a_nook_that_deflects_both_ways_comes_to_rest(nook):
+    """The soak found these in random clutter."""
+    course = Course(np.reshape(nook["triangles"], (-1, 3, 3)), seed=0, **nook["capsule"]).put(nook["foot"], nook["hz"])
+    course.body.move((0, 0, 0), 0)
+    assert course.walk(*nook["wish"], seconds=80 / nook["hz"]).ends_still and course.body.grounded

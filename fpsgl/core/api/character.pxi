@@ -5,6 +5,7 @@ import enum
 Collision = enum.IntFlag("Collision", {"SIDES": SIDES, "ABOVE": ABOVE, "BELOW": BELOW}, module=__name__)
 cdef tuple COLLISIONS = tuple([Collision(flags) for flags in range(8)])  # made once: calling an enum is slow
 
+SKIN_WIDTH = SKIN
 cdef const double SAME_NORMAL_COSINE = 0.9999
 
 
@@ -115,7 +116,7 @@ cdef class Character(Collider):
 
     @property
     def crushed(self):
-        return self.body.crushed
+        return self.body.crushed or self.body.cornered
 
     cdef const Shape* find(self, int32_t id) noexcept:
         return NULL if self._world is None else find_shape(&self._world.space, id)

@@ -44,6 +44,7 @@ ctypedef struct Body:  # plain data with no padding, saved as it is: doubles, th
     Vec3 position  # of the foot
     Vec3 velocity
     Vec3 face_normal  # of the last face stood on
+    Vec3 deflection  # the last stride that went anywhere, if a wall turned it; else zero
     Vec3 carried_velocity
     Vec3 trigger_position  # where triggers were last looked for
     double carried_yaw
@@ -63,7 +64,7 @@ ctypedef struct Body:  # plain data with no padding, saved as it is: doubles, th
     bint crushed
     bint squeezed
     bint carry_is_spent  # a move has followed the last step
-    int32_t unused  # so that no byte is padding
+    bint cornered  # by a prop that a platform drives
 
 ctypedef struct IdList:
     int32_t* ids
@@ -149,9 +150,10 @@ cdef inline void leave_ground(Body* body) noexcept nogil:
 cdef void place(Walker* walker, Vec3 foot) noexcept nogil:
     cdef Body* body = &walker.body
     body.position = body.trigger_position = foot
-    body.velocity = body.carried_velocity = vec3(0, 0, 0)
+    body.velocity = body.deflection = body.carried_velocity = vec3(0, 0, 0)
     body.face_normal, body.carried_yaw, body.stepped = vec3(0, 1, 0), 0, 0
     body.flags, body.placement, body.crushed, body.squeezed = 0, PLACED, False, False
+    body.cornered = False
     leave_ground(body)
 
 

@@ -1,93 +1,38 @@
 # Walking: short strides, each a horizontal pass and then a drop back to the ground.
 
 cdef const double STRIDE = 0.7  # of the radius; shorter than it, so that no stride clears a nose without touching it
-cdef const double SHORT_STRIDE = 0.15
-cdef const double LEAP_SPEED = 3  # m/s. Faster than this, a fall would clear a ledge and not roll round it.
+cdef const double ZIGZAG = 0.15  # strides to and fro that gain less than this part of their length are going nowhere
 
 cdef enum:
     MAX_STRIDES = 4096  # the rest of a longer move is flown
 
-cdef enum Outcome:
-    HELD
-    SLID  # and then held
-    TOO_FAR_DOWN
-    UNSUPPORTED
+
+cdef inline bint is_at(const Body* body, Vec3 foot) noexcept nogil:
+    return body.position.x == foot.x and body.position.y == foot.y and body.position.z == foot.z
 
 
-cdef inline double drop_reach(const Body* body, double run) noexcept nogil:
-    """Far enough below a support to find any ground that is a step or a walkable slope from it."""
-    return body.step_height + (run + body.radius) * slope_tangent(body) + SKIN
+cdef inline bint is_futile(const Body* body, Vec3 stride, Vec3 heading, Outcome outcome) noexcept nogil:
+    """Whether a hindered stride gets nowhere, but slides back, loses the ground or undoes the last one. Repeated, that
+    is jitter."""
+    cdef double progress = dot(stride, heading), size = length(stride)
+    if progress <= NEGLIGIBLE:
+        return size > 0 or outcome != HELD
+    if outcome > SLID:
+        return progress < BAND and stride.y > 0
+    return dot(stride, body.deflection) < 0 and (
+        fabs(progress) + fabs(dot(body.deflection, heading)) < min(BAND, ZIGZAG * (size + length(body.deflection))))
 
 
-cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
-    """Most strides end on the triangle that they followed, a skin above it, and need no sweep to find it."""
+cdef Outcome stay_put(Mover* mover, Vec3 start, const Support* earlier) noexcept nogil:
+    """Takes a stride back. What held it before still does, unless that can have moved."""
     cdef Body* body = mover.body
-    cdef Support* support = &body.support
-    cdef const Shape* shape = find_shape(mover.scope.space, support.shape) if support.footing == ON_FACE else NULL
-    cdef Vec3 centre = lower_centre(body), normal = support.normal
-    cdef Triangle triangle
-    if shape == NULL or shape.kind != STATIC or not (shape.enabled and shape.layer & body.mask
-                                                     and has_triangle(shape.mesh, support.part)):
-        return False
-    count_work(mover.scope.tally, 0, 1, 0)
-    read_triangle(shape.mesh, support.part, centre, &triangle)
-    cdef double height = -dot(normal, triangle.a)
-    cdef int outside = edges_passed_outside(&triangle, vec3(0, 0, 0), normal, 0)  # all, if it is wound downwards
-    if not body.radius < height <= body.radius + SKIN + NEGLIGIBLE or 0 < outside < ALL_EDGES:
-        return False
-    support.point = along(centre, normal, -height)
-    note_touch(mover, Touch(support.point, normal, 0, support.shape, support.row))
-    return True
-
-
-cdef inline bint is_in_reach(const Body* body, const Support* earlier, const Support* found, double sunk,
-                             double run) noexcept nogil:
-    # A foot that hangs on a nose rolls down as far as its radius without leaving it.
-    cdef double deepest = max(body.step_height, body.radius) if earlier.footing == ON_NOSE else body.step_height
-    if descent_between(earlier, found) <= deepest + STEP_TOLERANCE:
-        return True
-    # On rough ground the contact skips from bump to bump, but the foot goes down no faster than on a slope.
-    return (earlier.footing <= ON_EDGE and found.footing <= ON_EDGE and run <= SHORT_STRIDE * body.radius + NEGLIGIBLE
-            and sunk <= run * slope_tangent(body) + BAND)
-
-
-cdef Outcome drop(Mover* mover, const Support* earlier, double start_height, double run) noexcept nogil:
-    """Leaves the body where it is unless it finds support."""
-    cdef Body* body = mover.body
-    cdef Vec3 above = body.position
-    cdef Support found
-    cdef int touches = mover.journal.touch_count if mover.journal else 0
-    cdef int phase = enter_phase(mover.scope.tally, IN_GROUND)
-    cdef Landing landing = fall(mover, max(above.y - earlier.point.y, 0.0) + drop_reach(body, run), &found)
-    enter_phase(mover.scope.tally, phase)
-    if landing != NO_LANDING and is_in_reach(body, earlier, &found, start_height - body.position.y, run):
-        body.support = found
-        return HELD if landing == LANDED else SLID
-    body.position = above
-    if mover.journal:
-        mover.journal.touch_count = touches
-    return UNSUPPORTED if landing == NO_LANDING else TOO_FAR_DOWN
-
-
-cdef bint leaps_off(Mover* mover, Vec3 velocity, double height) noexcept nogil:
-    """Whether a character on a nose is leaving it fast, with no ground to step to beyond it."""
-    cdef const Body* body = mover.body
-    cdef Vec3 nose = body.support.point
-    cdef Vec3 outwards = unit_or(flattened(sub(body.position, nose)), vec3(0, 0, 0))
-    cdef Contact hit
-    if dot(outwards, velocity) < LEAP_SPEED:
-        return False
-    if cast_capsule(&mover.scope, along(nose, outwards, LEAST_TREAD / 2), 0, PROBE_RADIUS, vec3(0, -1, 0),
-                    body.step_height + STEP_TOLERANCE, &hit):
-        return False
-    cdef Vec3 clear = along(vec3(nose.x, height + body.radius, nose.z), outwards, body.radius + 2 * SKIN)
-    if not cast_capsule(&mover.scope, clear, 0, body.radius + CONTACT_DISTANCE, vec3(0, -1, 0),
-                        max(height - nose.y, 0.0) + drop_reach(body, body.radius), &hit):
-        return True
-    if hit.feature != FACE or not is_walkable(body, hit.normal):
-        return False
-    cdef Support below = walkable_support(&hit)
-    return descent_between(&body.support, &below) > body.step_height + STEP_TOLERANCE
+    body.position, body.support = start, earlier[0]
+    cdef Outcome outcome = drop(mover, earlier, start.y, 0)  # for the journal, too
+    if (outcome <= SLID and length(sub(body.position, start)) < 2 * BAND) or (
+            earlier.footing != IN_WEDGE and static_ground(mover, earlier) != NULL):
+        body.position, body.support = start, earlier[0]
+        return HELD
+    return outcome
 
 
 cdef inline Outcome take_stride(Mover* mover, Vec3 wish, double run, Vec3 velocity) noexcept nogil:
@@ -104,13 +49,17 @@ cdef inline Outcome take_stride(Mover* mover, Vec3 wish, double run, Vec3 veloci
         across = move_across(mover, wish, SHUFFLING)
         above = body.position
         outcome = drop(mover, &earlier, start.y, run)
-    if outcome == SLID and run > 0 and dot(sub(body.position, start), wish) <= NEGLIGIBLE * run:
-        body.position, body.support = start, earlier  # sliding back undid the stride, and to repeat that is jitter
-        outcome = drop(mover, &earlier, start.y, 0)
+    cdef bint hindered = run > 0 and (across.blocked or outcome == SLID)
+    if hindered and is_futile(body, sub(body.position, start), scaled(wish, 1 / run), outcome):
+        outcome = stay_put(mover, start, &earlier)
     elif outcome == HELD and body.support.footing == ON_NOSE and not across.lifted and leaps_off(
             mover, velocity, above.y):
         body.position = above
         return UNSUPPORTED
+    if not hindered:
+        body.deflection = vec3(0, 0, 0)
+    elif not is_at(body, start):
+        body.deflection = sub(body.position, start)
     if outcome <= SLID:
         if across.lifted or earlier.footing != ON_FACE or body.support.footing != ON_FACE:
             body.stepped += body.position.y - start.y - plane_rise(body.face_normal, sub(body.position, start))
@@ -139,7 +88,7 @@ cdef inline double walk(Mover* mover, Vec3 velocity, double dt) noexcept nogil:
         dt -= span
         if outcome > SLID:
             break
-        if dt <= 0 or (body.position.x == start.x and body.position.y == start.y and body.position.z == start.z):
+        if dt <= 0 or is_at(body, start):
             return 0
         cross_triggers(mover)
     leave_ground(body)

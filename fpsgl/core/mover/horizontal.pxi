@@ -15,6 +15,7 @@ cdef enum Manner:
 ctypedef struct Pass:
     double left  # the part of the wish that remains when a glide meets the ground
     bint lifted
+    bint blocked
 
 
 cdef inline Vec3 along_walls(const Planes* walls, Vec3 plane, Vec3 wish) noexcept nogil:
@@ -83,7 +84,7 @@ cdef void note_wall(Mover* mover, const Contact* hit) noexcept nogil:
 cdef Pass move_across(Mover* mover, Vec3 wish, Manner manner) noexcept nogil:
     cdef Body* body = mover.body
     cdef Vec3 up = vec3(0, 1, 0), plane = body.support.normal, motion, direction
-    cdef Pass result = Pass(1, False)
+    cdef Pass result = Pass(1, False, False)
     cdef Planes walls
     cdef Contact hit
     cdef double distance, ducked_at = INFINITY
@@ -111,6 +112,7 @@ cdef Pass move_across(Mover* mover, Vec3 wish, Manner manner) noexcept nogil:
         elif manner != GLIDING and result.left < ducked_at and duck(body, hit.normal, motion, &plane):
             ducked_at = result.left
         else:
+            result.blocked = True
             note_wall(mover, &hit)
             add_plane(&walls, hit.normal, 0)
             if body.support.footing == IN_WEDGE and walls.count > 1:

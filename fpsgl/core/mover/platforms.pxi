@@ -147,7 +147,7 @@ cdef void carry_characters(Space* space, double dt) noexcept nogil:
         if walker.body.carry_is_spent:
             walker.body.carried_yaw = 0
         walker.body.carried_velocity = walker.shape.velocity = vec3(0, 0, 0)
-        walker.body.carry_is_spent = False
+        walker.body.carry_is_spent = walker.body.cornered = False
         if walker.shape.enabled and walker.body.placement != PLACED:
             carry_and_push(space, walker, dt)
     for i in range(characters.count):

@@ -1,0 +1,93 @@
+# Finding the ground again at the end of a stride.
+
+cdef const double SHORT_STRIDE = 0.15  # of the radius
+cdef const double LEAP_SPEED = 3  # m/s. Faster than this, a fall would clear a ledge and not roll round it.
+
+cdef enum Outcome:
+    HELD
+    SLID  # and then held
+    TOO_FAR_DOWN
+    UNSUPPORTED
+
+
+cdef inline double drop_reach(const Body* body, double run) noexcept nogil:
+    """Far enough below a support to find any ground that is a step or a walkable slope from it."""
+    return body.step_height + (run + body.radius) * slope_tangent(body) + SKIN
+
+
+cdef inline const Shape* static_ground(Mover* mover, const Support* support) noexcept nogil:
+    """The support's mesh, if that is static and still there."""
+    cdef const Shape* shape = find_shape(mover.scope.space, support.shape)
+    if shape == NULL or shape.kind != STATIC or not shape.enabled or not shape.layer & mover.body.mask:
+        return NULL
+    return shape
+
+
+cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
+    """Most strides end on the triangle that they followed, a skin above it, and need no sweep to find it."""
+    cdef Body* body = mover.body
+    cdef Support* support = &body.support
+    cdef const Shape* shape = static_ground(mover, support) if support.footing == ON_FACE else NULL
+    cdef Vec3 centre = lower_centre(body), normal = support.normal
+    cdef Triangle triangle
+    if shape == NULL or not has_triangle(shape.mesh, support.part):
+        return False
+    count_work(mover.scope.tally, 0, 1, 0)
+    read_triangle(shape.mesh, support.part, centre, &triangle)
+    cdef double height = -dot(normal, triangle.a)
+    cdef int outside = edges_passed_outside(&triangle, vec3(0, 0, 0), normal, 0)  # all, if it is wound downwards
+    if not body.radius < height <= body.radius + SKIN + NEGLIGIBLE or 0 < outside < ALL_EDGES:
+        return False
+    support.point = along(centre, normal, -height)
+    note_touch(mover, Touch(support.point, normal, 0, support.shape, support.row))
+    return True
+
+
+cdef inline bint is_in_reach(const Body* body, const Support* earlier, const Support* found, double sunk,
+                             double run) noexcept nogil:
+    # A foot that hangs on a nose rolls down as far as its radius without leaving it.
+    cdef double deepest = max(body.step_height, body.radius) if earlier.footing == ON_NOSE else body.step_height
+    if descent_between(earlier, found) <= deepest + STEP_TOLERANCE:
+        return True
+    # On rough ground the contact skips from bump to bump, but the foot goes down no faster than on a slope.
+    return (earlier.footing <= ON_EDGE and found.footing <= ON_EDGE and run <= SHORT_STRIDE * body.radius + NEGLIGIBLE
+            and sunk <= run * slope_tangent(body) + BAND)
+
+
+cdef Outcome drop(Mover* mover, const Support* earlier, double start_height, double run) noexcept nogil:
+    """Leaves the body where it is unless it finds support."""
+    cdef Body* body = mover.body
+    cdef Vec3 above = body.position
+    cdef Support found
+    cdef int touches = mover.journal.touch_count if mover.journal else 0
+    cdef int phase = enter_phase(mover.scope.tally, IN_GROUND)
+    cdef Landing landing = fall(mover, max(above.y - earlier.point.y, 0.0) + drop_reach(body, run), &found)
+    enter_phase(mover.scope.tally, phase)
+    if landing != NO_LANDING and is_in_reach(body, earlier, &found, start_height - body.position.y, run):
+        body.support = found
+        return HELD if landing == LANDED else SLID
+    body.position = above
+    if mover.journal:
+        mover.journal.touch_count = touches
+    return UNSUPPORTED if landing == NO_LANDING else TOO_FAR_DOWN
+
+
+cdef bint leaps_off(Mover* mover, Vec3 velocity, double height) noexcept nogil:
+    """Whether a character on a nose is leaving it fast, with no ground to step to beyond it."""
+    cdef const Body* body = mover.body
+    cdef Vec3 nose = body.support.point
+    cdef Vec3 outwards = unit_or(flattened(sub(body.position, nose)), vec3(0, 0, 0))
+    cdef Contact hit
+    if dot(outwards, velocity) < LEAP_SPEED:
+        return False
+    if cast_capsule(&mover.scope, along(nose, outwards, LEAST_TREAD / 2), 0, PROBE_RADIUS, vec3(0, -1, 0),
+                    body.step_height + STEP_TOLERANCE, &hit):
+        return False
+    cdef Vec3 clear = along(vec3(nose.x, height + body.radius, nose.z), outwards, body.radius + 2 * SKIN)
+    if not cast_capsule(&mover.scope, clear, 0, body.radius + CONTACT_DISTANCE, vec3(0, -1, 0),
+                        max(height - nose.y, 0.0) + drop_reach(body, body.radius), &hit):
+        return True
+    if hit.feature != FACE or not is_walkable(body, hit.normal):
+        return False
+    cdef Support below = walkable_support(&hit)
+    return descent_between(&body.support, &below) > body.step_height + STEP_TOLERANCE
