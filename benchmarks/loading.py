@@ -66,7 +66,7 @@ def main() -> None:
         print("|---|--:|--:|--:|--:|--:|")
         for path in options.models + made:
             times = best_times(path, fpsgl.load_scene, trimesh.load_scene, load_triangles, trimesh.load_mesh)
-            cells = [path.name, f"{len(load_triangles(path)):,}", *(f"{seconds * 1e3:,.1f}" for seconds in times)]
+            cells = [path.name, f"{len(load_triangles(path)):,}", *(f"{seconds * 1e3:,.2f}" for seconds in times)]
             print("|", " | ".join(cells), "|", flush=True)
 
 

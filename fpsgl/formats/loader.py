@@ -12,6 +12,7 @@ from fpsgl.formats.source import Progress, Source, UnreadableError
 from fpsgl.scene import NodeGroup, Scene, values
 
 Z_UP_TO_Y_UP = (-math.sqrt(0.5), 0, 0, math.sqrt(0.5))
+GLTF_SUFFIXES = ".gltf", ".glb"
 SCALES = values.between(1e-9, 1e9)
 
 
@@ -50,13 +51,13 @@ def load_scene_and_files(
 
 def _read(source: Source) -> Scene:
     suffix = source.path.suffix.lower()
-    start = source.read(source.path, most=64)
+    start = source.read(source.path, most=None if suffix in GLTF_SUFFIXES else 64)
     if not start:
         raise source.error("is empty")
-    if suffix in (".gltf", ".glb") or start.startswith(b"glTF"):
+    if suffix in GLTF_SUFFIXES or start.startswith(b"glTF"):
         from fpsgl.formats.gltf.reader import read_gltf
 
-        return read_gltf(source)
+        return read_gltf(source, start if suffix in GLTF_SUFFIXES else source.read(source.path))
     if suffix == ".obj":
         from fpsgl.formats.obj.reader import read_obj
 
@@ -77,6 +78,6 @@ def _place(scene: Scene, scale: float, z_up: bool) -> None:
 
 def _check_range(source: Source, scene: Scene) -> None:
     """Transforms that are each in range can still multiply out of it."""
-    if scene.nodes:
+    if any(node.parent for node in scene.nodes):
         with np.errstate(all="ignore"):
             source.check_numbers(NodeGroup(scene.nodes).world_matrices, "a node's transform")

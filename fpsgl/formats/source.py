@@ -4,7 +4,6 @@ import os
 import re
 import stat
 import unicodedata
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from fpsgl.errors import LoadError
 from fpsgl.formats.limits import FILE_BYTES, MAGNITUDE, Limit
+from fpsgl.scene.values import every
 
 Progress: TypeAlias = Callable[[str, float], None]
 
@@ -31,7 +31,7 @@ class Source:
         self.progress: Progress = progress or (lambda stage, fraction: None)
         self.files: dict[Path, None] = {}  # both are ordered sets
         self.warnings: dict[str, None] = {}
-        self._spent: Counter[Limit] = Counter()
+        self._spent: dict[Limit, int] = {}
         self._listings: dict[Path, dict[str, str]] = {}
 
     def error(self, cause: str) -> LoadError:
@@ -46,11 +46,11 @@ class Source:
 
     def spend(self, limit: Limit, amount: int) -> None:
         """Adds to a total that the whole load shares."""
-        self._spent[limit] += amount
-        self.check(limit, self._spent[limit])
+        self._spent[limit] = total = self._spent.get(limit, 0) + amount
+        self.check(limit, total)
 
     def check_numbers(self, values: NDArray[Any], what: str) -> None:
-        if values.size and not -MAGNITUDE <= values.min() <= values.max() <= MAGNITUDE:
+        if not every(abs(values) <= MAGNITUDE):
             raise self.error(f"{what} has a number that is NaN, infinite or beyond {MAGNITUDE:g}")
 
     def read(self, path: Path, most: int | None = None) -> bytes:

@@ -7,10 +7,10 @@ from fpsgl.scene.values import Array
 
 
 def srgb_to_linear(color: ArrayLike) -> Array:
-    encoded = np.clip(color, 0.0, 1.0)
+    encoded = np.minimum(np.maximum(color, 0.0), 1.0)
     return np.asarray(np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4))
 
 
 def linear_to_srgb(color: ArrayLike) -> Array:
-    linear = np.clip(color, 0.0, 1.0)
+    linear = np.minimum(np.maximum(color, 0.0), 1.0)
     return np.asarray(np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055))

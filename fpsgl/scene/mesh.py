@@ -64,7 +64,7 @@ class Mesh:
     def __setattr__(self, name: str, value: object) -> None:
         if name in self.__dict__:
             raise AttributeError("a Mesh never changes: make a new one, and set it as the node's mesh")
-        super().__setattr__(name, value)
+        self.__dict__[name] = value
 
     @property
     def triangles(self) -> Array:
@@ -143,7 +143,7 @@ def _box(*size: float) -> Mesh:
 def _whole_numbers(given: Array, name: str, shape: tuple[int | None, int], limit: int) -> Array:
     if given.size and given.dtype.kind not in "iu":
         raise TypeError(f"{name} must be integers, not {given.dtype}")
-    if given.size and not 0 <= given.min() <= given.max() < limit:
+    if not values.all_below(given, limit):
         raise ValueError(f"{name} must be from 0 to {limit - 1}, but run from {given.min()} to {given.max()}")
     return values.array(given, name, shape, np.uint32)
 

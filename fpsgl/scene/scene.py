@@ -73,7 +73,8 @@ class Scene:
             for attribute, value in given.items():
                 if value is not None:
                     setattr(node, attribute, value)
-            node.visible, node.casts_shadow = visible, casts_shadow
+            if not (visible and casts_shadow):
+                node.visible, node.casts_shadow = visible, casts_shadow
         except Exception:
             self.remove(node)
             raise

@@ -25,6 +25,7 @@ _BLANK_ROW = {
     "looks": np.ones(4),
     "world_looks": np.ones(4),
 }
+_FIRST_ROWS = {name: np.repeat([blank], 32, axis=0) for name, blank in _BLANK_ROW.items()}
 
 
 class NodeTable:
@@ -42,11 +43,11 @@ class NodeTable:
     world_looks: Array
 
     def __init__(self) -> None:
-        for name, blank in _BLANK_ROW.items():
-            setattr(self, name, np.array([blank]))
+        for name, blanks in _FIRST_ROWS.items():
+            setattr(self, name, blanks.copy())
         self.revision = 0  # counts updates that changed something
         self.layout = 0  # counts changes to what there is to draw
-        self._free: list[int] = []
+        self._free = list(range(len(self.ids) - 1, ROOT, -1))
         self._last_id = 0
         self._open_views()
 

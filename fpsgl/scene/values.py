@@ -93,17 +93,34 @@ positive = between(1e-30)
 
 def array(value: ArrayLike, name: str, shape: tuple[int | None, ...], dtype: DTypeLike = np.float64) -> Array:
     """A finite, read-only copy. None in `shape` stands for any length."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        result = np.array(value, dtype, order="C")
+    if isinstance(value, np.ndarray) and value.dtype == dtype:
+        result = np.array(value, order="C")
+    else:
+        with np.errstate(over="ignore", invalid="ignore"):
+            result = np.array(value, dtype, order="C")
     if result.shape == (0,) and shape[0] in (None, 0):
         result = result.reshape([length or 0 for length in shape])
-    if result.ndim != len(shape) or any(want not in (None, got) for want, got in zip(shape, result.shape, strict=True)):
+    if result.shape != tuple(map(_or_found, shape, result.shape)) or result.ndim != len(shape):
         wanted = ", ".join("N" if length is None else str(length) for length in shape)
         raise ValueError(f"{name} must have shape [{wanted}], not {list(result.shape)}")
-    if not np.isfinite(result).all():
+    if result.dtype.kind == "f" and not every(np.isfinite(result)):
         raise ValueError(f"{name} must be finite")
-    result.flags.writeable = False
+    result.setflags(write=False)
     return result
+
+
+def every(flags: Array) -> bool:
+    """On a small array, `all` takes several times as long."""
+    return 0 not in flags.tobytes()
+
+
+def all_below(indices: Array, limit: int) -> bool:
+    """Whether they run from 0 up to, but without, the limit."""
+    return every(indices < limit) and (indices.dtype.kind == "u" or every(indices >= 0))
+
+
+def _or_found(wanted: int | None, found: int) -> int:
+    return found if wanted is None else wanted
 
 
 class Checked:
@@ -116,6 +133,5 @@ class Checked:
     def __setattr__(self, name: str, value: object) -> None:
         if name not in self.__dataclass_fields__:
             raise AttributeError(f"{type(self).__name__} has no field {name!r}")
-        check = self.checks.get(name)
-        self.__dict__[name] = check(value, name) if check else value
-        self.__dict__["revision"] = self.revision + 1
+        check, fields = self.checks.get(name), self.__dict__
+        fields[name], fields["revision"] = check(value, name) if check else value, self.revision + 1

@@ -1,4 +1,4 @@
-# Which triangles of many small things can show in a picture with one sample a pixel, found with a depth buffer of our own.
+# Which triangles of many small things can show in a picture with one sample a pixel, by a depth buffer of our own.
 # Every test errs towards showing, so leaving the others out does not change the picture.
 
 cdef double SUBPIXEL_MARGIN = 0.02  # pixels; rasterisers round vertices to a sixteenth or finer

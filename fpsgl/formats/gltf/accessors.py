@@ -23,9 +23,9 @@ class Accessors:
 
     def floats(self, index: int, role: str, *types: str) -> NDArray[np.float32]:
         """The numbers that the accessor stands for. Those who ask for the same one share its array."""
-        self._expect(index, role, *types)
+        accessor = self._expect(index, role, *types)
         if index not in self._floats:
-            self._floats[index] = dequantize(self._stored(index), self[index].normalized)
+            self._floats[index] = dequantize(self._stored(index, accessor), accessor.normalized)
         return self._floats[index]
 
     def finite(self, index: int, role: str, *types: str) -> NDArray[np.float32]:
@@ -34,18 +34,17 @@ class Accessors:
         return values
 
     def integers(self, index: int, role: str, *types: str) -> NDArray[Any]:
-        self._expect(index, role, *types)
-        values = self._stored(index)
+        values = self._stored(index, self._expect(index, role, *types))
         if values.dtype.kind == "f":
             raise self._source.error(f"{role} (accessor {index}) must be integers")
         return values
 
-    def _expect(self, index: int, role: str, *types: str) -> None:
-        if self[index].type not in types:
-            raise self._source.error(f"{role} (accessor {index}) must be {' or '.join(types)}, not {self[index].type}")
+    def _expect(self, index: int, role: str, *types: str) -> schema.Accessor:
+        if (accessor := self[index]).type not in types:
+            raise self._source.error(f"{role} (accessor {index}) must be {' or '.join(types)}, not {accessor.type}")
+        return accessor
 
-    def _stored(self, index: int) -> NDArray[Any]:
-        accessor = self[index]
+    def _stored(self, index: int, accessor: schema.Accessor) -> NDArray[Any]:
         shape, dtype = (accessor.count, WIDTHS[accessor.type]), np.dtype(COMPONENTS[accessor.component_type])
         self._source.spend(ARRAY_BYTES, 4 * shape[0] * shape[1])
         if accessor.buffer_view is None:

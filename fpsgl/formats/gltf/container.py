@@ -5,6 +5,7 @@ import json
 import re
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -107,7 +108,14 @@ class Container:
         return bytes(chunks[b"JSON"]).rstrip(b"\0")
 
     def _parse(self, data: bytes) -> schema.Document:
-        text = decode_text(data)
+        # A file that follows the specification is read in one step, several times sooner.
+        if b"null" not in data:
+            with suppress(ValueError, RecursionError, msgspec.DecodeError):
+                self._check_header(msgspec.json.decode(data, type=schema.Header))
+                return msgspec.json.decode(data, type=schema.Document)
+        return self._parse_leniently(decode_text(data))
+
+    def _parse_leniently(self, text: str) -> schema.Document:
         if not text.lstrip().startswith("{"):
             raise self.source.error("is not glTF, whatever its name says; export it as glTF")
         try:

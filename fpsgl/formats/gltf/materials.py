@@ -25,12 +25,14 @@ GLASS_CLARITY = 0.75  # there is no refraction, so full transmission is drawn as
 class Materials:
     def __init__(self, container: Container) -> None:
         self._container, self._document = container, container.document
-        self._materials: dict[int | None, tuple[Material, list[int]]] = {None: (Material(), [0, 1])}
+        self._materials: dict[int | None, tuple[Material, list[int]]] = {}
         self._images: dict[object, EncodedImage | None] = {}
 
     def __getitem__(self, index: int | None) -> tuple[Material, list[int]]:
         """A material, and the two TEXCOORD sets that its meshes should carry."""
-        if index is not None and index not in self._materials:
+        if index is None and index not in self._materials:
+            self._materials[index] = Material(), [0, 1]
+        elif index is not None and index not in self._materials:
             self._materials[index] = self._read(self._container.item(self._document.materials, index, "material"))
         return self._materials[index]
 
@@ -51,13 +53,15 @@ class Materials:
         lost = {name for name, texture in textures.items() if texture is None}
         glow = max(*given.emissive_factor, 1)
         extras = schema.table(given.extras)
+        glows = [0 if "emissive_map" in lost else part / glow for part in given.emissive_factor]
+        color, emissive = linear_to_srgb([pbr.base_color_factor[:3], glows]).tolist()
         material = Material(
-            linear_to_srgb(pbr.base_color_factor[:3]),
+            color,
             alpha=_fraction(pbr.base_color_factor[3]),
             # Factors that go with a map are mostly 1, and alone they would make all of it metal, or all of it glow.
             metallic=0 if "metallic_roughness_map" in lost else _fraction(pbr.metallic_factor),
             roughness=_fraction(pbr.roughness_factor),
-            emissive=linear_to_srgb([0 if "emissive_map" in lost else part / glow for part in given.emissive_factor]),
+            emissive=emissive,
             emissive_strength=min(max(given.extensions.emission.emissive_strength * glow, 0), 1e30),
             unlit=given.extensions.unlit is not None,
             alpha_mode="mask" if given.alpha_mode == "MASK" else "blend" if given.alpha_mode == "BLEND" else "opaque",

@@ -1,5 +1,7 @@
 """glTF's meshes, as parts that nodes can draw."""
 
+from functools import cached_property
+
 import msgspec
 import numpy as np
 
@@ -10,7 +12,7 @@ from fpsgl.formats.gltf.materials import Materials
 from fpsgl.formats.limits import ARRAY_BYTES
 from fpsgl.scene import Material, Mesh, Part
 from fpsgl.scene.color import linear_to_srgb
-from fpsgl.scene.values import Array
+from fpsgl.scene.values import Array, all_below, every
 
 POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = range(7)
 WIDTHS = {
@@ -22,15 +24,20 @@ WIDTHS = {
     "JOINTS": (4,),
     "WEIGHTS": (4,),
 }
+SKIN_ATTRIBUTES = "JOINTS_0", "WEIGHTS_0", "JOINTS_1", "WEIGHTS_1"
 
 
 class Meshes:
     def __init__(self, container: Container, accessors: Accessors) -> None:
         self._container, self._source, self._accessors = container, container.source, accessors
         self._materials = Materials(container)
-        self._white = Material((1, 1, 1))  # so that vertex colours alone show undimmed
         self._parts: dict[int, list[Part]] = {}
-        self._meshes: dict[str, Mesh] = {}
+        self._meshes: dict[bytes, Mesh] = {}
+
+    @cached_property
+    def _white(self) -> Material:
+        """So that vertex colours alone show undimmed."""
+        return Material((1, 1, 1))
 
     def size(self, index: int) -> tuple[int, int, int]:
         """The parts, triangles and vertices that a mesh declares, with nothing read."""
@@ -58,30 +65,19 @@ class Meshes:
 
     def _part(self, primitive: schema.Primitive, label: str) -> Part:
         material, uv_sets = self._materials[primitive.material]
-        key = repr((msgspec.structs.replace(primitive, material=None), uv_sets))
+        key = msgspec.msgpack.encode((msgspec.structs.replace(primitive, material=None), uv_sets))
         if key not in self._meshes:  # Blender repeats a mesh for each set of materials
             self._meshes[key] = self._mesh(primitive, uv_sets, label)
         mesh = self._meshes[key]
         return Part(mesh, self._white if primitive.material is None and mesh.colors is not None else material)
 
     def _mesh(self, primitive: schema.Primitive, uv_sets: list[int], label: str) -> Mesh:
-        uvs, uvs2 = (f"TEXCOORD_{number}" for number in uv_sets)
-        names = [
-            "POSITION",
-            "NORMAL",
-            "TANGENT",
-            uvs,
-            uvs2,
-            "COLOR_0",
-            "JOINTS_0",
-            "WEIGHTS_0",
-            "JOINTS_1",
-            "WEIGHTS_1",
-        ]
+        uvs, uvs2 = f"TEXCOORD_{uv_sets[0]}", f"TEXCOORD_{uv_sets[1]}"
+        names = ["POSITION", "NORMAL", "TANGENT", uvs, uvs2, "COLOR_0", *SKIN_ATTRIBUTES]
         attributes, indices = self._attributes(primitive, names, label)
         count = len(attributes["POSITION"])
         indices = np.arange(count, dtype=np.uint32) if indices is None else indices
-        if indices.size and not 0 <= indices.min() <= indices.max() < count:
+        if not all_below(indices, count):
             raise self._source.error(f"{label}: index {indices.max()} is out of range: it has {count} vertices")
         used: Array | slice = slice(None)
         if indices.size < count:  # primitives that share one long list of vertices keep only their own
@@ -170,7 +166,7 @@ class Meshes:
 def _without_nan(values: Array) -> Array:
     """Exporters write NaN for the normals and UVs of faces with no area."""
     finite = np.isfinite(values)
-    return values if finite.all() else np.where(finite, values, 0)
+    return values if every(finite) else np.where(finite, values, 0)
 
 
 def _assemble(indices: Array, mode: int) -> Array:

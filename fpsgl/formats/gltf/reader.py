@@ -19,8 +19,8 @@ IDENTITY = np.eye(4).ravel().tolist()
 INSTANCE_PARTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 
 
-def read_gltf(source: Source) -> Scene:
-    return _Reader(Container(source, source.read(source.path))).read()
+def read_gltf(source: Source, data: bytes) -> Scene:
+    return _Reader(Container(source, data)).read()
 
 
 class _Reader:
@@ -106,8 +106,11 @@ class _Reader:
             if given.matrix and given.matrix != IDENTITY:
                 node.matrix = _affine(np.reshape(given.matrix, (4, 4)))
             else:
-                node.position, node.scale = given.translation, given.scale
-                node.rotation = given.rotation if any(given.rotation) else (0, 0, 0, 1)
+                node.position = given.translation
+                if given.scale != (1, 1, 1):
+                    node.scale = given.scale
+                if any(given.rotation[:3]):
+                    node.rotation = given.rotation
         return self._nodes[index]
 
     def _furnish(self, node: Node, given: schema.Node) -> None:
