@@ -199,3 +199,17 @@ def test_every_setting_that_a_page_names_exists(page):
     named = re.findall(rf"`((?:{sections})\.[\w.]+)`", (ROOT / "docs" / page).read_text("utf-8"))
     assert named
     assert {key.replace(".standing.", ".walk.") for key in named} <= keys
+
+
+def test_a_list_left_open_at_the_end_is_quoted(tmp_path):
+    path = tmp_path / "open.toml"
+    path.write_text('[keys]\njump = ["space"\n\n')
+    with pytest.raises(LoadError, match=r'jump = \["space"'):
+        load_settings(path)
+
+
+def test_a_preset_named_under_a_table_is_sent_to_the_top(tmp_path):
+    path = tmp_path / "late.toml"
+    path.write_text('[gaits.walk]\nspeed = 4\npreset = "shooter"\n')
+    with pytest.raises(LoadError, match="preset goes at the top"):
+        load_settings(path)

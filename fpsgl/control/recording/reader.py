@@ -80,7 +80,7 @@ def read_header(path: str, line: str) -> Header:
     except (msgspec.DecodeError, RecursionError):
         claim = None
     if claim is None or claim.format != FORMAT:
-        raise LoadError(path, "not an fpsgl recording; make one with `fpsgl play --record FILE`")
+        raise LoadError(path, "not an fpsgl recording in UTF-8; make one with `fpsgl play --record FILE`")
     if claim.version != VERSION:
         raise LoadError(path, f"a version {claim.version} recording, and this fpsgl reads version {VERSION}")
     try:

@@ -70,7 +70,7 @@ def read_toml(path: Path) -> Table:
         raise LoadError(path, error.strerror or "cannot be read") from None
     if text is None:
         raise LoadError(path, "not a text file; save it as UTF-8")
-    lines = re.split(r"\r\n?|\n", str(text))
+    lines = re.split(r"\r\n?|\n", str(text).rstrip())
     try:
         return tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:

@@ -102,6 +102,8 @@ def suggestion(key: Key, name: str, siblings: dict[str, Entry], base: Table) -> 
     everywhere = {path[-1]: path for path, _, _ in reversed(list(walk(base))) if path[:2] != ("gaits", "idle")}
     candidates = everywhere | {sibling: (*key, sibling) for sibling in siblings}
     guess = name if name in candidates else nearest(name, siblings) or nearest(name, candidates)
+    if name == "preset":
+        return "preset goes at the top of the file, before any [table]"
     return f"did you mean {'.'.join(candidates[guess])}?" if guess else f"there are {', '.join(siblings)}"
 
 
