@@ -14,6 +14,7 @@ CONTACT_HEIGHT = 0.012  # a foot this near the floor may be bearing weight
 PACES = (0.4, 1.8)  # of its usual pace: a low foot that goes back slower or faster is still landing, or already leaving
 BEARING_DEPTH = 0.001  # a point this much above the lowest counts 1/e as much
 CLEARANCE, CLIMB = 0.008, 0.4  # a swinging foot rises at least this high, and this steeply for the ground that passes
+FLICK_CLIMB, FLICK_FRAMES = 0.7, 8  # the same for a toe as it leaves, and the frames over which that fades
 MIN_STRIDE = 0.05  # feet that cover less in a loop are not walking
 MAX_CYCLES = 12
 
@@ -57,7 +58,11 @@ def correction(sole: Array, step: Step, length: float) -> Array:
     frames = np.arange(count + 1)
     moves = np.column_stack([np.interp(frames, keys, axis, period=count) for axis in slips.T])
     from_step = np.abs((frames[:, None] - keys + count / 2) % count - count / 2).min(axis=1)
-    moves[:, 1] = np.maximum(moves[:, 1], np.minimum(CLIMB * length * from_step / count, CLEARANCE) - heights)
+    least = np.minimum(CLIMB * length * from_step / count, CLEARANCE)
+    # A toe that flicks back as it leaves must rise as steeply for its own travel, or it scrapes the floor.
+    flick = np.linalg.norm(_bearing(sole)[1][keys[-1]] - (0, 0, length)) / count
+    lift = np.interp((frames - keys[-1]) % count, (0, 1, FLICK_FRAMES), (0, FLICK_CLIMB * flick, 0))
+    moves[:, 1] = np.maximum(moves[:, 1], np.maximum(least, lift * (from_step > 0)) - heights)
     return moves
 
 

@@ -172,6 +172,5 @@ def test_public_characters_need_no_configuration(corpus, name, head):
     assert front.world_position[2] < front.parent.world_position[2]
     soles = walker.soles()
     assert walker.slide(FORWARD, soles) < 0.1
-    # The robot flicks its toe back along the floor as it leaves, faster than it runs, which swamps a mean.
-    assert walker.slide(RUN, soles, np.median if name == "robot" else np.mean) < 0.1
+    assert walker.slide(RUN, soles) < 0.1  # though the robot's clip flicks its toe back along the floor
     exercise(walker)

@@ -99,7 +99,7 @@ class Walker:
         """Which vertices are under the feet, for a character that is standing."""
         return np.flatnonzero(self.body()[:, 1] < 0.06)
 
-    def slide(self, input, soles, average=np.mean):
+    def slide(self, input, soles):
         """The speed of the lowest vertex while it touches the floor, over a cycle, as a share of the body's."""
         self.settle(input)
         frames, phases = [], []
@@ -117,4 +117,4 @@ class Walker:
         planted = heights.min(axis=1) < TOUCHING
         assert planted.mean() > 0.12, "the feet hardly touch the floor"
         assert heights.min() > -0.02, "a foot sinks into the floor"
-        return average(slides[planted])
+        return slides[planted].mean()
