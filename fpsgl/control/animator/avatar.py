@@ -3,6 +3,7 @@
 import math
 import warnings
 
+from fpsgl._core import SKIN_WIDTH
 from fpsgl.control.animator.animator import Animator
 from fpsgl.control.animator.poses import POSITION, ROTATION, SCALE
 from fpsgl.control.animator.repertoire import Repertoire
@@ -17,7 +18,6 @@ from fpsgl.scene.values import Array
 ROOT_MOTION_ROLES = {"walk": ("walk",), "run": ("run", "jog", "sprint"), "crouch": ("crouch_walk",)}
 LEAN_PER_ACCELERATION, MAX_LEAN = 1.2, 14.0  # degrees for each m/s² towards the centre of a turn, and at most
 TURN_DAMPING = 0.1  # seconds
-SKIN = 0.01  # metres that a resting capsule floats, which soles should not
 SLOWEST_STRAFE = 0.1  # m/s
 
 
@@ -79,7 +79,7 @@ class Avatar:
         sin_yaw, cos_yaw, sin_lean, cos_lean = math.sin(yaw), math.cos(yaw), math.sin(lean), math.cos(lean)
         self.node.rotation = sin_yaw * sin_lean, sin_yaw * cos_lean, cos_yaw * sin_lean, cos_yaw * cos_lean
         x, y, z = motion.position
-        self.node.position = x, y - SKIN, z
+        self.node.position = x, y - SKIN_WIDTH, z  # a resting capsule floats, which soles should not
         opacity = player.body_opacity(camera, alpha)
         self.node.opacity, self.node.shadow_only = opacity or 1, not opacity
 
