@@ -226,3 +226,34 @@ def test_switching_view_keeps_the_place_and_look():
     player.view = "third"
     assert player.facing == approx((0, 0, 1))
     assert player.camera(0).position[2] == approx(-3.5)
+
+
+@pytest.mark.parametrize("rate", [30, 60, 240])
+def test_orbit_runs_along_a_wall_as_fast_at_any_tick_rate(rate):
+    world = flat_world()
+    add_block(world, (-99, 0, -2), (99, 9, -1))
+    player = standing("orbit", world)
+    play(player, Input(move=(1, 1), run=True), 2, 1 / rate)
+    assert player.velocity == approx((5 / math.sqrt(2), 0, 0), abs=1e-3)
+
+
+def test_orbit_starts_from_rest_when_the_wall_that_stopped_it_goes():
+    world = flat_world()
+    wall = add_block(world, (-9, 0, -2), (9, 9, -1))
+    player = standing("orbit", world)
+    play(player, RUN, 1)
+    world.remove(wall)
+    tick(player, RUN)
+    assert ground_speed(player) == approx(5 * (1 - math.exp(-10 * DT)))
+
+
+def test_the_camera_meets_a_moving_wall_where_it_is_drawn():
+    world = flat_world()
+    wall = add_block(world, (-9, 0, 0), (9, 9, 1), kinematic=True)
+    wall.teleport((0, 0, 3))
+    player = standing("orbit", world)
+    for count in range(1, 20):
+        wall.move_to((0, 0, 3 - 0.1 * count))
+        tick(player)
+        for alpha in (0.1, 0.5, 1):
+            assert wall.pose(alpha)[0][2] - player.camera(alpha).position[2] == approx(0.1, abs=1e-3)

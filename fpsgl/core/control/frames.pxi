@@ -1,6 +1,7 @@
 # The camera and the body at any moment of the last tick. Nothing here writes to the simulation.
 
 cdef const double EYE_CLEARANCE = 0.1
+cdef const double PROP_TRAVEL = 1  # metres; a prop that went further in the tick may be missed
 cdef const double CAST_MARGIN = 1e-4  # keeps rounding from taking anything off the clearance
 
 ctypedef struct Sightline:
@@ -9,6 +10,7 @@ ctypedef struct Sightline:
     Vec3 carry_left  # how much further the ground has gone by the end of the tick
     Quat rotation
     double clearance
+    double alpha
 
 
 cdef inline Vec3 foot_at(const RigState* state, const Body* body, double alpha) noexcept nogil:
@@ -24,7 +26,7 @@ cdef Sightline sightline_at(const Rig* rig, const Body* body, double alpha) noex
     cdef double anchor_height = clamp(eye_height, body.radius, body.height - body.radius)
     line.rotation = view_rotation(&rig.state.look, &rig.tuning.look, alpha)
     line.anchor = raised(foot_at(&rig.state, body, alpha), anchor_height)
-    line.carry_left = scaled(rig.state.carry, 1 - alpha)
+    line.carry_left, line.alpha = scaled(rig.state.carry, 1 - alpha), alpha
     if rig.state.third_person:
         line.offset = boom_offset(&before.boom, &now.boom, &rig.tuning.boom, line.rotation, alpha)
         line.clearance = min(rig.tuning.boom.clearance, body.radius)
@@ -33,6 +35,32 @@ cdef Sightline sightline_at(const Rig* rig, const Body* body, double alpha) noex
         line.clearance = min(EYE_CLEARANCE, body.radius)
     line.offset.y += eye_height - anchor_height
     return line
+
+
+cdef double clear_of_drawn(const Scope* scope, Kind kind, const Sightline* line, Vec3 direction,
+                           double limit) noexcept nogil:
+    """Platforms and props are drawn part way through the tick, so the line is carried with each to the tick's end."""
+    cdef double radius = line.clearance + CAST_MARGIN
+    cdef const Shape* shape
+    cdef Vec3 start, way
+    cdef TreeWalk walk
+    cdef Contact hit
+    cdef Query query
+    cdef Pose drawn
+    start_walk(&walk, &scope.space.trees[<int>kind], box_swept(
+        box_of_capsule(line.anchor, 0, radius + (PROP_TRAVEL if kind == PROP else 0)), scaled(direction, limit)))
+    while (shape := <const Shape*>next_item(&walk)) != NULL:
+        if not is_in_scope(scope, shape):
+            continue
+        start, way = line.anchor, direction
+        if shape.moved:
+            drawn = pose_between(&shape.previous, &shape.pose, line.alpha)
+            start = carried(&drawn, &shape.pose, start)
+            way = rotated(turn_between(drawn.rotation, shape.pose.rotation), way)
+        query = new_query(SWEEP, start, 0, radius, way, limit, &hit)
+        test_shape(&query, shape)
+        limit = hit.distance
+    return limit
 
 
 cdef double clear_share(const RigState* state, Character character, const Sightline* line) except -1:
@@ -47,10 +75,11 @@ cdef double clear_share(const RigState* state, Character character, const Sightl
     start_mover(&mover, &character._world.space, &character.walker, NULL, NULL)
     mover.scope.kinds = STATICS
     cast_capsule(&mover.scope, line.anchor, 0, radius, direction, size, &hit)
-    # Moving things are where the tick left them. A rider meets them from its own place then, or it would judder.
-    mover.scope.kinds = SOLIDS - STATICS
+    # Characters are where the tick left them. A rider meets them from its own place then, or it would judder.
+    mover.scope.kinds = CHARACTERS
     cast_capsule(&mover.scope, add(line.anchor, line.carry_left), 0, radius, direction, hit.distance, &hit)
-    return hit.distance / size
+    hit.distance = clear_of_drawn(&mover.scope, PLATFORM, line, direction, hit.distance)
+    return clear_of_drawn(&mover.scope, PROP, line, direction, hit.distance) / size
 
 
 cdef tuple camera_at(const Rig* rig, Character character, double alpha):

@@ -44,6 +44,7 @@ ctypedef struct Locomotion:
     Vec3 kick  # added since the last tick
     Vec3 ground_velocity  # of the last ground
     Vec3 request  # what the last move was asked for
+    Vec3 blocked  # the way in which the last move lost speed to a wall, or zero
     double rise  # vertical velocity
     double altitude  # after the last move
     double slope_share  # of the speed along the ground that is horizontal
@@ -75,7 +76,9 @@ cdef int read_gait_tuning(object settings, str name, GaitTuning* gait) except -1
     return 0
 
 
-cdef inline Vec3 steered(Vec3 own, Vec3 target, const MoveTuning* tuning, double control, double dt) noexcept nogil:
+cdef inline Vec3 steered(const Locomotion* motion, Vec3 target, const MoveTuning* tuning, double control,
+                         double dt) noexcept nogil:
+    cdef Vec3 own = motion.own
     if control < 1:
         return vector_towards(own, target, tuning.acceleration * control * dt)
     if tuning.speed_change == INSTANT:
@@ -83,6 +86,9 @@ cdef inline Vec3 steered(Vec3 own, Vec3 target, const MoveTuning* tuning, double
     cdef double wanted = length(target)
     if tuning.speed_change == ACCELERATE:
         return vector_towards(own, target, (tuning.acceleration if wanted > 0 else tuning.deceleration) * dt)
+    if dot(target, motion.blocked) > 0:
+        # Turning to the wall anew each tick would lose the speed along it, and the more so the shorter the tick.
+        return along(own, sub(target, own), 1 - exponential(-dt / tuning.chase_time))
     # The other two take the new direction at once, and ease the speed alone.
     cdef double speed = length(own)
     cdef bint chases = tuning.speed_change == CHASE
@@ -133,7 +139,8 @@ cdef inline Vec3 begin_locomotion(Locomotion* motion, const MoveTuning* tuning, 
         motion.rise, motion.launched, motion.ground_velocity = 0, False, body.carried_velocity
     elif 0 < motion.rise < motion.ground_velocity.y and body.position.y > motion.altitude:
         motion.rise -= motion.ground_velocity.y  # the lift that it left has caught up and pushed it, so it lands
-    motion.own = steered(motion.own, scaled(wish, gait.speed), tuning, 1 if body.grounded else tuning.air_control, dt)
+    motion.own = steered(motion, scaled(wish, gait.speed), tuning, 1 if body.grounded else tuning.air_control, dt)
+    motion.blocked = vec3(0, 0, 0)
     take_kick(motion)
     if jump:
         press_jump(motion)
@@ -169,6 +176,7 @@ cdef inline void lose_blocked_speed(Locomotion* motion, const MoveTuning* tuning
     if (tuning.speed_change == ACCELERATE or tuning.speed_change == CHASE) and not motion.pushing and (
             body.grounded or tuning.air_control > 0):
         motion.own = along(motion.own, blocked, -clamp(dot(motion.own, blocked), 0, lost - from_drift))
+        motion.blocked = blocked
 
 
 cdef inline void touch_ground(Locomotion* motion, const MoveTuning* tuning, const Body* body, double dt) noexcept nogil:

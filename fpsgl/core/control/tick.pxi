@@ -62,10 +62,7 @@ cdef int find_footing(Rig* rig, Character character, const Orders* orders) excep
     mover.body.squeezed = is_roofed(&mover)
     take_gait(rig, character, orders, True)
     settle(&mover)
-    rig.state.foot = mover.body.position
-    descend(&mover, BAND)
-    if not mover.body.grounded:
-        mover.body.position = rig.state.foot
+    touch_down(&mover)
     rig.state.foot = mover.body.position
     return 0
 
