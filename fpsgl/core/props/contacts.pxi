@@ -176,6 +176,15 @@ cdef void meet_prop(Island* island, const Rigid* prop, const Rigid* other) noexc
     hold_spots(island, prop, meeting.graze)
 
 
+cdef bint can_give_way(const Space* space, const Walker* walker, Vec3 direction) noexcept nogil:
+    """Whether a nudge would move it, if only along a wall."""
+    cdef Walker trial = walker[0]
+    cdef Mover mover
+    start_mover(&mover, space, &trial, NULL, NULL)
+    shift_body(&mover, scaled(direction, NUDGE), MESHES)
+    return dot(sub(trial.body.position, walker.body.position), direction) > NUDGE / (SQUIRT_RATIO * SQUIRT_RATIO)
+
+
 cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker) noexcept nogil:
     """A slippery capsule with its skin. Riders are carried after props, so it is taken to be where it will be."""
     cdef const Body* body = &walker.body
@@ -185,7 +194,7 @@ cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker
     cdef Spot* spot
     cdef int32_t i
     if is_on_prop:  # which may tip into it, or carry it into others
-        append_shape(island, &island.pinned, <Shape*>walker)
+        append_shape(island, &island.pinned.yielding, <Shape*>walker)
     if ground == &prop.shape or not prop.shape.layer & body.mask:
         return
     if is_on_prop:
@@ -201,9 +210,11 @@ cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker
             island.spots.count = 0
             return
         if dot(island.drive, spot.normal) < 0 and body.placement != PLACED:
-            append_shape(island, &island.pinned, <Shape*>walker)
-            island.spots.count = 0
-            return
+            append_shape(island, &island.pinned.yielding, <Shape*>walker)
+            if can_give_way(island.space, walker, negated(spot.normal)):
+                island.spots.count = 0
+                return
+            append_shape(island, &island.pinned.cornered, <Shape*>walker)
         if spot.gap < 0:  # a walker may come into the band, and one that was just placed gets out by itself
             spot.gap = 0 if body.placement == PLACED else min(spot.gap + BAND, 0.0)
     island.solids[meeting.slot].slippery = True

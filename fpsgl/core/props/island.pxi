@@ -5,7 +5,7 @@ ctypedef struct Island:
     Space* space
     ShapeList props
     ShapeList nearby
-    ShapeList pinned  # characters who must give way to props
+    Pinned pinned
     Spots spots
     Solid* solids  # those of the props, then the level's, then one for each meeting with a moving thing
     int32_t solid_count
@@ -24,7 +24,8 @@ ctypedef struct Island:
 cdef void free_island(Island* island) noexcept nogil:
     free(island.props.items)
     free(island.nearby.items)
-    free(island.pinned.items)
+    free(island.pinned.yielding.items)
+    free(island.pinned.cornered.items)
     free(island.spots.items)
     free(island.solids)
     free(island.constraints)

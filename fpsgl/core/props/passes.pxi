@@ -4,6 +4,7 @@ cdef const double SAME_LOAD_COSINE = 0.9
 cdef const double REUSE_LEEWAY = 0.25  # of the graze
 cdef const double LARGEST_LOAD = 1e18  # newtons
 cdef const double CORE = 0.25  # of a prop's inner radius: the sphere that nothing can force through the level
+cdef const double JAM_ACCELERATION = 20  # m/s^2 that a platform may give props that have cornered a character
 cdef const double REST_SPEED = 0.1  # m/s, of any part of a prop
 cdef const double ROCKING_DAMPING = 4  # a second, below that speed; a box on two close points would rock for minutes
 
@@ -110,6 +111,20 @@ cdef Vec3 platforms_drive(const Island* island) noexcept nogil:
     return drive
 
 
+cdef void weaken_platforms(Island* island, double h) noexcept nogil:
+    """Something must give when props have cornered a character, so the platform passes into them."""
+    cdef double limit = INFINITY
+    cdef Constraint* c
+    cdef int32_t i
+    for i in range(island.props.count):
+        limit = min(limit, JAM_ACCELERATION * (<Rigid*>island.props.items[i]).mass)
+    for i in range(island.constraint_count):
+        c = &island.constraints[i]
+        if c.b.slot > island.props.count and not island.solids[c.b.slot].slippery and c.normal.y < CEILING_COSINE:
+            c.force_limit, c.friction, c.grip = min(c.force_limit, limit), 0, vec3(0, 0, 0)
+            c.impulse = min(c.impulse, limit * h)
+
+
 cdef void stop_core(const Space* space, const Rigid* prop, Solid* solid) noexcept nogil:
     """Contacts are soft and can be overpowered. This cannot."""
     cdef Scope scope = Scope(space, prop.condition.mask, STATICS, NULL, 0, NULL, NULL, NULL)
@@ -159,7 +174,7 @@ cdef void move_prop(Island* island, Rigid* prop, Solid* solid) noexcept nogil:
 
 
 cdef void run_pass(Island* island) noexcept nogil:
-    cdef int32_t i, count = island.props.count
+    cdef int32_t i, count = island.props.count, cornered = island.pinned.cornered.count
     cdef double h = island.dt / SUBSTEPS
     cdef Vec3 zero = vec3(0, 0, 0)
     cdef Rigid* prop
@@ -176,6 +191,8 @@ cdef void run_pass(Island* island) noexcept nogil:
     add_immovable(island, <Rigid*>island.props.items[0], LEVEL_SOURCE, zero, zero)
     for i in range(count):
         list_contacts(island, <Rigid*>island.props.items[i], h)
+    if island.pinned.cornered.count > cornered:
+        weaken_platforms(island, h)
     island.out_of_memory |= island.spots.out_of_memory
     if island.out_of_memory:
         return

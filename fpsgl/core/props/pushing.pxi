@@ -7,6 +7,10 @@ cdef const double SHOVE_MEMORY = 0.1  # seconds of pushing that may wait for a s
 cdef const double SIDE_ON = 0.3  # with a more level normal, the capsule's side lies along the box
 cdef const double HAND_HEIGHT = 0.75  # of the character's
 
+ctypedef struct Pinned:  # characters that props bear on
+    ShapeList yielding
+    ShapeList cornered  # with nowhere to go
+
 
 cdef Vec3 shove_arm(const Rigid* prop, const Body* body, const Touch* touch, Vec3 direction) noexcept nogil:
     """Along a face any height would do. A squat box is pushed level with its centre, so that it slides, and a box
@@ -56,18 +60,20 @@ cdef void spend_shoves(Condition* condition, double dt) noexcept nogil:
             condition.shove_count += 1
 
 
-cdef void give_way_to_props(Space* space, ShapeList* pinned) noexcept nogil:
-    """A prop cannot move a character, unless a platform drives it or the character rides one. Empties the list."""
+cdef void give_way_to_props(Space* space, Pinned* pinned) noexcept nogil:
+    """A prop cannot move a character, unless a platform drives it or the character rides one. Empties the lists."""
     cdef Walker* walker
     cdef Mover mover
     cdef Vec3 start
     cdef int32_t i
-    for i in range(pinned.count):
-        walker = <Walker*>pinned.items[i]
+    for i in range(pinned.cornered.count):
+        (<Walker*>pinned.cornered.items[i]).body.cornered = True
+    for i in range(pinned.yielding.count):
+        walker = <Walker*>pinned.yielding.items[i]
         start = walker.body.position
         start_mover(&mover, space, walker, NULL, NULL)
-        separate(&mover, PROPS, MESHES, CONTACT_DISTANCE, walker.body.height)
+        separate(&mover, PROPS, MESHES, CONTACT_DISTANCE, NUDGE if walker.body.cornered else walker.body.height)
         walker.body.support.point = add(walker.body.support.point, sub(walker.body.position, start))
         walker.body.placement = max(walker.body.placement, <int32_t>JOSTLED)
         publish(space, walker)
-    pinned.count = 0
+    pinned.yielding.count = pinned.cornered.count = 0

@@ -46,7 +46,7 @@ ctypedef struct Constraint:  # pushes a along the normal, and b against it
     double gap
     double mass
     double impulse  # in one substep
-    double force_limit  # finite for a shove, which has no gap to keep
+    double force_limit  # finite for a shove or a jammed platform, which have no gap to keep
     Vec3 grip  # the impulse of friction
     double grip_mass
     double friction

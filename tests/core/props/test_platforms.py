@@ -81,3 +81,25 @@ def test_a_rider_knocks_a_sleeping_ball_off_a_post():
         cart.move_to((time, 0, 0))
         assert math.dist(ball.position[::2], body.position[::2]) > 0.69
     assert ball.position[1] < 0.5
+
+
+@pytest.mark.parametrize("rate", [30, 60, 240])
+@pytest.mark.parametrize("kind", ["crate", "ball", "two crates"])
+def test_a_prop_that_a_wall_drives_at_a_cornered_character_stops_and_crushes_it(kind, rate):
+    world = flat_world()
+    world.add_mesh(*block((1, 4, 9), (1.5, 2, 0)))
+    wall = world.add_mesh(*block((1, 4, 9), (-3 if kind == "two crates" else -2, 2, 0)), kinematic=True)
+    prop = world.add_sphere(0.5, (-0.9, 0.5, 0)) if kind == "ball" else world.add_box((1, 1, 1), (-0.9, 0.5, 0))
+    if kind == "two crates":
+        world.add_box((1, 1, 1), (-1.95, 0.5, 0), mass=500)
+    body = fpsgl.Character(world, (0, 0.01, 0))
+    for time in ticks(world, 1.2, 1 / rate):
+        body.move((0, -1, 0), 1 / rate)
+        wall.move_to((time, 0, 0))
+        assert body.position[0] - prop.position[0] > 0.8 - 2 / rate
+        assert not body.crushed or body.position[0] > 0.68
+    assert body.crushed
+    assert body.position == pytest.approx((0.69, 0.01, 0), abs=0.005)
+    wall.teleport((-5, 0, 0))
+    run(world, 0.1, 1 / rate)
+    assert not body.crushed
