@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 MAX_CASCADES = 4
 MAX_LAMPS = 64  # as in shaders/lib/frame.glsl
-PIXELS_A_CORE = 130_000  # about what llvmpipe shades in a fiftieth of a second
+PIXELS_A_CORE = 115_000  # about what llvmpipe shades in a sixtieth of a second
 
 
 @dataclass(frozen=True, kw_only=True)
