@@ -89,7 +89,9 @@ class Batcher:
     def _catch_up(self, scene: Scene, regrouped: list[int]) -> None:
         table, old = scene._table, self._parts
         changed = table.changed_at > self._layout
-        changed[old["row"][np.isin(old["material"], regrouped)]] = True
+        is_regrouped = np.zeros(len(self._palette.colors), bool)
+        is_regrouped[regrouped] = True
+        changed[old["row"][is_regrouped[old["material"]]]] = True
         ids = table.ids[changed].tolist()
         self.lamp_ids = [node.id for node in _nodes(scene, self.lamp_ids + ids) if node.light]
         skinned = [node for node in _nodes(scene, self._skinned_ids + ids) if node.skin]

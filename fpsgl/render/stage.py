@@ -134,7 +134,7 @@ class Stage:
 
     def _change_still(self, names: Array) -> None:
         boxes = np.stack([self.centres, self.halves], axis=1).compress(self.still_casters, axis=0)
-        gone, new = ~np.isin(self._still_names, names), ~np.isin(names, self._still_names)
+        gone, new = _missing(self._still_names, names), _missing(names, self._still_names)
         self.still_change = self.still_revision, np.concatenate([self._still_boxes[gone], boxes[new]])
         self._still_names, self._still_boxes, self.still_revision = names, boxes, object()
 
@@ -144,6 +144,12 @@ class Stage:
 
     def release(self) -> None:
         self._batcher.release()
+
+
+def _missing(names: Array, known: Array) -> Array:
+    """As `~np.isin`, whose first call spends 6 ms on an import."""
+    known = np.sort(known)
+    return np.asarray(known.searchsorted(names, "left") == known.searchsorted(names, "right"))
 
 
 def _node(scene: Scene, node_id: int) -> Node:
