@@ -12,13 +12,14 @@ import moderngl
 import numpy as np
 
 from fpsgl.render.batch import Pass
+from fpsgl.render.context import is_software
 from fpsgl.render.device import GL_DEPTH_CLAMP, Device, VertexArrays, refill
 from fpsgl.render.painter import Painter
 from fpsgl.render.programs import Recipe
 from fpsgl.render.quality import MAX_CASCADES, Quality
 from fpsgl.render.resources import Owner
 from fpsgl.render.stage import Stage
-from fpsgl.render.visibility import inside
+from fpsgl.render.visibility import inside, unoccluded
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
@@ -98,7 +99,7 @@ class Shadows(Owner):
                 else:
                     framebuffer.clear(viewport=ctx.viewport)
                 cascade.overdrawn = self._footprints(stage.centres[chosen], stage.reaches[chosen], to_clip)
-                self._cast(stage, chosen)
+                self._cast(stage, chosen, to_clip)
             block[4, index], block[5 + index] = reach, (*(cascade.centre - focus @ axes), 1 / width)
         ctx.disable_direct(GL_DEPTH_CLAMP)
         shadow_map = self._maps["all" if has_moving else "still"][0]
@@ -127,11 +128,16 @@ class Shadows(Owner):
         framebuffer.scissor = index * self.size + left, bottom, width, height
         framebuffer.clear(viewport=framebuffer.scissor)
         margin = np.array([-2, -2, 2, 2]) / self.size  # the scissor is rounded to texels
-        self._cast(stage, stage.still_casters & inside(stage, _planes(rectangle + margin, to_clip)))
+        self._cast(stage, stage.still_casters & inside(stage, _planes(rectangle + margin, to_clip)), to_clip)
 
-    def _cast(self, stage: Stage, chosen: Array) -> None:
+    def _cast(self, stage: Stage, chosen: Array, to_clip: Array) -> None:
+        items, ranges = np.flatnonzero(chosen), None
+        if is_software(self._device.ctx):
+            depths = np.einsum("ni,i->n", stage.centres.take(items, axis=0), to_clip[:3, 2])
+            items = items[np.lexsort((depths, stage.mirrored[items], stage.items.batch_of[items]))]
+            items, ranges = unoccluded(stage, items, to_clip, (self.size, self.size), casting=True)
         self._device.ctx.polygon_offset = POLYGON_OFFSET
-        self._painter.draw(stage, np.flatnonzero(chosen), SHADOW_PASS, casting=True)
+        self._painter.draw(stage, items, SHADOW_PASS, ranges, casting=True)
         self._device.ctx.polygon_offset = 0.0, 0.0
 
     def _restore(self, rectangles: Array) -> None:

@@ -73,13 +73,17 @@ class Stage:
         ]
 
     def _list_triangles(self) -> None:
-        """Those of simple meshes with many copies, as `_core.unoccluded` takes them, with a row of `faces` a batch."""
+        """Those of simple meshes with many copies, for `_core.unoccluded`.
+
+        A batch's row of `faces` is its first triangle, their count, and whether only their fronts show, and cast.
+        """
         batches = self.items.batches
-        self.triangles, self.faces = np.zeros((0, 3, 3), "f4"), np.zeros((len(batches), 3), np.int64)
+        self.triangles, self.faces = np.zeros((0, 3, 3), "f4"), np.zeros((len(batches), 4), np.int64)
         for number in np.flatnonzero(np.bincount(self.items.batch_of) >= MANY_COPIES):
             if (batch := batches[number]).is_plain:
-                self.faces[number] = len(self.triangles), len(batch.mesh.simple_triangles), not batch.style.double_sided
-                self.triangles = np.concatenate([self.triangles, batch.mesh.simple_triangles])
+                triangles, one_sided = batch.mesh.simple_triangles, not batch.style.double_sided
+                self.faces[number] = len(self.triangles), len(triangles), one_sided, batch.mesh.is_convex
+                self.triangles = np.concatenate([self.triangles, triangles])
 
     def _repaint(self, materials: list[Material]) -> None:
         self.records[:, COLOR] = self._palette.colors.take(self.items.materials, axis=0)

@@ -23,7 +23,9 @@ def inside(stage: Stage, planes: Array) -> Array:
     return np.asarray((normals @ stage.centres.T + np.abs(normals) @ stage.reaches.T >= -planes[:, 3:]).all(axis=0))
 
 
-def unoccluded(stage: Stage, items: Array, to_clip: Array, size: tuple[int, int]) -> tuple[Array, Array]:
+def unoccluded(
+    stage: Stage, items: Array, to_clip: Array, size: tuple[int, int], casting: bool = False
+) -> tuple[Array, Array]:
     """Items and ranges of their indices, less what falls between the pixels' centres or behind opaque items before it.
 
     Without MSAA that draws nothing. Copies of a simple mesh come back triangle by triangle, so may be listed again.
@@ -33,7 +35,7 @@ def unoccluded(stage: Stage, items: Array, to_clip: Array, size: tuple[int, int]
         return items, ranges.take(items, axis=0)
     to_pixels = to_clip.copy()
     to_pixels[:, :2] = (to_clip[:, :2] + to_clip[:, 3:]) * size / 2 - to_clip[:, 3:] / 2
-    faces = stage.faces.take(stage.items.batch_of[items], axis=0)
+    faces = stage.faces[:, [0, 1, 3 if casting else 2]].take(stage.items.batch_of[items], axis=0)
     faces[:, 2] *= np.where(stage.mirrored[items], -1, 1)
     placements, bounds = stage.records[items, MATRIX], stage.items.bounds.take(items, axis=0)
     bits = _core.unoccluded(placements, bounds, faces, stage.triangles, to_pixels, *size)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fpsgl import Camera, Light, Material, Mesh, Shader, _core
-from fpsgl.render import meshes, visibility
+from fpsgl.render import batch, meshes, visibility
 from tests.render.studio import ABOVE, SIZE, card, colors, floored, void
 
 
@@ -117,3 +117,13 @@ def test_a_shader_sees_a_box_at_its_own_size(renderer):
     lift = Shader(source="void vertex(inout Vertex v) { v.position.y += 1.0; }")
     scene.add(Mesh.box((2, 0.2, 2)), Material(shader=lift))
     assert renderer.capture(scene, ABOVE, SIZE).depth[32, 32] == pytest.approx(2.9, abs=1e-3)
+
+
+def test_leaving_out_shaded_casters_and_their_backs_changes_no_shadow(renderer, monkeypatch):
+    camera, pictures = Camera.look_at((20, 25, 20), (0, 0, 0)), []
+    monkeypatch.setattr(visibility, "PIXELS_AN_ITEM", 1 << 30)
+    for many in 256, 1 << 30:
+        monkeypatch.setattr(visibility, "MANY_ITEMS", many)
+        monkeypatch.setattr(batch, "MANY_COPIES", many)
+        pictures.append(colors(renderer, clutter(np.random.default_rng(3), 2400), camera))
+    assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 2).mean() < 0.002
