@@ -3,7 +3,6 @@
 
 from libc.math cimport fmod, ldexp
 
-cdef const double PI = 3.141592653589793
 cdef const double RADIANS_PER_DEGREE = 3.141592653589793 / 180
 cdef const double LN2_HIGH = 0.6931471803691238  # few enough bits that a multiple of it is exact
 cdef const double LN2_LOW = 1.9082149292705877e-10

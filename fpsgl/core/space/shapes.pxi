@@ -65,10 +65,6 @@ cdef inline Box shape_bounds(const Shape* shape) noexcept nogil:
     return box_placed(shape.mesh.bounds, &shape.basis, shape.pose.position)
 
 
-cdef inline Vec3 velocity_at(const Shape* shape, Vec3 point) noexcept nogil:
-    return add(shape.velocity, cross(shape.spin, sub(point, shape.pose.position)))
-
-
 cdef inline Vec3 mesh_point(const Shape* shape, Vec3 point) noexcept nogil:
     return point if shape.kind == STATIC else into(&shape.basis, sub(point, shape.pose.position))
 
