@@ -32,6 +32,7 @@ CASES = {
         for view, (title, _, _) in VIEWS.items()
         for motion in ("", "-moving")
     },
+    "boxes-far-spawning": "The field from afar, with one box removed and one added each frame",
     "level-start": "Process start to the level's first frame",
     "box-start": "Process start to one box's first frame",
 }
@@ -90,6 +91,9 @@ def with_fpsgl(case: str, level: str, start: Vector, shadows: bool) -> Draw:
     def draw_boxes(frame: int) -> object:
         for node, (x, y, z) in zip(nodes, places[frame % 2], strict=True) if case.endswith("moving") else ():
             node.position = x, y, z
+        if case.endswith("spawning"):
+            scene.remove(nodes[frame])
+            scene.add(fpsgl.Mesh.box(), fpsgl.Material(color=(0.2, 0.4, 0.8)), position=places[1][frame])
         return renderer.capture(scene, fpsgl.Camera.look_at(*boxes_view(case), FOV), size)
 
     return draw_boxes
@@ -128,6 +132,9 @@ def with_panda(case: str, level: str, start: Vector, shadows: bool) -> Draw:
     def draw(frame: int) -> object:
         for node, (x, y, z) in zip(nodes, places[frame % 2], strict=True) if "moving" in case or not frame else ():
             node.set_pos(x, -z, y)
+        if case.endswith("spawning"):
+            nodes[frame].remove_node()
+            box.copy_to(base.render).set_pos(*z_up(places[1][frame]))
         eye, target = stroll(start, frame) if is_level else boxes_view(case)
         base.camera.set_pos(*z_up(eye))
         base.camera.look_at(*z_up(target))
