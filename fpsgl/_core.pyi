@@ -334,7 +334,7 @@ class Controller:
     @property
     def time(self) -> float: ...
 
-def unoccluded(
+def visible_triangles(
     placements: NDArray[np.float32],
     bounds: NDArray[np.float64],
     faces: NDArray[np.int64],

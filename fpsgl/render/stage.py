@@ -73,7 +73,7 @@ class Stage:
         ]
 
     def _list_triangles(self) -> None:
-        """Those of simple meshes with many copies, for `_core.unoccluded`.
+        """Those of simple meshes with many copies, for `_core.visible_triangles`.
 
         A batch's row of `faces` is its first triangle, their count, and whether only their fronts show, and cast.
         """

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fpsgl import _core
+from fpsgl._core import visible_triangles
 from fpsgl.render.stage import MATRIX, Stage
 from fpsgl.scene.values import Array
 
@@ -38,7 +38,7 @@ def unoccluded(
     faces = stage.faces[:, [0, 1, 3 if casting else 2]].take(stage.items.batch_of[items], axis=0)
     faces[:, 2] *= np.where(stage.mirrored[items], -1, 1)
     placements, bounds = stage.records[items, MATRIX], stage.items.bounds.take(items, axis=0)
-    bits = _core.unoccluded(placements, bounds, faces, stage.triangles, to_pixels, *size)
+    bits = visible_triangles(placements, bounds, faces, stage.triangles, to_pixels, *size)
     is_whole = (bits == WHOLE) | ~stage.has_faces[items] | stage.custom[items]
     whole, split = items[is_whole], np.flatnonzero(~is_whole & (bits != 0))
     triangles, places = np.nonzero(bits[split] >> np.arange(faces[:, 1].max(), dtype=np.uint64)[:, None] & 1)

@@ -42,9 +42,9 @@ def test_culling_hidden_triangles_changes_no_pixel(renderer, monkeypatch):
 def test_the_core_refuses_triangles_out_of_range():
     item = np.zeros((1, 12), "f4"), np.zeros((1, 2, 3))
     with pytest.raises(ValueError, match="out of range"):
-        _core.unoccluded(*item, np.array([[1, 2, 0]]), np.zeros((2, 3, 3), "f4"), np.eye(4), 8, 8)
+        _core.visible_triangles(*item, np.array([[1, 2, 0]]), np.zeros((2, 3, 3), "f4"), np.eye(4), 8, 8)
     with pytest.raises(ValueError, match="shapes"):
-        _core.unoccluded(*item, np.zeros((2, 3), np.int64), np.zeros((2, 3, 3), "f4"), np.eye(4), 8, 8)
+        _core.visible_triangles(*item, np.zeros((2, 3), np.int64), np.zeros((2, 3, 3), "f4"), np.eye(4), 8, 8)
 
 
 def test_open_and_inside_out_meshes_cast_shadows_with_both_sides(renderer):

@@ -112,7 +112,7 @@ cdef uint64_t paint_item(
     return shows
 
 
-def unoccluded(
+def visible_triangles(
     const float[:, ::1] placements, const double[:, :, ::1] bounds, const int64_t[:, ::1] faces,
     const float[:, :, ::1] triangles, const double[:, ::1] to_pixels, int width, int height
 ):
