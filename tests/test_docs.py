@@ -18,7 +18,7 @@ def python_blocks(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(python_blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if python_blocks(page)], ids=lambda page: page.name)
 def test_the_code_on_a_page_runs_from_top_to_bottom(page, tmp_path, request):
     shutil.copy(str(files("fpsgl.assets") / "playground.glb"), tmp_path / "castle.glb")
     script = tmp_path / "page.py"
