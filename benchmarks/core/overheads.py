@@ -16,8 +16,7 @@ UNCOUNTED = Path(__file__).parents[2] / "build" / "uncounted" / "fpsgl"
 
 
 def steps_over_moves(level: Level, preset: str) -> float:
-    """The bare character is given the velocities that the player achieved. That spares it the slides along walls,
-    so the ratio errs against the player."""
+    """The bare character is asked for the player's heading at its gait's speed, and rises and falls as it did."""
     player = fpsgl.Player(level.world(), level.spawn, fpsgl.load_settings(preset), layer=0)
     body, start = player.character, player.snapshot()
     inputs = [
@@ -29,8 +28,8 @@ def steps_over_moves(level: Level, preset: str) -> float:
         if restart:
             player.teleport(restart)
         player.step(input, DT)
-        x, y, z = player.velocity
-        velocities.append((restart, (x, min(y, 0.0) if player.grounded else y, z)))
+        (right, forward), speed = input.move, player.settings.gaits[player.gait].speed
+        velocities.append((restart, (right * speed, 0.0 if player.grounded else player.velocity[1], -forward * speed)))
 
     def follow(mover, call, arguments) -> None:
         player.restore(start)
