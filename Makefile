@@ -1,4 +1,4 @@
-# `make run` and `make test` need only Python 3.11 or newer and a C compiler. CONTRIBUTING.md lists the rest.
+# `make run` and `make test` need only Python 3.11 or newer and a compiler. CONTRIBUTING.md lists the rest.
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -30,7 +30,7 @@ lint: .venv/extra-lint .venv/core
 	$(BIN)/lint-imports
 
 # The core's tests on another build of it. Their pinned hashes show that it gives the same bits.
-TEST_VARIANT = $(BIN)/pytest -q -o pythonpath="$< ." tests/core tests/soak tests/control
+TEST_VARIANT = $(BIN)/pytest -q -o pythonpath="$< ." tests/core tests/soak tests/control tests/render/test_shortcuts.py
 
 test-plain: build/plain
 	$(TEST_VARIANT)
@@ -64,6 +64,7 @@ bench: .venv/extra-peers .venv/core build/uncounted
 	@touch $@
 
 build/plain build/sanitize build/uncounted: build/%: .venv/extra-test .venv/core FORCE
+	@tools/system_packages.sh $(GL_PACKAGES)
 	FPSGL_BUILD=$* $(BIN)/python setup.py -q build --build-lib $@ --build-temp build/objects-$*
 
 FORCE:

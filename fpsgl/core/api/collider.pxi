@@ -120,12 +120,10 @@ cdef class Collider:
         raise NotImplementedError
 
     def __reduce__(self):
-        return copyreg.__newobj__, (type(self),), (self._world, self.name, self.data, getattr(self, "__dict__", {}))
+        return copyreg.__newobj__, (type(self),), (self._world, self.name, self.data)
 
     def __setstate__(self, state):
-        _, self.name, self.data, attributes = state  # its world, unpickled with it, fills in the rest
-        for key, value in attributes.items():
-            setattr(self, key, value)
+        _, self.name, self.data = state  # its world, unpickled with it, fills in the rest
 
 
 cdef inline Pose origin_pose() noexcept nogil:
