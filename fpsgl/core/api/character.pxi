@@ -45,7 +45,7 @@ cdef class Character(Collider):
     cdef inline int _move(self, Vec3 velocity, double dt) except -1:
         cdef Space* space = self.writable_space()
         if not self.walker.shape.enabled:
-            self.journal.touch_count = self.journal.probe_count = self.journal.crossing_count = 0
+            clear_journal(&self.journal)
             return 0
         move_walker(space, &self.walker, velocity, dt, &self.journal, NULL)
         finish_move(space, &self.walker, velocity, dt)
@@ -64,11 +64,6 @@ cdef class Character(Collider):
         publish(space, &self.walker)
         return fitted
 
-    cdef double _headroom(self, double limit) except -1:
-        cdef Mover mover
-        start_mover(&mover, self.writable_space(), &self.walker, NULL, NULL)
-        return headroom(&mover, limit)
-
     def teleport(self, foot):
         """Be there at once, at rest and in the air. If that is inside something, the next move gets out."""
         cdef Vec3 target
@@ -83,7 +78,7 @@ cdef class Character(Collider):
         return 0
 
     cdef void appear_or_vanish(self) noexcept:
-        self.body.placement = max(self.body.placement, <int32_t>DISTURBED)
+        unsettle(self.body, DISTURBED)
 
     @property
     def position(self):
@@ -209,7 +204,7 @@ cdef class Character(Collider):
 
     cdef int set_state(self, bytes state) except -1:
         load_walkers(self.writable_space(), &self.walker, 1, state)
-        self.journal.touch_count = self.journal.probe_count = self.journal.crossing_count = 0
+        clear_journal(&self.journal)
         return 0
 
     cdef bytes _save(self):

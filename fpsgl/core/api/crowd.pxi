@@ -49,7 +49,7 @@ cdef class Crowd(Collider):
     cdef void appear_or_vanish(self) noexcept:
         cdef int32_t i
         for i in range(self.shape_count):
-            self.walkers[i].body.placement = max(self.walkers[i].body.placement, <int32_t>DISTURBED)
+            unsettle(&self.walkers[i].body, DISTURBED)
 
     @property
     def threads(self):

@@ -56,9 +56,7 @@ cdef class CrowdStep(CrowdMove):
         cdef Vec3 wish
         cdef const Body* body
         for i in range(start, stop):
-            wish, body = vec3(self.moves[i, 0], 0, self.moves[i, 1]), &self.walkers[i].body
-            if dot(wish, wish) > 1:
-                wish = unit_or(wish, wish)
+            wish, body = capped(vec3(self.moves[i, 0], 0, self.moves[i, 1]), 1), &self.walkers[i].body
             self.velocity(i)[0] = begin_locomotion(&self.motions[i], &self.tuning, &self.gaits[self.run_held[i]], body,
                                                    wish, self.jump_pressed[i], self.dt)
             self.move_member(i)

@@ -61,6 +61,10 @@ cdef inline Vec3 unit_or(Vec3 v, Vec3 fallback) noexcept nogil:
     return scaled(v, 1 / size) if size > 0 else fallback
 
 
+cdef inline Vec3 capped(Vec3 v, double limit) noexcept nogil:
+    return v if dot(v, v) <= limit * limit else scaled(v, limit / length(v))
+
+
 cdef inline double component(Vec3 v, int axis) noexcept nogil:
     return v.x if axis == 0 else v.y if axis == 1 else v.z
 

@@ -147,6 +147,11 @@ cdef inline void leave_ground(Body* body) noexcept nogil:
     body.support = Support(body.position, vec3(0, 1, 0), ON_FACE, NO_SHAPE, NO_TRIANGLE, -1)
 
 
+cdef inline void unsettle(Body* body, Placement placement) noexcept nogil:
+    """Only settling lowers a placement, so a lesser cause never hides a greater one."""
+    body.placement = max(body.placement, <int32_t>placement)
+
+
 cdef void place(Walker* walker, Vec3 foot) noexcept nogil:
     cdef Body* body = &walker.body
     body.position = body.trigger_position = foot
@@ -167,6 +172,10 @@ cdef inline void publish(Space* space, Walker* walker) noexcept nogil:
     match_shape(walker)
     if walker.shape.layer:
         cover(space, &walker.shape, shape_bounds(&walker.shape))
+
+
+cdef inline void clear_journal(Journal* journal) noexcept nogil:
+    journal.touch_count = journal.probe_count = journal.crossing_count = 0
 
 
 cdef inline Touch touch_of(const Contact* contact) noexcept nogil:

@@ -17,7 +17,7 @@ cdef void move_walker(const Space* space, Walker* walker, Vec3 velocity, double 
     body.flags = walker.push_count = 0
     body.stepped = 0
     if journal:
-        journal.touch_count = journal.probe_count = journal.crossing_count = 0
+        clear_journal(journal)
     if body.carry_is_spent:
         body.carried_yaw = 0
     body.carry_is_spent = True
@@ -48,7 +48,8 @@ cdef void move_walker(const Space* space, Walker* walker, Vec3 velocity, double 
 
 cdef inline void catch_up_with_edits(const Space* space, Walker* walker) noexcept nogil:
     if walker.mesh_edits != space.mesh_edits:
-        walker.mesh_edits, walker.body.placement = space.mesh_edits, max(walker.body.placement, <int32_t>DISTURBED)
+        walker.mesh_edits = space.mesh_edits
+        unsettle(&walker.body, DISTURBED)
 
 
 cdef inline void keep_in_bounds(Body* body) noexcept nogil:

@@ -134,7 +134,7 @@ cdef void carry_and_push(Space* space, Walker* walker, double dt) noexcept nogil
     keep_in_bounds(body)
     publish(space, walker)
     if space.touchable & CHARACTERS and dot(sub(body.position, start), sub(body.position, start)) > 0:
-        body.placement = max(body.placement, <int32_t>JOSTLED)
+        unsettle(body, JOSTLED)
 
 
 cdef void carry_characters(Space* space, double dt) noexcept nogil:

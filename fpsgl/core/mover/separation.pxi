@@ -160,7 +160,7 @@ cdef void make_way(Space* space, Walker* walker) noexcept nogil:
     if walker.body.placement == JOSTLED and walker.shape.layer:
         start_mover(&mover, space, walker, NULL, NULL)
         if overlaps(&mover, CHARACTERS, CONTACT_DISTANCE, &hit):
-            (<Walker*>hit.shape).body.placement = max((<Walker*>hit.shape).body.placement, <int32_t>JOSTLED)
+            unsettle(&(<Walker*>hit.shape).body, JOSTLED)
 
 
 cdef void settle(Mover* mover) noexcept nogil:

@@ -74,6 +74,6 @@ cdef void give_way_to_props(Space* space, Pinned* pinned) noexcept nogil:
         start_mover(&mover, space, walker, NULL, NULL)
         separate(&mover, PROPS, MESHES, CONTACT_DISTANCE, NUDGE if walker.body.cornered else walker.body.height)
         walker.body.support.point = add(walker.body.support.point, sub(walker.body.position, start))
-        walker.body.placement = max(walker.body.placement, <int32_t>JOSTLED)
+        unsettle(&walker.body, JOSTLED)
         publish(space, walker)
     pinned.yielding.count = pinned.cornered.count = 0

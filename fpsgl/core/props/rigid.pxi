@@ -66,10 +66,6 @@ cdef inline bint is_ball(const Rigid* prop) noexcept nogil:
     return prop.shape.radius > 0
 
 
-cdef inline Vec3 capped(Vec3 v, double limit) noexcept nogil:
-    return v if dot(v, v) <= limit * limit else scaled(v, limit / length(v))
-
-
 cdef inline double box_extent(Vec3 half, Vec3 direction) noexcept nogil:
     return dot(half, absolute(direction))
 
