@@ -16,6 +16,7 @@ def watch(playback: Playback, size: tuple[int, int], quality: str | None, charac
     """Returns at the recording's end, or when the window closes."""
     simulation, recording = playback.simulation, playback.recording
     settings, title = recording.settings, f"fpsgl - replay of {playback.level_file.name}"
+    duration = recording.duration  # a sum over every action
     avatar = stage.load_avatar(character, settings)
     avatar.move_to(simulation.level.scene)
     with (
@@ -40,7 +41,7 @@ def watch(playback: Playback, size: tuple[int, int], quality: str | None, charac
                     sounds.sound(audio, simulation, event)
                 screen.workings.sample(simulation.player)
             alpha = (now - last_tick) / (simulation.time - last_tick)
-            screen.hud.text = f"Replay  {simulation.time:.0f} / {recording.duration:.0f} s"
+            screen.hud.text = f"Replay  {simulation.time:.0f} / {duration:.0f} s"
             camera = stage.pose(simulation, avatar, alpha, seconds)
             draw_scene = partial(screen.renderer.draw, simulation.level.scene, camera)
             problems = () if playback.faithful else (playback.verdict.capitalize(),)

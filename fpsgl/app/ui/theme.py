@@ -36,10 +36,9 @@ def text_size(text: str, size: float, wrap: float = -1) -> Point:
     return extent
 
 
-def write(canvas: imgui.DrawList, at: Point, text: str, size: float, color: Color = PAPER, wrap: float = 0) -> float:
-    """Draws text by its top left corner, and returns where it ends."""
+def write(canvas: imgui.DrawList, at: Point, text: str, size: float, color: Color = PAPER, wrap: float = 0) -> None:
+    """Draws text by its top left corner."""
     canvas.add_text(imgui.get_font(), size, (round(at[0]), round(at[1])), packed(color), text, wrap)
-    return at[0] + text_size(text, size)[0]
 
 
 def apply() -> None:
