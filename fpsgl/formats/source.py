@@ -17,7 +17,6 @@ from fpsgl.scene.values import every
 Progress: TypeAlias = Callable[[str, float], None]
 
 LFS_POINTER = b"version https://git-lfs"
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 REMOTE = re.compile(r"[a-z][a-z0-9+.-]+://|//|/\?", re.IGNORECASE)  # a URL, a Windows share or a Windows device
 
 
@@ -103,10 +102,3 @@ class Source:
 def fold(name: str) -> str:
     """Names that a person would call the same come out equal."""
     return unicodedata.normalize("NFC", name).casefold()
-
-
-def decode_text(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    # With one code page to choose, an OBJ and its MTL agree on names. Rows of numbers must not count as garbled.
-    return str(from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False).best())

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import moderngl
 
 from fpsgl.scene import Shader
+from fpsgl.text import decode_text
 
 SHADERS = Path(str(import_module("fpsgl.shaders").__file__)).parent
 BLOCK_BINDINGS = {"View": 0, "Frame": 1}
@@ -186,11 +187,7 @@ def _origin(chunks: list[Chunk], line: int) -> str:
 
 def _read(path: Path) -> str:
     try:
-        if path.is_relative_to(SHADERS):
-            return path.read_text("utf-8")
-        from charset_normalizer import from_path  # here, because most programs have no shaders of their own
-
-        return str(from_path(path).best())
+        return path.read_text("utf-8") if path.is_relative_to(SHADERS) else decode_text(path.read_bytes())
     except OSError as error:
         raise ShaderError(f"{path}: {error.strerror}") from None
 

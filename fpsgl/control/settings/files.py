@@ -18,6 +18,7 @@ from fpsgl.control.settings.model import SOUNDS, Settings, as_table, overlaid, s
 from fpsgl.control.settings.schema import BUILT_IN
 from fpsgl.control.settings.tree import Table
 from fpsgl.errors import LoadError
+from fpsgl.text import decode_text
 
 VERSION = 1
 MAX_FILE_BYTES = 1 << 20
@@ -54,8 +55,6 @@ def preset_table(name: str) -> Table:
 
 
 def read_toml(path: Path) -> Table:
-    import charset_normalizer  # slow to import, and presets do without it
-
     try:
         if not path.exists():
             guess = names.nearest(str(path), names.PRESETS)
@@ -63,14 +62,10 @@ def read_toml(path: Path) -> Table:
             raise LoadError(path, f"no such file or preset; {hint}")
         if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
             raise LoadError(path, "settings must be a TOML file of at most 1 MiB")
-        text = charset_normalizer.from_bytes(
-            path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-        ).best()
+        text = decode_text(path.read_bytes())
     except OSError as error:
         raise LoadError(path, error.strerror or "cannot be read") from None
-    if text is None:
-        raise LoadError(path, "not a text file; save it as UTF-8")
-    lines = re.split(r"\r\n?|\n", str(text).rstrip())
+    lines = re.split(r"\r\n?|\n", text.rstrip())
     try:
         return tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:

@@ -12,7 +12,8 @@ from urllib.parse import unquote, unquote_to_bytes
 import msgspec
 
 from fpsgl.formats.gltf import meshopt, schema
-from fpsgl.formats.source import Source, UnreadableError, decode_text
+from fpsgl.formats.source import Source, UnreadableError
+from fpsgl.text import decode_text
 
 T = TypeVar("T")
 

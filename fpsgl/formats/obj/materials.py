@@ -13,9 +13,10 @@ from PIL import Image
 
 from fpsgl.formats.images import EncodedImage, read_image
 from fpsgl.formats.limits import MAGNITUDE
-from fpsgl.formats.source import Source, UnreadableError, decode_text, fold
+from fpsgl.formats.source import Source, UnreadableError, fold
 from fpsgl.scene import Material, Texture, transforms
 from fpsgl.scene.values import Array
+from fpsgl.text import decode_text
 
 MAP_OPTION = re.compile(
     r"-(?:(o|s|t|mm)((?:\s+[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s)){1,3})"

@@ -9,9 +9,10 @@ from fpsgl.formats.limits import NODES, PARTS
 from fpsgl.formats.obj.materials import Materials
 from fpsgl.formats.obj.polygons import triangulate
 from fpsgl.formats.obj.statements import Statements, read_statements
-from fpsgl.formats.source import Source, decode_text
+from fpsgl.formats.source import Source
 from fpsgl.scene import Mesh, Node, Part, Scene, transforms
 from fpsgl.scene.values import Array
+from fpsgl.text import decode_text
 
 FAR = 8192  # metres from the origin at which float32 is coarser than half a millimetre
 

@@ -1,0 +1,8 @@
+"""Users' files as text."""
+
+
+def decode_text(data: bytes) -> str:
+    """UTF-8, UTF-16 with a byte order mark, or else Windows-1252."""
+    from bs4 import UnicodeDammit  # slow to import, and presets, GLB files and our own shaders do without it
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
