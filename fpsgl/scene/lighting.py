@@ -48,6 +48,7 @@ class Environment(Checked):
     fog_distance: float = 600.0  # metres at which fog hides half of a surface; inf for none
     exposure: float = 1.0
     background: Numbers | None = None  # a plain colour to show in place of the sky
+    grid: bool | None = None  # the metre grid; None puts it on grey-box levels only
 
     checks: ClassVar[dict[str, Check]] = {
         "sun_direction": values.direction,
@@ -56,4 +57,5 @@ class Environment(Checked):
         "clouds": values.fraction,
         "fog_distance": values.between(1e-6, math.inf),
         "background": values.optional(values.color),
+        "grid": values.one_of(False, True, None),
     }
