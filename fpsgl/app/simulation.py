@@ -26,6 +26,8 @@ class LevelFile:
     path: Path | None = None
     scale: float = 1.0
     up: Literal["y", "z"] = "y"
+    root: Path | None = None  # a further folder that it may read from
+    grid: bool | None = None  # None leaves it to the level
 
     @property
     def name(self) -> str:

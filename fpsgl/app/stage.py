@@ -9,7 +9,7 @@ from fpsgl.formats import load_scene
 from fpsgl.scene import Camera, Scene
 
 
-def load_avatar(path: Path | None, settings: Settings) -> Avatar:
+def load_avatar(path: Path | None, settings: Settings, root: Path | None = None) -> Avatar:
     """It waits in a scene of its own, until `move_to` puts it in a level."""
     path = path or ASSETS / "character.glb"
     return Avatar(load_scene(path), Scene(), settings, name=path.name)
