@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fpsgl.errors import LoadWarning
+from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats.source import Progress, Source, UnreadableError
 from fpsgl.scene import NodeGroup, Scene, values
 
@@ -17,22 +17,36 @@ SCALES = values.between(1e-9, 1e9)
 
 
 def load_scene(
-    path: str | os.PathLike[str], scale: float = 1.0, *, up: str = "y", progress: Progress | None = None
+    path: str | os.PathLike[str],
+    scale: float = 1.0,
+    *,
+    up: str = "y",
+    progress: Progress | None = None,
+    root: str | os.PathLike[str] | None = None,
 ) -> Scene:
     """Reads a .gltf, .glb or .obj file.
 
     `up` is the file's up axis, "y" or "z". `progress(stage, fraction)` is called as the work goes on.
+    It may read the files under its own folder, and images, .mtl and .bin files under that folder's parent.
+    `root` is a further folder that it may read anything under.
     A file that cannot be used raises `LoadError`. A texture or MTL that is left out gives a `LoadWarning`.
     """
-    return load_scene_and_files(path, scale, up, progress)[0]
+    return load_scene_and_files(path, scale, up, progress, root)[0]
 
 
 def load_scene_and_files(
-    path: str | os.PathLike[str], scale: float, up: str, progress: Progress | None
+    path: str | os.PathLike[str],
+    scale: float,
+    up: str,
+    progress: Progress | None,
+    root: str | os.PathLike[str] | None = None,
 ) -> tuple[Scene, tuple[Path, ...]]:
+    """With the files that were read, the level first, and those that were looked for in vain."""
     scale = SCALES(scale, "scale")
     z_up = values.one_of("y", "z")(str(up).lower(), "up") == "z"
-    source = Source(path, progress)
+    if root is not None and not Path(root).is_dir():
+        raise LoadError(root, "is not a folder, so it cannot be the root")
+    source = Source(path, progress, None if root is None else Path(root))
     source.progress("Reading", 0)
     try:
         with np.errstate(all="ignore"):  # the readers look for NaN themselves

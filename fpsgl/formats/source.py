@@ -1,23 +1,25 @@
 """One load's access to the disk, with its limits, warnings and progress."""
 
 import os
-import re
 import stat
-import unicodedata
-from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
 from fpsgl.errors import LoadError
 from fpsgl.formats.limits import FILE_BYTES, MAGNITUDE, Limit
+from fpsgl.formats.paths import Folders, Reach, guesses, is_remote
 from fpsgl.scene.values import every
 
 Progress: TypeAlias = Callable[[str, float], None]
 
 LFS_POINTER = b"version https://git-lfs"
-REMOTE = re.compile(r"[a-z][a-z0-9+.-]+://|//|/\?", re.IGNORECASE)  # a URL, a Windows share or a Windows device
+NOT_TEXT = "is not text, or is UTF-16 with no byte order mark; save it as UTF-8"
+OUT_OF_REACH = "is outside the files that this level may read (to allow it, give its folder as root= or --root)"
 
 
 class UnreadableError(Exception):
@@ -25,13 +27,19 @@ class UnreadableError(Exception):
 
 
 class Source:
-    def __init__(self, path: str | os.PathLike[str], progress: Progress | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], progress: Progress | None = None, root: Path | None = None
+    ) -> None:
         self.path = Path(path)
         self.progress: Progress = progress or (lambda stage, fraction: None)
         self.files: dict[Path, None] = {}  # both are ordered sets
         self.warnings: dict[str, None] = {}
         self._spent: dict[Limit, int] = {}
-        self._listings: dict[Path, dict[str, str]] = {}
+        self._root, self._folders = root, Folders()
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self.path, self._root)
 
     def error(self, cause: str) -> LoadError:
         return LoadError(self.path, cause)
@@ -53,6 +61,7 @@ class Source:
             raise self.error(f"{what} has a number that is NaN, infinite or beyond {MAGNITUDE:g}")
 
     def read(self, path: Path, most: int | None = None) -> bytes:
+        self.files[path] = None
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
@@ -66,39 +75,23 @@ class Source:
             raise UnreadableError(f"cannot be read ({getattr(error, 'strerror', error)})") from None
         if data.startswith(LFS_POINTER):
             raise UnreadableError("is a Git LFS pointer, not the file itself; run `git lfs pull`")
-        self.files[path] = None
         return data
 
-    def find(self, reference: str, folder: Path) -> Path:
-        """The file that another in `folder` names, though the name was written on someone else's machine."""
-        name = reference.replace("\\", "/")
-        parts = PurePosixPath(name).parts
-        remote = REMOTE.match(name)
-        guesses = [] if remote else [parts]
-        tail = [part for part in parts[-3:] if not part.endswith(("/", ":"))]
-        guesses += [(*tail[start:],) for start in range(len(tail))]
-        guesses += [("textures", *tail[-1:])] if tail else []
-        for guess in guesses:
-            if found := self._walk(folder, guess):
-                return found
-        raise UnreadableError("is on a network, and only local files are read" if remote else "does not exist")
+    def find(self, spellings: Sequence[str], *folders: Path) -> Path:
+        """The file that a name means, in any of its spellings, from the first of the folders that has it."""
+        places = dict.fromkeys((folder, parts) for folder in folders for name in spellings for parts in guesses(name))
+        cause = "is on a network, and only local files are read" if is_remote(spellings[0]) else "does not exist"
+        for folder, parts in places:
+            if found := self._folders.follow(folder, parts):
+                if found in self._reach:
+                    return found
+                cause = OUT_OF_REACH
+        for folder, parts in places:
+            self._expect(folder.joinpath(*parts))
+        raise UnreadableError(cause)
 
-    def _walk(self, folder: Path, parts: tuple[str, ...]) -> Path | None:
-        """Follows a path as Windows and macOS do, whatever its letter case."""
-        try:
-            if (exact := folder.joinpath(*parts)).exists():
-                return exact
-            for part in parts:
-                if not (folder / part).exists():
-                    if folder not in self._listings:
-                        self._listings[folder] = {fold(path.name): path.name for path in sorted(folder.iterdir())}
-                    part = self._listings[folder][fold(part)]
-                folder /= part
-        except (OSError, ValueError, KeyError):
-            return None
-        return folder
-
-
-def fold(name: str) -> str:
-    """Names that a person would call the same come out equal."""
-    return unicodedata.normalize("NFC", name).casefold()
+    def _expect(self, path: Path) -> None:
+        """Lists a missing file, if to supply it would change the next load."""
+        with suppress(OSError, ValueError):
+            if not path.exists() and "\0" not in str(path) and path in self._reach:
+                self.files[path] = None

@@ -35,11 +35,18 @@ def test_every_way_of_writing_a_vertex_gives_the_same_point(tmp_path, vertex):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_any_encoding_and_line_ending_keeps_names_and_materials(tmp_path, encoding, newline):
     text, mtl = "o Tür\n" + PAINTED.replace("paint", "Dæk #2"), "newmtl Dæk #2\nKd 1 0 0\n"
     scene = load_obj(tmp_path, text.replace("\n", newline), mtl.replace("\n", newline), encoding)
     assert (scene.find("Tür").material.name, scene.find("Tür").material.color) == ("Dæk #2", (1, 0, 0))
+
+
+def test_big_endian_utf_16_is_read_with_its_mark_and_refused_without(tmp_path):
+    text = "o Tür\n" + PAINTED
+    assert load_obj(tmp_path, "\N{BYTE ORDER MARK}" + text, encoding="utf-16-be").find("Tür")
+    with pytest.raises(fpsgl.LoadError, match="UTF-16 with no byte order mark"):
+        load_obj(tmp_path, text, encoding="utf-16-be")
 
 
 @pytest.mark.parametrize("seed", range(30))

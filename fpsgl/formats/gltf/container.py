@@ -62,11 +62,7 @@ class Container:
                 return binascii.a2b_base64(data + b"==") if header.lower().endswith(";base64") else data
             except ValueError:
                 raise UnreadableError("is damaged") from None
-        folder = self.source.path.parent
-        try:
-            path = self.source.find(unquote(re.sub("^file://(/(?=.:)|(?=/))", "", uri)), folder)
-        except UnreadableError:
-            path = self.source.find(uri, folder)  # not every exporter escapes a "%" in a name
+        path = self.source.find([unquote(uri), uri], self.source.path.parent)  # not every exporter escapes a "%"
         return self.source.read(path, most)
 
     def _buffer(self, index: int) -> memoryview:

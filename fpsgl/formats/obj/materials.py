@@ -7,13 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 from PIL import Image
 
 from fpsgl.formats.images import EncodedImage, read_image
 from fpsgl.formats.limits import MAGNITUDE
-from fpsgl.formats.source import Source, UnreadableError, fold
+from fpsgl.formats.paths import fold
+from fpsgl.formats.source import NOT_TEXT, Source, UnreadableError
 from fpsgl.scene import Material, Texture, transforms
 from fpsgl.scene.values import Array
 from fpsgl.text import decode_text
@@ -47,6 +49,7 @@ class Materials:
         self._definitions: dict[str, _Definition] = {}
         self._materials: dict[tuple[str, bool], Material] = {}
         self._images: dict[Path | str, EncodedImage | None] = {}
+        self._libraries = {source.path}  # those already read
         self._complete = bool(libraries)
         for line in dict.fromkeys(libraries):
             self._read_libraries(line)
@@ -81,12 +84,13 @@ class Materials:
                     self._complete = False
 
     def _read_library(self, name: str) -> None:
-        path = self._source.find(name, self._source.path.parent)
-        if path in self._source.files:
+        path = self._source.find([name, unquote(name)], self._source.path.parent)
+        if path in self._libraries:
             return
         text = decode_text(self._source.read(path))
         if "\0" in text.rstrip("\0"):
-            raise UnreadableError("is not text")
+            raise UnreadableError(NOT_TEXT)
+        self._libraries.add(path)
         definition = _Definition(path.parent)
         for line in re.split("[\r\n]+", text.rstrip("\0")):
             keyword, value = [*line.split(None, 1), "", ""][:2]
@@ -135,13 +139,13 @@ class Materials:
         if not name:
             return None, options
         source = self._source
+        find = partial(source.find, [name, unquote(name)], definition.folder, source.path.parent)
         key: Path | str = name
-        for folder in source.path.parent, definition.folder:
-            with suppress(UnreadableError):
-                key = source.find(name, folder)
+        with suppress(UnreadableError):
+            key = find()
 
         def fetch() -> bytes:
-            return source.read(key if isinstance(key, Path) else source.find(name, definition.folder))
+            return source.read(key if isinstance(key, Path) else find())
 
         if key not in self._images:
             self._images[key] = read_image(source, f"texture {name[:200]!r}", fetch, "norm" in keywords)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fpsgl.formats.limits import MAGNITUDE, POLYGON_CORNERS, TRIANGLES, VERTICES
-from fpsgl.formats.source import Source
+from fpsgl.formats.source import NOT_TEXT, Source
 
 BLOCK_BYTES = 1 << 20
 SPACE, NEWLINE, SLASH = b" \n/"
@@ -42,7 +42,7 @@ class Statements:
 def read_statements(source: Source, text: str) -> Statements:
     data = text.encode(errors="replace")
     if b"\0" in data.rstrip(b"\0"):
-        raise source.error("is damaged, or is not Wavefront OBJ text; save it as UTF-8, or export it as glTF")
+        raise source.error(f"{NOT_TEXT}, or export it as glTF")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     for stray in ("\N{NO-BREAK SPACE}", "\N{BYTE ORDER MARK}"):
