@@ -33,13 +33,14 @@ def load_level(
     *,
     up: str = "y",
     progress: Progress | None = None,
+    root: str | os.PathLike[str] | None = None,
     radius: float = 0.3,
     height: float = 1.8,
     slope_limit: float = 45,
 ) -> "Level":
     """Reads a file as `load_scene` does, and makes it ready to walk for a player of that size."""
     capsule = Capsule.checked(radius, height, slope_limit)
-    scene, files = load_scene_and_files(path, scale, up, progress)
+    scene, files = load_scene_and_files(path, scale, up, progress, root)
     level = Level.__new__(Level)
     try:
         solids = level._build(scene, capsule, files, scale, progress)
