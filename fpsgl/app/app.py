@@ -44,6 +44,8 @@ class App:
         settings: Settings | FilePath = "default",
         scale: float = 1.0,
         up: Literal["y", "z"] = "y",
+        root: FilePath | None = None,
+        grid: bool | None = None,
         spawn: Sequence[float] | None = None,
         character: FilePath | None = None,
         size: tuple[int, int] = (1280, 720),
@@ -53,20 +55,20 @@ class App:
         record: FilePath | None = None,
         trace: FilePath | None = None,
     ) -> None:
-        level, character, record, trace = (
-            None if path is None else Path(path) for path in (level, character, record, trace)
+        level, root, character, record, trace = (
+            None if path is None else Path(path) for path in (level, root, character, record, trace)
         )
         from_file = not (isinstance(settings, Settings) or (isinstance(settings, str) and settings.lower() in PRESETS))
         self._settings_files = [Path(str(settings))] if from_file else []
         self._settings_watch = Watch(self._settings_files)
         settings = settings if isinstance(settings, Settings) else load_settings(settings)
-        self._level_file = LevelFile(level, scale, up)
+        self._level_file = LevelFile(level, scale, up, root, grid)
         check_run_outputs(trace, record, [*self._settings_files, *filter(None, (level, character))])
         loaded = self._level_file.load(settings)
         if spawn is not None and vector(spawn, "spawn")[1] < loaded.floor_limit:
             raise UsageError("the spawn is below the level; its own is at {:.2f} {:.2f} {:.2f}".format(*loaded.spawn))
         self._level_watch = Watch(loaded.files)
-        self._avatar = stage.load_avatar(character, settings)
+        self._avatar = stage.load_avatar(character, settings, root=root)
         settings = self._avatar.adapt(settings)
         self.audio = Audio(settings.audio.volume, muted=mute)
         sounds.set_clips(self.audio, settings)

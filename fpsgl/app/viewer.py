@@ -17,7 +17,7 @@ def watch(playback: Playback, size: tuple[int, int], quality: str | None, charac
     simulation, recording = playback.simulation, playback.recording
     settings, title = recording.settings, f"fpsgl - replay of {playback.level_file.name}"
     duration = recording.duration  # a sum over every action
-    avatar = stage.load_avatar(character, settings)
+    avatar = stage.load_avatar(character, settings, root=playback.level_file.root)
     avatar.move_to(simulation.level.scene)
     with (
         closing(Screen(title, size, quality, settings, live=False)) as screen,
