@@ -349,3 +349,6 @@ def visible_triangles(
     faces: its first and its count, under 64, of the [T, 3, 3] opaque triangles, then 1, -1 or 0 where their
     anticlockwise side, their other side or both are drawn. With no triangles it hides nothing.
     """
+
+def decode_meshopt(data: bytes | memoryview, count: int, stride: int, mode: str, filter: str) -> NDArray[np.uint8]:
+    """For the glTF reader: the bytes of a packed buffer view. Raises ValueError if it is damaged."""

@@ -1,7 +1,7 @@
 """The compiled core. It is one extension so that everything inlines; each file of core/ has one job."""
 
 cimport cython
-from libc.math cimport INFINITY, copysign, fabs, floor, sqrt
+from libc.math cimport INFINITY, copysign, fabs, floor, ldexpf, sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcmp, memcpy, memset
@@ -83,3 +83,9 @@ include "core/api/crowd_batches.pxi"
 include "core/api/profiling.pxi"
 
 include "core/drawing/occlusion.pxi"
+
+include "core/codecs/stream.pxi"
+include "core/codecs/meshopt_attributes.pxi"
+include "core/codecs/meshopt_indices.pxi"
+include "core/codecs/meshopt_filters.pxi"
+include "core/codecs/meshopt.pxi"
