@@ -42,6 +42,7 @@ class Platform(Collider):
         """The pose to reach in the next `World.step`: v' = R v + position."""
     def teleport(self, position: _Numbers, rotation: _Numbers = (0, 0, 0, 1)) -> None:
         """Be there at once, carrying and pushing nothing."""
+    def _reshape(self, vertices: ArrayLike, triangles: ArrayLike) -> None: ...
     @property
     def position(self) -> _Vector: ...
     @property
@@ -69,6 +70,7 @@ class Prop(Collider):
 class Trigger(Collider):
     position: _Vector
     rotation: _Quaternion
+    def _resize(self, size: _Numbers) -> None: ...
     @property
     def size(self) -> _Vector: ...
     @property

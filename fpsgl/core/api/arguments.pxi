@@ -11,6 +11,7 @@ ALL_LAYERS = 0xFFFFFFFF
 cdef const double MAX_SPEED = 1e12
 cdef const Py_ssize_t MAX_ROWS = 300_000_000
 cdef const double MAX_DT = 1e6
+cdef const double FAR_FROM_ORIGIN = 8192  # metres, beyond which float32 is coarser than half a millimetre
 cdef const double SMALLEST_SIZE = 1e-6
 cdef const double MAX_CAPSULE_SIZE = 1e4
 
@@ -129,11 +130,18 @@ cdef object read_rows(object value, str name, double limit, int width=3, Py_ssiz
     return rows
 
 
-cdef int read_mesh(object vertices, object triangles, Mesh* mesh) except -1:
+cdef int read_mesh(object vertices, object triangles, Mesh* mesh, Vec3* origin=NULL) except -1:
+    """With an `origin`, a mesh in survey coordinates is stored relative to its own middle, which is put there."""
     triangles = as_rows(triangles, "triangles", 3, "iu")
     if len(triangles) > MAX_TRIANGLES:
         raise ValueError(f"a mesh can have {MAX_TRIANGLES:,} triangles, not {len(triangles):,}")
-    vertices, triangles = read_rows(vertices, "vertices", MAX_COORDINATE).astype(np.float32), triangles.copy()
+    vertices, triangles = read_rows(vertices, "vertices", MAX_COORDINATE), triangles.copy()
+    if origin != NULL and np.abs(vertices).max(initial=0) > FAR_FROM_ORIGIN:
+        middle = np.median(vertices[::len(vertices) // 1000 + 1], axis=0).round()
+        middle[np.abs(middle) <= FAR_FROM_ORIGIN] = 0
+        origin[0] = vec3(middle[0], middle[1], middle[2])
+        vertices -= middle
+    vertices = vertices.astype(np.float32)
     if len(triangles) and not 0 <= triangles.min() <= triangles.max() < len(vertices):
         wrong = triangles.min() if triangles.min() < 0 else triangles.max()
         raise ValueError(f"triangles has the index {wrong}, but there are {len(vertices)} vertices")

@@ -67,6 +67,20 @@ cdef class Collider:
         self.appear_or_vanish()
         return 0
 
+    cdef int take_mesh(self, Mesh* mesh) except -1:
+        """Swaps it for its own, and frees whichever is left over. To snapshots it stays the same thing."""
+        cdef Space* space
+        try:
+            self.fingerprint()
+            space = self.writable_space()
+            wake_around(space, self.shape)
+            self.mesh, mesh[0] = mesh[0], self.mesh
+            relist(space, self.shape)
+            wake_around(space, self.shape)
+        finally:
+            free_mesh(mesh)
+        return 0
+
     cdef void appear_or_vanish(self) noexcept:
         """Its layer or `enabled` has changed."""
 
@@ -144,10 +158,13 @@ cdef class StaticMesh(Collider):
     """Triangles that never move, solid from both sides."""
     cdef Shape fixed
 
-    cdef int enter(self, World world, uint32_t layer) except -1:
-        set_pose(&self.fixed, origin_pose())
+    cdef int enter(self, World world, Vec3 origin, uint32_t layer) except -1:
+        set_pose(&self.fixed, Pose(origin, quat(0, 0, 0, 1)))
         return self.join(world, &self.fixed, STATIC, layer)
 
+    cdef object definition(self):
+        return pack_mesh(&self.mesh), self.fixed.pose.position
+
     cdef int define(self, World world, object definition) except -1:
-        unpack_mesh(definition, &self.mesh)
-        return self.enter(world, 0)
+        unpack_mesh(definition[0], &self.mesh)
+        return self.enter(world, definition[1], 0)

@@ -34,6 +34,13 @@ cdef class Platform(Collider):
         self.put(PlatformState(pose, pose, pose, vec3(0, 0, 0), vec3(0, 0, 0)))
         wake_around(space, self.shape)
 
+    def _reshape(self, vertices, triangles):
+        """For `Level`, whose snapshots hold the shape. Characters that the new one overlaps step out of it."""
+        cdef Mesh mesh
+        memset(&mesh, 0, sizeof(Mesh))
+        read_mesh(vertices, triangles, &mesh)
+        self.take_mesh(&mesh)
+
     cdef int put(self, PlatformState state) except -1:
         cdef Space* space = self.writable_space()
         cdef Shape* shape = self.shape

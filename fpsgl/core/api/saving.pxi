@@ -127,7 +127,7 @@ cdef tuple pack_world(World world):
     cdef Collider collider
     cdef list definitions = []
     for collider in world.members.values():
-        definitions.append((collider, collider.shape.id, collider.definition()))
+        definitions.append((collider, collider.shape.id, collider.fingerprint(), collider.definition()))
     return definitions, world.space.next_id, save_world(world)
 
 
@@ -135,10 +135,11 @@ cdef int unpack_world(World world, tuple packed) except -1:
     """The colliders come blank. They refer to their world, so only it can be sure to find them all made."""
     cdef Collider collider
     definitions, next_id, snapshot = packed
-    for collider, id, definition in definitions:
+    for collider, id, fingerprint, definition in definitions:
         if collider.shape != NULL or id < world.space.next_id:
             raise TypeError("a World cannot share its colliders; copy it with copy.deepcopy or pickle")
         world.space.next_id = id
         collider.define(world, definition)
+        collider._fingerprint = fingerprint
     world.space.next_id = max(next_id, world.space.next_id)
     return restore_world(world, snapshot)

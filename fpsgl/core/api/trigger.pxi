@@ -16,6 +16,16 @@ cdef class Trigger(Collider):
         cover(space, &self.zone, shape_bounds(&self.zone))
         return 0
 
+    def _resize(self, size):
+        """For `Level`, whose snapshots hold the size."""
+        cdef Vec3 half
+        cdef Mesh mesh
+        read_half_size(size, &half)
+        memset(&mesh, 0, sizeof(Mesh))
+        if not build_box_mesh(&mesh, half):
+            raise MemoryError
+        self.take_mesh(&mesh)
+
     @property
     def position(self):
         return as_tuple(self.zone.pose.position)

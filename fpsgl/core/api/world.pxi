@@ -47,12 +47,13 @@ cdef class World:
         """Copies [N, 3] vertices and [M, 3] indices. The mesh is solid from both sides."""
         cdef uint32_t bits = read_bits(layer, "layer")
         cdef Collider collider = Platform.__new__(Platform) if kinematic else StaticMesh.__new__(StaticMesh)
-        read_mesh(vertices, triangles, &collider.mesh)
+        cdef Vec3 origin = vec3(0, 0, 0)
+        read_mesh(vertices, triangles, &collider.mesh, NULL if kinematic else &origin)
         collider.name = name
         if kinematic:
             (<Platform>collider).enter(self, bits)
         else:
-            (<StaticMesh>collider).enter(self, bits)
+            (<StaticMesh>collider).enter(self, origin, bits)
         return collider
 
     def add_box(self, size, position, mass=10, *, rotation=(0, 0, 0, 1), friction=0.5, restitution=0.0, layer=1,

@@ -33,7 +33,7 @@ cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
     if shape == NULL or not has_triangle(shape.mesh, support.part):
         return False
     count_work(mover.scope.tally, 0, 1, 0)
-    read_triangle(shape.mesh, support.part, centre, &triangle)
+    read_triangle(shape.mesh, support.part, mesh_point(shape, centre), &triangle)
     cdef double height = -dot(normal, triangle.a)
     cdef int outside = edges_passed_outside(&triangle, vec3(0, 0, 0), normal, 0)  # all, if it is wound downwards
     if not body.radius < height <= body.radius + SKIN + NEGLIGIBLE or 0 < outside < ALL_EDGES:

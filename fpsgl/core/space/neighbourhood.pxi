@@ -52,7 +52,7 @@ cdef void survey(Neighbourhood* nearby, const Space* space, uint32_t mask, Box b
     while (shape := <const Shape*>next_item(&walk)) != NULL:
         if not shape.layer & mask:
             continue
-        if tail == NEARBY_PARTS:
+        if tail == NEARBY_PARTS or dot(shape.pose.position, shape.pose.position) > 0:  # parts must share an origin
             nearby.count, tail = -1, 0
             break
         ring[tail].shape, ring[tail].part = shape, shape.mesh.root

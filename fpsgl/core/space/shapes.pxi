@@ -66,7 +66,8 @@ cdef inline Box shape_bounds(const Shape* shape) noexcept nogil:
 
 
 cdef inline Vec3 mesh_point(const Shape* shape, Vec3 point) noexcept nogil:
-    return point if shape.kind == STATIC else into(&shape.basis, sub(point, shape.pose.position))
+    point = sub(point, shape.pose.position)
+    return point if shape.kind == STATIC else into(&shape.basis, point)
 
 
 cdef inline int32_t placed_triangle(const Shape* shape, Part part, Vec3 origin, Triangle* triangle) noexcept nogil:
