@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from importlib import import_module
@@ -11,12 +12,14 @@ from typing import Any, NamedTuple
 
 import moderngl
 
+from fpsgl.render.interrupts import signals_deferred
 from fpsgl.scene import Shader
 from fpsgl.text import decode_text
 
 SHADERS = Path(str(import_module("fpsgl.shaders").__file__)).parent
 BLOCK_BINDINGS = {"View": 0, "Frame": 1}
 INLINE_SOURCE = "<shader source>"
+COARSEST_CLOCK = 2.0  # seconds, on FAT: two saves closer than this may have one modification time
 
 _INCLUDE = re.compile(r'^[ \t]*#include[ \t]+"(.+)".*', re.MULTILINE)
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -58,6 +61,7 @@ class Program:
 
     def set(self, name: str, value: Any) -> None:
         if name in self.uniforms and self._values.get(name) != value:
+            self._values.pop(name, None)  # unknown, should an interrupt come before the last line
             if isinstance(value, bytes):  # the compiler may have dropped an array's tail
                 uniform = self.uniforms[name]
                 uniform.write(value[: uniform.array_length * uniform.element_size])  # type: ignore[attr-defined]
@@ -66,27 +70,62 @@ class Program:
             self._values[name] = value
 
 
+class SourceFile:
+    """A file as it was last read."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._stamp: object = object()
+        self.content: bytes | str = ""  # or why it could not be read
+
+    def refresh(self) -> bool:
+        """Whether it has changed."""
+        before = self.content
+        try:
+            status = self._path.stat()
+            if (stamp := (status.st_mtime_ns, status.st_size, status.st_ino)) != self._stamp:
+                is_settled = abs(time.time() - status.st_mtime) > COARSEST_CLOCK
+                self.content, self._stamp = self._path.read_bytes(), stamp if is_settled else None
+        except OSError as error:
+            self.content, self._stamp = str(error.strerror), None
+        return self.content != before
+
+    def text(self) -> str:
+        if isinstance(self.content, str):
+            raise ShaderError(f"{self._path}: {self.content}")
+        text = self.content.decode() if self._path.is_relative_to(SHADERS) else decode_text(self.content)
+        return text.replace("\r\n", "\n")
+
+
 class Programs:
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
         self._programs: dict[Recipe, Program] = {}
         self._texts: dict[Path, str] = {}  # the last that compiled
-        self._stamps: dict[Path, object] = {}
+        self._files: dict[Path, SourceFile] = {}
+        self._saved: set[Path] = set()  # and not yet compiled
         self.errors: dict[Path, str] = {}
 
     def get(self, recipe: Recipe) -> Program:
         if recipe not in self._programs:
             texts = dict(self._texts)
-            self._programs[recipe] = self._compile(recipe, texts)
-            self._texts = texts
+            with signals_deferred():
+                self._programs[recipe] = self._compile(recipe, texts)
+                self._texts = texts
         return self._programs[recipe]
 
     def reload(self) -> None:
         """Recompiles what uses a file that was saved. If any of it fails, all of it stays as it was."""
-        saved = {path for path in self._texts if self._stamps[path] != _stamp(path)}
+        self._saved.update(path for path, file in self._files.items() if file.refresh())
+        if self._saved:
+            with signals_deferred():
+                saved, self._saved = self._saved, set()
+                # A file that has never compiled may be a new include, and the cause of an error.
+                self._reload(saved if saved <= self._texts.keys() else saved & self._texts.keys() | set(self.errors))
+
+    def _reload(self, saved: set[Path]) -> None:
         # A file that failed is tried again whenever another is saved, since the two changes may belong together.
         for paths in [saved | set(self.errors), *({path} for path in saved)] if saved else []:
-            self._stamps |= {path: _stamp(path) for path in paths}
             if self._recompile(paths) and paths >= saved:
                 break
         for path in saved & set(self.errors):
@@ -118,8 +157,11 @@ class Programs:
         def read(path: Path) -> str:
             paths.add(path)
             if path not in texts:
-                self._stamps[path] = _stamp(path)
-                texts[path] = _read(path)
+                if path not in self._files:
+                    file = SourceFile(path)
+                    file.refresh()
+                    self._files[path] = file
+                texts[path] = self._files[path].text()
             return texts[path]
 
         stages = {stage: list(_assemble(recipe, stage, read)) for stage in _HOOKS}
@@ -183,18 +225,3 @@ def _split(text: str) -> list[str]:
 def _origin(chunks: list[Chunk], line: int) -> str:
     places = [f"{file}:{first + offset}" for file, first, text in chunks for offset in range(text.count("\n") + 1)]
     return places[min(line, len(places)) - 1]
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text("utf-8") if path.is_relative_to(SHADERS) else decode_text(path.read_bytes())
-    except OSError as error:
-        raise ShaderError(f"{path}: {error.strerror}") from None
-
-
-def _stamp(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -3,20 +3,22 @@
 import gc
 import math
 import operator
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
 import moderngl
 
-from fpsgl.render.context import HeadlessContext, check_version, is_software
+from fpsgl.render.context import Driver, HeadlessContext, check_version, is_software
 from fpsgl.render.debug import Debug
 from fpsgl.render.device import GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB, OVER, Device, Unit
+from fpsgl.render.interrupts import signals_deferred
 from fpsgl.render.overlay import Overlay
 from fpsgl.render.painter import Painter, Stats
 from fpsgl.render.passes import Passes
 from fpsgl.render.quality import Quality
-from fpsgl.render.resources import Owner, WeakCache
+from fpsgl.render.resources import Cache, Owner, WeakCache
 from fpsgl.render.stage import Stage
 from fpsgl.render.targets import Frame, Targets
 from fpsgl.render.textures import Textures
@@ -24,6 +26,10 @@ from fpsgl.scene import Camera, Scene
 from fpsgl.scene.values import instance_of
 
 KEPT_SIZES = 3  # sets of offscreen images: enough for a window, an inset and a capture
+
+
+class _Resources(Owner):
+    """All of one renderer's GL objects."""
 
 
 class Renderer:
@@ -38,11 +44,16 @@ class Renderer:
         self._ctx: moderngl.Context = (
             self._headless.ctx if self._headless else instance_of(moderngl.Context)(ctx, "ctx")
         )
+        Driver.check()
+        Driver.claim(self._ctx, started_elsewhere=True)
         check_version(self._ctx)
+        self._free_dropped_renderers()
         self._quality = chosen or Quality.named("low" if is_software(self._ctx) else "high")
         self.debug = Debug()
-        self._released = False
-        self._resources = Owner()
+        self._released = self._unfinished = False
+        self._resources = _Resources()
+        # The collector may run with any context current, so the objects wait in moderngl's queue for this one.
+        self._finalizer = weakref.finalize(self, self._ctx.objects.append, self._resources)
         self._device = self._resources.own(Device(self._ctx))
         self._textures = self._resources.own(Textures(self._device))
         self._stages = self._resources.own(WeakCache[Stage]())
@@ -50,8 +61,8 @@ class Renderer:
         self._no_framebuffer = self._ctx.detect_framebuffer(0)
         self._overlay = self._resources.own(Overlay(self._device))
         self._painter = Painter(self._device, self._textures)
-        self._passes = Passes(self._device, self._painter, self._overlay, self._quality)
-        self._targets: dict[tuple[tuple[int, int], int], Targets] = {}
+        self._passes = self._resources.own(Cache[Quality, Passes](1))
+        self._targets = self._resources.own(Cache[tuple[tuple[int, int], int], Targets](KEPT_SIZES))
 
     @property
     def ctx(self) -> moderngl.Context:
@@ -101,14 +112,15 @@ class Renderer:
 
     def release(self) -> None:
         """Frees everything that it made, and its context if that is its own. A second call does nothing."""
-        if self._released:
+        if self._released or Driver.is_inherited():  # after a fork, they are the parent's to free
             return
         self._make_current()
-        for resource in (*self._targets.values(), self._passes, self._resources):
-            resource.release()
-        self._released = True
-        if self._headless:
-            self._headless.release()
+        with signals_deferred():
+            self._released = True
+            self._finalizer.detach()
+            self._resources.release()
+            if self._headless:
+                self._headless.release()
 
     def __enter__(self) -> Self:
         return self
@@ -119,13 +131,24 @@ class Renderer:
     def _make_current(self) -> None:
         if self._released:
             raise ValueError("this renderer has been released")
+        Driver.check()
         if self._headless:
             self._headless.make_current()
+
+    def _free_dropped_renderers(self) -> None:
+        queue: Any = self._ctx.objects
+        for dropped in [one for one in list(queue) if isinstance(one, _Resources)]:
+            dropped.release()
+            queue.remove(dropped)
 
     @contextmanager
     def _drawing(self) -> Iterator[moderngl.Framebuffer | None]:
         """Starts from known GL state, and leaves it as the docs say, even after an error."""
         self._make_current()
+        self._free_dropped_renderers()
+        if self._unfinished:  # an error or an interrupt may have left these half updated
+            for cache in self._stages, self._passes, self._targets:
+                cache.release()
         ctx: Any = self._ctx
         used = ctx.fbo
         # Inside a moderngl scope, only the inner object knows what is bound.
@@ -158,13 +181,17 @@ class Renderer:
         instance_of(Scene)(scene, "scene")
         instance_of(Camera)(camera, "camera")
         lines, labels = self.debug._take()
+        self._unfinished = True
         self._prepare()
         stage = self._stages.get(scene, lambda: Stage(self._device))
         stage.update(scene)
         shown_size = size if destination is None else destination.viewport[2:]
         to_clip = camera.view_matrix() @ camera.projection_matrix(shown_size[0] / shown_size[1])
         targets = self._targets_for(size)
-        picture = self._passes.draw(scene, stage, camera, to_clip, lines, targets, with_ids=destination is None)
+        passes = self._passes.get(
+            self._quality, lambda: Passes(self._device, self._painter, self._overlay, self._quality)
+        )
+        picture = passes.draw(scene, stage, camera, to_clip, lines, targets, with_ids=destination is None)
         (destination or picture).use()
         if destination is not None:
             self._ctx.enable_only(moderngl.DEPTH_TEST)
@@ -173,6 +200,7 @@ class Renderer:
         self._ctx.enable_only(moderngl.BLEND)
         self._ctx.blend_func = *OVER, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]  # alpha stays 1
         self._overlay.draw_labels(labels, to_clip, shown_size)
+        self._unfinished = False
         return targets
 
     def _prepare(self) -> None:
@@ -185,9 +213,6 @@ class Renderer:
         self._device.meshes.collect()
         self._textures.collect()
         self._device.programs.reload()
-        if self._passes.quality != self._quality:
-            self._passes.release()
-            self._passes = Passes(self._device, self._painter, self._overlay, self._quality)
         # llvmpipe's anisotropic filter has no bound on its work: one frame can take minutes.
         self._textures.anisotropy = 1 if is_software(self._ctx) else self._quality.anisotropy
         self._painter.stats = Stats()
@@ -195,10 +220,7 @@ class Renderer:
     def _targets_for(self, size: tuple[int, int]) -> Targets:
         samples = min(self._quality.samples, self._ctx.max_samples)
         key = size, 1 << (samples.bit_length() - 1) if samples > 1 else 0
-        self._targets[key] = self._targets.pop(key) if key in self._targets else Targets(self._device, *key)
-        if len(self._targets) > KEPT_SIZES:
-            self._targets.pop(next(iter(self._targets))).release()
-        return self._targets[key]
+        return self._targets.get(key, lambda: Targets(self._device, *key))
 
 
 def _quality(quality: Quality | str) -> Quality:

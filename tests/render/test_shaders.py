@@ -1,7 +1,9 @@
+import os
 import random
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -162,6 +164,39 @@ def test_khronos_reference_compiler_accepts_every_shader_as_strict_glsl_330(tmp_
     for recipe in recipes:
         paths = {"vertex": tmp_path / "shader.vert", "fragment": tmp_path / "shader.frag"}
         for stage, path in paths.items():
-            path.write_text("\n".join(chunk.text for chunk in programs._assemble(recipe, stage, programs._read)))
+            path.write_text("\n".join(chunk.text for chunk in programs._assemble(recipe, stage, Path.read_text)))
         done = subprocess.run(["glslangValidator", "-l", *paths.values()], capture_output=True, text=True)
         assert (done.returncode, "WARNING" in done.stdout) == (0, False), f"{recipe}\n{done.stdout}"
+
+
+def test_a_save_during_compiling_is_not_missed_even_with_the_same_size_and_time(renderer, tmp_path, monkeypatch):
+    path, compile_program = tmp_path / "paint.glsl", renderer.ctx.program
+    path.write_text(PAINT.format("vec3(1, 0, 0)"))
+    scene, saves = showing(flat(shader=Shader(path))), ["vec3(0, 1, 0)"]
+
+    def save_meanwhile(**stages):
+        if saves and "vec3(1, 0, 0)" in stages["fragment_shader"]:
+            status = path.stat()
+            path.write_text(PAINT.format(saves.pop()))
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+        return compile_program(**stages)
+
+    monkeypatch.setattr(renderer.ctx, "program", save_meanwhile)
+    assert [middle(renderer, scene) for _ in range(2)] == [RED, GREEN]
+    saves.append("vec3(0, 0, 1)")
+    path.write_text(PAINT.format("vec3(1, 0, 0)"))
+    assert [middle(renderer, scene) for _ in range(2)] == [RED, BLUE]
+
+
+def test_a_new_include_is_watched_while_it_is_missing_or_broken(renderer, tmp_path):
+    main, part = tmp_path / "main.glsl", tmp_path / "part.glsl"
+    main.write_text(PAINT.format("vec3(1, 0, 0)"))
+    scene = showing(flat(shader=Shader(main)))
+    colors(renderer, scene)
+    main.write_text('#include "part.glsl"\n' + PAINT.format("INK"))
+    assert middle(renderer, scene) == RED
+    part.write_text("const vec3 INK = oops;")
+    assert middle(renderer, scene) == RED
+    assert "oops" in renderer.shader_errors[0]
+    part.write_text("const vec3 INK = vec3(0, 0, 1);")
+    assert (middle(renderer, scene), renderer.shader_errors) == (BLUE, [])
