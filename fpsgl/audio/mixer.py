@@ -37,15 +37,19 @@ class Voice:
         """Fades it out over the next block, so that it does not click."""
         self._stopping = True
 
-    def _add_to(self, block: Samples) -> None:
-        length, frames = len(self._samples), len(block)
-        cursors = self._cursor + self._step * np.arange(frames)
+    def _advance(self, frames: int) -> None:
+        length = len(self._samples)
         self._cursor += self._step * frames
         if self._loop:
             self._cursor %= length
-        else:
+        self._ended = self._stopping or (not self._loop and self._cursor > length - 1)
+
+    def _add_to(self, block: Samples) -> None:
+        length, frames = len(self._samples), len(block)
+        cursors = self._cursor + self._step * np.arange(frames)
+        self._advance(frames)
+        if not self._loop:
             cursors = cursors[cursors <= length - 1]
-            self._ended = self._cursor > length - 1
         index = cursors.astype(np.intp)
         before, after = self._samples[index % length], self._samples[(index + 1) % length]
         sound = (before + (after - before) * (cursors - index)[:, None]) * self._gains
@@ -92,9 +96,7 @@ class Mixer:
         block = np.zeros((frames, 2), np.float32)
         if not frames:
             return block
-        with self._lock:
-            self._voices = [voice for voice in self._voices if not voice._ended]
-            voices = self._voices.copy()
+        voices = self._sounding()
         gain = 0.0 if self.muted else self._volume
         last_gain, self._gain = gain if self._gain is None else self._gain, gain
         if not voices:
@@ -103,6 +105,16 @@ class Mixer:
             voice._add_to(block)
         block *= np.linspace(last_gain, gain, frames, dtype=np.float32)[:, None]  # a sudden change would click
         return _limited(block)
+
+    def skip(self, frames: int) -> None:
+        """Lets that many frames go by unheard."""
+        for voice in self._sounding():
+            voice._advance(frames)
+
+    def _sounding(self) -> list[Voice]:
+        with self._lock:
+            self._voices = [voice for voice in self._voices if not voice._ended]
+            return self._voices.copy()
 
 
 def _worth(voice: Voice) -> tuple[bool, bool, float]:

@@ -5,7 +5,7 @@ import math
 import os
 import random
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -57,7 +57,7 @@ class Audio:
         self._chance = random.Random(seed)
         self._files: dict[Path, Clip] = {}
         self._built_in: dict[str, _Variations] = {}
-        self._close_device: Callable[[], object] | None = None
+        self._output: device.Output | None = None
         self._pan = STEP_PAN
         self.set_sounds(footsteps, jump, land, surfaces)
 
@@ -98,15 +98,20 @@ class Audio:
         )
 
     def open(self) -> bool:
-        """Starts the sound device. With none, logs one warning and returns False; everything else still works."""
-        if self._close_device is None and (close := device.start(self.mixer)):
-            self._close_device = weakref.finalize(self, close)  # its thread must not outlive the interpreter
-        return self._close_device is not None
+        """Starts the sound device. With none, logs one warning and returns False; everything else still works.
+
+        Until `close`, the default device is opened again whenever it is lost or appears.
+        """
+        if self._output is None or not self._output.connected:
+            self.close()
+            self._output = device.Output(self.mixer)
+            self._close_output = weakref.finalize(self, self._output.close)  # no thread may outlive the interpreter
+        return self._output.connected
 
     def close(self) -> None:
-        if self._close_device is not None:
-            self._close_device()
-            self._close_device = None
+        if self._output is not None:
+            self._close_output()
+            self._output = None
 
     def __enter__(self) -> Self:
         return self

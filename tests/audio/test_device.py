@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 import time
 
 import miniaudio
@@ -73,3 +74,52 @@ def test_the_device_plays_a_sound_to_its_end_and_stops_on_closing(devices):
         assert not voice.playing
         assert [device.running for device in devices] == [True]
     assert not devices[0].running
+
+
+def soon(condition):
+    deadline = time.monotonic() + 20
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.005)
+    return condition()
+
+
+@pytest.fixture
+def plug(devices, monkeypatch):
+    """A device can be opened only while this is set."""
+    plugged, opener = threading.Event(), miniaudio.PlaybackDevice
+
+    def open_if_plugged(*arguments, **keywords):
+        if not plugged.is_set():
+            raise miniaudio.MiniaudioError("failed to init device", -401)
+        return opener(*arguments, **keywords)
+
+    monkeypatch.setattr(miniaudio, "PlaybackDevice", open_if_plugged)
+    monkeypatch.setattr("fpsgl.audio.device.POLL_SECONDS", 0.03)
+    return plugged
+
+
+@pytest.mark.parametrize("says_so", [True, False])
+def test_a_lost_device_is_opened_again_and_only_loops_are_left_to_hear(devices, plug, caplog, says_so):
+    plug.set()
+    with Audio() as audio:
+        assert audio.open()
+        loop = audio.play(steady(0.1, frames=2400), loop=True)
+        plug.clear()
+        if says_so:
+            devices[-1].stop()
+        else:
+            devices[-1].callback_generator = None
+        assert soon(lambda: "was lost" in caplog.text)
+        missed = [audio.play(steady(0.1, frames=2400)) for _ in range(20)]
+        assert soon(lambda: not any(voice.playing for voice in missed))
+        plug.set()
+        assert soon(lambda: devices[-1].running and devices[-1] is not devices[0])
+        assert loop.playing
+    assert not any(device.running for device in devices)
+
+
+def test_a_device_that_is_plugged_in_later_is_used(devices, plug):
+    with Audio() as audio:
+        assert not audio.open()
+        plug.set()
+        assert soon(lambda: devices and devices[0].running)
