@@ -1,10 +1,9 @@
 """Reading and writing settings as TOML."""
 
+import errno
 import functools
 import os
 import re
-import shutil
-import tempfile
 import tomllib
 from collections.abc import Callable
 from importlib.resources import files
@@ -18,6 +17,7 @@ from fpsgl.control.settings.model import SOUNDS, Settings, as_table, overlaid, s
 from fpsgl.control.settings.schema import BUILT_IN
 from fpsgl.control.settings.tree import Table
 from fpsgl.errors import LoadError
+from fpsgl.files import write_atomically
 from fpsgl.text import decode_text
 
 VERSION = 1
@@ -98,6 +98,13 @@ def settings_toml(settings: Settings) -> str:
     return "\n".join(lines) + "\n"
 
 
+def settings_bytes(settings: Settings) -> bytes:
+    try:
+        return settings_toml(settings).encode()
+    except UnicodeEncodeError:
+        raise OSError(errno.EILSEQ, "TOML cannot hold the path of a sound that is not UTF-8; rename it") from None
+
+
 def on_one_line(toml: str) -> str:
     """tomli-w gives each item of a list a line. It escapes the line breaks in strings, so those are safe."""
     return toml.replace(",\n]", "]").replace("[\n", "[").replace("\n", " ").strip()
@@ -121,14 +128,4 @@ def save_settings(settings: Settings, path: str | os.PathLike[str], overwrite: b
         full = Path(clip).resolve()
         return (full.relative_to(target.parent) if full.is_relative_to(target.parent) else full).as_posix()
 
-    text = settings_toml(with_clip_paths(settings, relative))
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fpsgl-") as folder:
-        draft = Path(folder, target.name)
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        if not (overwrite and target.exists()):
-            target.touch(exist_ok=False)  # claims the name, or fails, in one step
-        shutil.copymode(target, draft)
-        draft.replace(target)
+    write_atomically(target, settings_bytes(with_clip_paths(settings, relative)), overwrite)
