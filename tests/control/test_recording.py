@@ -171,3 +171,11 @@ def test_mutated_recordings_play_or_give_a_load_error(tmp_path):
 def test_a_version_1_recording_still_opens_and_plays():
     replay, seen = replayed(VERSION_1, yard_world())
     assert (len(seen), replay.player.settings.preset, replay.player.time) == (240, "classic", approx(4))
+
+
+def test_a_sound_whose_name_is_not_utf_8_is_recorded_in_plain_json(tmp_path):
+    settings = fpsgl.load_settings().replace({"audio.jump": ["caf\udce9.wav"]})
+    with Recorder(tmp_path / "run") as recorder:
+        fpsgl.Player(flat_world(), (0, 0, 0), settings, recorder=recorder)
+    assert load_recording(tmp_path / "run").settings == settings
+    assert json.loads((tmp_path / "run").read_text("ascii").splitlines()[1])["do"] == "start"

@@ -12,6 +12,7 @@ from fpsgl.control import actions
 from fpsgl.control.actions import Action, Start, Step
 from fpsgl.control.parameters import checked_strides
 from fpsgl.control.recording.header import FORMAT, VERSION, Header, RecordedLevel, Version
+from fpsgl.control.recording.lines import decode_line
 from fpsgl.control.settings import Settings
 from fpsgl.control.settings.files import from_table
 from fpsgl.control.settings.names import check_word
@@ -62,7 +63,7 @@ def read(path: str, lines: Iterator[tuple[int, str]]) -> Recording:
     settings: Settings | None = None
     for number, line in lines:
         try:
-            action = _decoder.decode(line)
+            action = decode_line(line, _decoder)
             settings = settings_after(action, settings)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             if not line.endswith("\n") and len(line) < MAX_LINE:
@@ -76,17 +77,18 @@ def read(path: str, lines: Iterator[tuple[int, str]]) -> Recording:
 
 def read_header(path: str, line: str) -> Header:
     try:
-        claim = msgspec.json.decode(line, type=Version)
-    except (msgspec.DecodeError, RecursionError):
+        claim = decode_line(line, msgspec.json.Decoder(Version))
+    except (msgspec.DecodeError, ValueError, RecursionError):
         claim = None
     if claim is None or claim.format != FORMAT:
         raise LoadError(path, "not an fpsgl recording in UTF-8; make one with `fpsgl play --record FILE`")
     if claim.version != VERSION:
         raise LoadError(path, f"a version {claim.version} recording, and this fpsgl reads version {VERSION}")
     try:
-        return msgspec.json.decode(line, type=Header)
-    except msgspec.DecodeError as error:
+        header: Header = decode_line(line, msgspec.json.Decoder(Header))
+    except (msgspec.DecodeError, ValueError) as error:
         raise LoadError(path, f"line 1: {error}") from None
+    return header
 
 
 def settings_after(action: Action, settings: Settings | None) -> Settings | None:

@@ -6,10 +6,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
-import msgspec
-
 from fpsgl.control.actions import Action, Point, Position, Start, Step
 from fpsgl.control.recording.header import FORMAT, VERSION, Header, RecordedLevel
+from fpsgl.control.recording.lines import encode_line
 
 TIME_SLACK = 1e-6  # sixty ticks of 1/60 may sum to just under a second
 
@@ -20,10 +19,9 @@ class Recorder:
     def __init__(
         self, path: str | os.PathLike[str], level: RecordedLevel | None = None, overwrite: bool = False
     ) -> None:
-        self._encoder = msgspec.json.Encoder(enc_hook=float)  # numpy's scalars
-        header = self._encoder.encode(Header(FORMAT, VERSION, version("fpsgl"), level or RecordedLevel()))
+        header = encode_line(Header(FORMAT, VERSION, version("fpsgl"), level or RecordedLevel()))
         self._file = Path(path).open("wb" if overwrite else "xb")  # noqa: SIM115
-        self._file.write(header + b"\n")
+        self._file.write(header)
         self._last: Position | None = None
 
     def write(self, action: Action, time: float, foot: Point) -> None:
@@ -38,7 +36,7 @@ class Recorder:
         self._file.flush()
 
     def _write(self, action: Action) -> None:
-        self._file.write(self._encoder.encode(action) + b"\n")
+        self._file.write(encode_line(action))
 
     def close(self) -> None:
         """Ends the recording. The player can go on."""

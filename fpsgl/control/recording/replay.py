@@ -33,6 +33,8 @@ class Replay:
         except ValueError as error:
             raise LoadError(recording.path, f"the player cannot start: {error}") from None
         self.departure: Departure | None = None  # the first recorded position that was missed
+        self.checked = 0.0  # seconds replayed up to the last recorded position that matched
+        self.elapsed = 0.0  # seconds replayed; `player.time` goes back with a rollback
         self._path = recording.path
         self._actions = iter(recording.actions)
 
@@ -42,6 +44,7 @@ class Replay:
     def __next__(self) -> tuple[Input, float]:
         for action in self._actions:
             if isinstance(action, actions.Step):
+                self.elapsed += action.dt
                 return actions.input_of(action), action.dt
             try:
                 self._apply(action)
@@ -70,5 +73,8 @@ class Replay:
                 player.strides = strides
             case actions.Restore(snapshot):
                 player.restore(snapshot)
-            case actions.Position(time, foot) if self.departure is None and foot != player.position:
-                self.departure = Departure(time, math.dist(foot, player.position))
+            case actions.Position(time, foot) if self.departure is None:
+                if foot == player.position:
+                    self.checked = self.elapsed
+                else:
+                    self.departure = Departure(time, math.dist(foot, player.position))
