@@ -55,18 +55,24 @@ def add_point(parser: argparse.ArgumentParser, name: str, help: str) -> None:
     parser.add_argument(name, nargs=3, type=between(-FARTHEST, FARTHEST), metavar=("X", "Y", "Z"), help=help)
 
 
+def add_root(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--root", type=Path, metavar="FOLDER", help="a further folder that models may read files from")
+
+
 def add_level(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("level", nargs="?", type=Path, metavar="LEVEL", help="a .glb, .gltf or .obj file (default: the playground)")
     add("--scale", type=between(1e-6, 1e6), default=1.0, metavar="S", help="metres to one of the file's units")
     add("--up", type=str.lower, choices=("y", "z"), default="y", help="the file's up axis (default: y)")
     add("--settings", default="default", metavar="NAME_OR_FILE", help="a preset or a TOML file: see `fpsgl settings`")
+    add_root(parser)
 
 
 def add_picture(parser: argparse.ArgumentParser, default_size: str, character: bool = True) -> None:
     add = parser.add_argument
     add("--size", type=size, default=default_size, metavar="WxH", help=f"in pixels (default: {default_size})")
     add("--quality", type=str.lower, choices=("low", "medium", "high"), help="of shadows and edges")
+    add("--grid", action=argparse.BooleanOptionalAction, help="rule a metre grid (default: on grey-box levels only)")
     if character:
         add("--character", type=Path, metavar="FILE", help="a rigged glTF file, to be the player's body")
 
@@ -94,8 +100,8 @@ def play(args: argparse.Namespace) -> int:
 def shot_arguments(parser: argparse.ArgumentParser) -> None:
     add_level(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="a .png, .jpg or .webp file")
-    add_point(parser, "--eye", "where the camera stands (default: the player's eye at the spawn)")
-    add_point(parser, "--target", "what it looks at (default: straight ahead, or with --eye, the spawn)")
+    add_point(parser, "--eye", "where the camera stands (default: at the spawn, or where all of a model is in view)")
+    add_point(parser, "--target", "what it looks at (default: ahead; with --eye, the spawn or the model's middle)")
     add_picture(parser, "1280x720")
 
 
@@ -104,7 +110,7 @@ def shot(args: argparse.Namespace) -> int:
     from fpsgl.app.simulation import LevelFile
     from fpsgl.control import load_settings
 
-    level, settings = LevelFile(args.level, args.scale, args.up), load_settings(args.settings)
+    level, settings = LevelFile(args.level, args.scale, args.up, args.root, args.grid), load_settings(args.settings)
     save_shot(args.output, level, settings, args.size, args.quality or "high", args.eye, args.target, args.character)
     log.info("saved %s", args.output)
     return 0
@@ -119,7 +125,7 @@ def tour_arguments(parser: argparse.ArgumentParser) -> None:
 def tour(args: argparse.Namespace) -> int:
     from fpsgl.app.pictures import save_tour
 
-    save_tour(args.output, args.size, args.fps, args.quality)
+    save_tour(args.output, args.size, args.fps, args.quality, args.grid)
     log.info("saved %s", args.output)
     return 0
 
@@ -128,6 +134,7 @@ def replay_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a recording made by `fpsgl play --record`")
     parser.add_argument("--headless", action="store_true", help="open no window, and run as fast as possible")
     parser.add_argument("--level", type=Path, help="where the recording's level is now, if it has moved")
+    add_root(parser)
     add_run(parser)
     parser.epilog = f"The exit status is {DEPARTED} if the run departs from the recorded positions."
 
@@ -135,7 +142,7 @@ def replay_arguments(parser: argparse.ArgumentParser) -> None:
 def replay(args: argparse.Namespace) -> int:
     from fpsgl.app.playback import Playback
 
-    playback = Playback(args.file, args.level, args.trace)
+    playback = Playback(args.file, args.level, args.trace, args.root, args.grid)
     if args.headless:
         for _ in playback.ticks():
             pass
@@ -153,9 +160,10 @@ def settings_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def settings(args: argparse.Namespace) -> int:
-    from fpsgl.control import load_settings, settings_toml
+    from fpsgl.control import load_settings
+    from fpsgl.control.settings.files import settings_bytes
 
-    sys.stdout.buffer.write(settings_toml(load_settings(args.preset)).encode())  # TOML is UTF-8 in every locale
+    sys.stdout.buffer.write(settings_bytes(load_settings(args.preset)))  # TOML is UTF-8 in every locale
     sys.stdout.flush()
     return 0
 
@@ -175,7 +183,7 @@ def profile(args: argparse.Namespace) -> int:
     from fpsgl.control import load_settings
     from fpsgl.profiler.command import profile_level
 
-    level, settings = LevelFile(args.level, args.scale, args.up), load_settings(args.settings)
+    level, settings = LevelFile(args.level, args.scale, args.up, args.root), load_settings(args.settings)
     outputs = {"as_json": args.json, "heatmap": args.heatmap, "flame": args.flame}
     profile_level(level, settings, moves=int(args.moves), seed=args.seed, **outputs)
     return 0

@@ -11,6 +11,8 @@ from PIL import Image
 from fpsgl import load_settings
 from fpsgl.cli import COMMANDS, main, parse
 from fpsgl.control import PRESETS
+from fpsgl.formats import loader
+from fpsgl.render import Renderer
 from tests.app.game import floor_obj, fpsgl
 from tests.app.xvfb import display, headless_env  # noqa: F401
 
@@ -23,6 +25,7 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "floor.obj").write_text("mtllib floor.mtl\nusemtl red\nvt 0 0\n" + floor_obj(half=10))
     (tmp_path / "floor.mtl").write_text("newmtl red\nKd 1 0 0\nmap_Kd paint.png\n")
     Image.new("RGB", (2, 2), "red").save(tmp_path / "paint.png")
+    Image.new("RGB", (2, 2), "blue").save(tmp_path / "holiday.webp")
     (tmp_path / "typo.toml").write_text("[gaits.walk]\nsped = 4\n")
     (tmp_path / "earlier.jsonl").write_text("an earlier recording\n")
     (tmp_path / "broken.glb").write_bytes(b"glTF\x02")
@@ -65,6 +68,9 @@ MISTAKES = {
     "shot --character floor.obj -o paint.png --eye 0 9 0": "already used",
     "shot floor.obj -o nowhere/a.png": "no folder nowhere",
     "shot floor.obj -o a.png --eye 1 1 1 --target 1 1 1": "two different points",
+    "shot -o paint.png": "is not a shot",
+    "shot floor.obj -o a.png --root nowhere": "not a folder",
+    "tour -o holiday.webp": "is not a tour",
     "tour -o tour.mp4": ".webp",
     "replay missing.jsonl": "missing.jsonl",
     "replay floor.obj --headless": "not an fpsgl recording",
@@ -186,3 +192,56 @@ def test_the_tour_is_a_looping_film_that_runs_in_real_time():
         film.load()
         assert (film.size, film.info["loop"], film.info["duration"]) == ((64, 36), 0, 2000)
         assert 7 <= film.n_frames <= 20
+    assert main(["tour", "-o", "tour.webp", "--size", "16x9", "--fps", "0.1"]) == 0  # as `make run` does, each time
+
+
+def shoot(*words):
+    return main(["shot", "--size", "48x32", "--quality", "low", *words])
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.webp"])
+def test_a_shot_replaces_an_earlier_shot_and_keeps_it_private(folder, name):
+    assert shoot("floor.obj", "-o", name) == 0
+    (folder / name).chmod(0o600)
+    mode = (folder / name).stat().st_mode
+    assert shoot("floor.obj", "-o", name, "--size", "8x8") == 0
+    assert (Image.open(name).size, (folder / name).stat().st_mode) == ((8, 8), mode)
+
+
+@pytest.mark.parametrize("scale", ["0.001", "300"])
+def test_a_thing_is_shot_whole_with_no_scale_hint_and_read_once(folder, capfd, monkeypatch, scale):
+    faces = "usemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+    (folder / "gem.obj").write_text(f"mtllib floor.mtl\n{faces}")
+    read, real = [], loader.Source
+    monkeypatch.setattr(loader, "Source", lambda path, *rest: read.append(path.name) or real(path, *rest))
+    assert shoot("gem.obj", "-o", "a.png", "--scale", scale) == 0
+    assert (capfd.readouterr().err, read.count("gem.obj")) == ("fpsgl: saved a.png\n", 1)
+    pixels = np.asarray(Image.open("a.png"), int)
+    red = pixels[..., 0] > pixels[..., 2] + 60
+    assert red.mean() > 0.15 and red.sum() == red[1:-1, 1:-1].sum()
+
+
+@pytest.mark.parametrize(("options", "grid"), [([], None), (["--grid"], True), (["--no-grid"], False)])
+def test_the_grid_switch_reaches_the_renderer(monkeypatch, options, grid):
+    drawn, real = [], Renderer.capture
+    monkeypatch.setattr(Renderer, "capture", lambda *given, **size: drawn.append(given[1]) or real(*given, **size))
+    assert shoot("floor.obj", "-o", "a.png", *options) == 0
+    assert [scene.environment.grid for scene in drawn] == [grid]
+
+
+@pytest.mark.parametrize("command", ["shot -o a.png --size 8x8", "profile --moves 100"])
+def test_root_lets_a_level_read_from_further_away(folder, capfd, command):
+    (folder / "a" / "b").mkdir(parents=True)
+    (folder / "a" / "b" / "far.obj").write_text("mtllib ../../floor.mtl\nusemtl red\n" + floor_obj(half=10))
+    for options, refused in (([], True), (["--root", "."], False)):
+        result = fpsgl(*command.split(), "a/b/far.obj", *options, cwd=folder)
+        assert ("--root" in result.stderr) == refused
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+@pytest.mark.parametrize("command", ["shot -o \udce9.png --size 8x8", "profile --moves 100 --heatmap \udce9.png"])
+def test_a_name_that_is_not_utf_8_is_read_and_written(folder, command):
+    (folder / "floor.obj").rename("caf\udce9.obj")
+    result = fpsgl(*command.split(), "caf\udce9.obj", cwd=folder, env=headless_env() | {"PYTHONIOENCODING": "utf-8"})
+    assert result.returncode == 0, result.stderr
+    assert Image.open("\udce9.png").format == "PNG"

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from fpsgl import files
 from fpsgl.app.errors import UsageError
+from fpsgl.app.signature import is_signed
 from fpsgl.app.trace import is_trace
 
 
@@ -19,8 +21,20 @@ def check_output(path: Path, in_use: Iterable[Path] = ()) -> None:
     if not path.parent.is_dir():
         raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
     for other in in_use:
-        if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
+        if _same_file(path, other):
             raise UsageError(f"{path} is already used by this run; write to another name")
+
+
+def check_picture(path: Path, kind: str, in_use: Iterable[Path] = ()) -> None:
+    """A picture replaces only an earlier one of its kind, so the slip `-o holiday.jpg` costs no photograph."""
+    check_output(path, in_use)
+    if _holds_data(path) and not is_signed(path.read_bytes(), kind):
+        raise UsageError(f"{path} exists and is not a {kind} as fpsgl saved it; remove it, or write to another name")
+
+
+def save_picture(path: Path, kind: str, data: bytes) -> None:
+    check_picture(path, kind)  # again, as drawing can take minutes
+    write_atomically(path, data)
 
 
 def check_run_outputs(trace: Path | None, recording: Path | None, inputs: list[Path]) -> None:
@@ -35,24 +49,22 @@ def check_run_outputs(trace: Path | None, recording: Path | None, inputs: list[P
             raise UsageError(f"{trace} exists and is not a trace; remove it, or write to another name")
 
 
+def _same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except (OSError, ValueError):  # one is missing, and a level may ask for any name at all
+        return "\0" not in str(second) and os.path.realpath(first) == os.path.realpath(second)
+
+
 def _holds_data(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Leaves either the old file or the whole new one, whatever happens."""
-    target = path.resolve()  # through a link, not over it
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        files.write_atomically(path, data)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def save_screenshot(picture: Image.Image) -> Path:

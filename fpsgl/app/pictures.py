@@ -1,29 +1,30 @@
 """Pictures made with no display: one frame of any level, and the film of the playground."""
 
-import io
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from fpsgl.app import stage
 from fpsgl.app.clock import DT, TICK_RATE
 from fpsgl.app.errors import DisplayError, UsageError
-from fpsgl.app.outputs import check_output, write_atomically
+from fpsgl.app.framing import frame, is_place
+from fpsgl.app.outputs import check_output, check_picture, save_picture
 from fpsgl.app.progress import progress
 from fpsgl.app.route import Waypoint, follow, load_route
+from fpsgl.app.signature import signed_picture
 from fpsgl.app.simulation import ASSETS, LevelFile, Simulation
 from fpsgl.control import Input, Settings, load_settings
-from fpsgl.errors import LoadError
+from fpsgl.control.animator import Avatar
 from fpsgl.render import ContextError, Renderer
-from fpsgl.scene import Camera, Scene
-from fpsgl.scene.values import Vector
+from fpsgl.scene import Camera
 
 STILL_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 STILL_QUALITY, FILM_QUALITY = 92, 60
-OVERVIEW_DIRECTION = (0.48, 0.36, 0.8)
+CLEAR_AIR = 100  # times as far as a framed thing, which haze should not fade however large it is
+log = logging.getLogger(__name__)
 
 
 def save_shot(
@@ -36,63 +37,61 @@ def save_shot(
     target: Sequence[float] | None = None,
     character: Path | None = None,
 ) -> None:
-    """What the player sees at the spawn, unless `eye` or `target` say otherwise."""
+    """What the player sees at a place's spawn, or all of a thing, unless `eye` or `target` say otherwise."""
     if output.suffix.lower() not in STILL_FORMATS:
         raise UsageError(f"{output} must end in one of {', '.join(STILL_FORMATS)}")
     check_output(output)
-    try:
-        level = level_file.load(settings)
-    except LoadError:  # a model with no floor can still be looked at; a broken file fails again here
-        scene, files = level_file.load_scene()
-        camera, focus = _overview(scene, settings.camera.fov)
-    else:
-        scene, files, focus = level.scene, level.files, level.spawn
+    scene, files = level_file.load_scene()
+    body_file = stage.character_file(character, level_file.root)
+    body, body_files = body_file.load_scene()
+    check_picture(output, "shot", (*files, *body_files))
+    level = level_file.make_solid(scene, settings)
+    if is_place(level, settings.gaits["idle"].height):
+        if level.scale_hint:
+            log.warning("%s%s", level.scale_hint, "" if level_file.scale == 1 else f" (times {level_file.scale:g})")
         simulation = Simulation.start(level, settings)
-        camera = simulation.player.camera()
+        camera, focus = simulation.player.camera(), level.spawn
         if eye is None and target is None:
-            avatar = stage.load_avatar(character, settings)
-            avatar.move_to(scene)
+            avatar = Avatar(body, scene, settings, name=body_file.name)
             simulation.step(Input())  # finds the ground, so that the body stands
             camera = stage.pose(simulation, avatar, 1, DT)
-    check_output(output, (*files, *(LevelFile(character).load_scene()[1] if character else ())))
+    else:
+        camera, focus = frame(scene, size[0] / size[1])
+        scene.environment.fog_distance = max(scene.environment.fog_distance, CLEAR_AIR * camera.far)
+        scene.environment.grid = bool(level_file.grid)
     if eye or target:
+        fov = settings.camera.fov if eye else camera.fov
+        near, far = min(camera.near, Camera().near), max(camera.far, Camera().far)
         try:
-            camera = Camera.look_at(eye or camera.position, target or focus, fov=camera.fov)
+            camera = Camera.look_at(eye or camera.position, target or focus, fov, near, far)
         except ValueError:
             raise UsageError("--eye and --target must be two different points") from None
     with _renderer(quality) as renderer:
         picture = Image.fromarray(renderer.capture(scene, camera, size=size).color)
-    data = io.BytesIO()
-    picture.save(data, STILL_FORMATS[output.suffix.lower()], quality=STILL_QUALITY)
-    write_atomically(output, data.getvalue())
+    data = signed_picture(picture, STILL_FORMATS[output.suffix.lower()], "shot", quality=STILL_QUALITY)
+    save_picture(output, "shot", data)
 
 
-def save_tour(output: Path, size: tuple[int, int], fps: float, quality: str | None = None) -> None:
+def save_tour(
+    output: Path, size: tuple[int, int], fps: float, quality: str | None = None, grid: bool | None = None
+) -> None:
     if output.suffix.lower() != ".webp":
         raise UsageError(f"{output} must end in .webp")
-    check_output(output)
+    check_picture(output, "tour")
     route, settings = load_route(ASSETS / "tour.toml"), load_settings()
     rehearsal = Simulation.start(LevelFile().load(settings), settings)
     ticks = sum(1 for _ in map(rehearsal.step, follow(route, rehearsal.player)))
-    count, data = math.ceil((ticks - 1) * fps / TICK_RATE), io.BytesIO()
+    count = math.ceil((ticks - 1) * fps / TICK_RATE)
     with _renderer(quality) as renderer, progress(output.name) as report:
 
         def frames() -> Iterator[Image.Image]:
-            for number, (simulation, camera) in enumerate(_moments(route, settings, fps)):
+            for number, (simulation, camera) in enumerate(_moments(route, settings, fps, grid)):
                 report("Filming", number / count)
                 yield Image.fromarray(renderer.capture(simulation.level.scene, camera, size=size).color)
 
-        _Film(frames(), count).save(data, "WEBP", save_all=True, duration=1000 / fps, quality=FILM_QUALITY, method=2)
-    write_atomically(output, data.getvalue())
-
-
-def _overview(scene: Scene, fov: float) -> tuple[Camera, Vector]:
-    """A camera that has all of the scene's triangles in view, and their middle."""
-    vertices, _ = scene.triangles()
-    low, high = (vertices.min(axis=0), vertices.max(axis=0)) if len(vertices) else (-np.ones(3), np.ones(3))
-    middle, radius = (low + high) / 2, float(np.linalg.norm(high - low)) / 2 or 1
-    eye = middle + np.array(OVERVIEW_DIRECTION) * radius / math.sin(math.radians(fov / 2))
-    return Camera.look_at(eye, middle, fov=fov), tuple(middle)
+        film = _Film(frames(), count)
+        data = signed_picture(film, "WEBP", "tour", save_all=True, duration=1000 / fps, quality=FILM_QUALITY, method=2)
+    save_picture(output, "tour", data)
 
 
 def _renderer(quality: str | None) -> Renderer:
@@ -102,8 +101,10 @@ def _renderer(quality: str | None) -> Renderer:
         raise DisplayError(str(error)) from error
 
 
-def _moments(route: Sequence[Waypoint], settings: Settings, fps: float) -> Iterator[tuple[Simulation, Camera]]:
-    simulation = Simulation.start(LevelFile().load(settings), settings)
+def _moments(
+    route: Sequence[Waypoint], settings: Settings, fps: float, grid: bool | None
+) -> Iterator[tuple[Simulation, Camera]]:
+    simulation = Simulation.start(LevelFile(grid=grid).load(settings), settings)
     avatar = stage.load_avatar(None, settings)
     avatar.move_to(simulation.level.scene)
     avatar.attach(simulation.player)

@@ -10,23 +10,32 @@ from fpsgl.app.outputs import check_run_outputs
 from fpsgl.app.simulation import LevelFile, Simulation
 from fpsgl.app.trace import Trace
 from fpsgl.control import Event, Replay, load_recording
+from fpsgl.control.actions import Position
 from fpsgl.errors import LoadError
 
 log = logging.getLogger(__name__)
 
 
 class Playback:
-    def __init__(self, path: Path, level_path: Path | None = None, trace: Path | None = None) -> None:
-        """`level_path` stands in for a level that has moved since."""
+    def __init__(
+        self,
+        path: Path,
+        level_path: Path | None = None,
+        trace: Path | None = None,
+        root: Path | None = None,
+        grid: bool | None = None,
+    ) -> None:
+        """`level_path` stands in for a level that has moved since. `root` is never the recording's to choose."""
         self.recording = recording = load_recording(path)
         named = recording.level
-        self.level_file = LevelFile(level_path or _find_level(path, named.path), named.scale, named.up)
+        self.level_file = LevelFile(level_path or _find_level(path, named.path), named.scale, named.up, root, grid)
         check_run_outputs(trace, None, [path])
         level = self.level_file.load(recording.settings)
         if self.level_file.recorded(level).fingerprint != named.fingerprint:
             log.warning("%s has changed since %s was recorded, so the replay may differ", self.level_file.name, path)
         self._replay, self._trace = Replay(recording, level.world), trace
         self.simulation = Simulation(level, self._replay.player)
+        self._finished = False
 
     @property
     def faithful(self) -> bool:
@@ -43,14 +52,28 @@ class Playback:
                 except ValueError as error:
                     raise LoadError(self.recording.path, f"at {self.simulation.time:.2f} s: {error}") from None
                 yield events
+            self._finished = True
 
     @property
     def verdict(self) -> str:
         if (departure := self._replay.departure) is None:
-            return f"replayed {self.simulation.time:.2f} s, and every recorded position matched"
+            return self._what_was_checked()
         made_by = self.recording.fpsgl_version
         cause = "" if made_by == version("fpsgl") else f"; it was made by fpsgl {made_by}"
         return f"the replay departs from the recording at {departure.time:.2f} s, by {departure.distance:.3g} m{cause}"
+
+    def _what_was_checked(self) -> str:
+        elapsed, checked = self._replay.elapsed, self._replay.checked
+        if not self._finished:
+            course = f"stopped after {elapsed:.2f} s of {self.recording.duration:.2f} s"
+        elif checked < elapsed or not any(isinstance(action, Position) for action in self.recording.actions):
+            course = f"replayed {elapsed:.2f} s of a recording that was cut short"
+        else:
+            return f"replayed {elapsed:.2f} s, and every recorded position matched"
+        if not checked:
+            return f"{course}; no position was checked"
+        rest = f", and the last {elapsed - checked:.2f} s were not checked" if checked < elapsed else ""
+        return f"{course}; positions agree up to {checked:.2f} s{rest}"
 
 
 def _find_level(recording: Path, named: str | None) -> Path | None:

@@ -1,16 +1,18 @@
 """A level and a player, stepped together with no window or GL. Play, replay, shot and tour all run on this."""
 
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from fpsgl.app.clock import DT
 from fpsgl.app.progress import progress
 from fpsgl.app.trace import Trace
 from fpsgl.control import Event, Input, Player, RecordedLevel, Recorder, Settings, fingerprint
+from fpsgl.errors import LoadError
 from fpsgl.formats import load_scene_and_files
 from fpsgl.level import Level, load_level
 from fpsgl.scene import Scene
@@ -31,7 +33,8 @@ class LevelFile:
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else "playground"
+        """To show. Stray bytes in a name that is not UTF-8 become U+FFFD."""
+        return os.fsencode(self.path.name).decode(errors="replace") if self.path else "playground"
 
     @property
     def _file(self) -> Path:
@@ -39,27 +42,39 @@ class LevelFile:
 
     def load_scene(self) -> tuple[Scene, tuple[Path, ...]]:
         """Only to look at, with the files that it was read from."""
-        return load_scene_and_files(self._file, self.scale, self.up, None)
+        with progress(self.name) as report:
+            scene, files = load_scene_and_files(self._file, self.scale, self.up, report, self.root)
+        self._rule(scene)
+        return scene, files
+
+    def make_solid(self, scene: Scene, settings: Settings) -> Level:
+        """For a scene from `load_scene`. Unlike `load`, it accepts one with nothing to stand on."""
+        try:
+            return Level(scene, **_body(settings))
+        except ValueError as error:
+            raise LoadError(self._file, f"cannot be made solid: {error}") from None
 
     def load(self, settings: Settings) -> Level:
         """The settings give the size of the body that must fit at the spawn."""
         with progress(self.name) as report:
-            level = load_level(
-                self._file,
-                self.scale,
-                up=self.up,
-                progress=report,
-                radius=settings.body.radius,
-                height=settings.gaits["idle"].height,
-                slope_limit=settings.body.slope_limit,
-            )
+            level = load_level(self._file, self.scale, up=self.up, progress=report, root=self.root, **_body(settings))
+        self._rule(level.scene)
         if level.scale_hint:
             log.warning("%s", level.scale_hint)
         return level
 
+    def _rule(self, scene: Scene) -> None:
+        if self.grid is not None:
+            scene.environment.grid = self.grid
+
     def recorded(self, level: Level) -> RecordedLevel:
         path = str(self.path.resolve()) if self.path else None
         return RecordedLevel(path, self.scale, self.up, fingerprint(*level.scene.triangles()))
+
+
+def _body(settings: Settings) -> dict[str, Any]:
+    body = settings.body
+    return {"radius": body.radius, "height": settings.gaits["idle"].height, "slope_limit": body.slope_limit}
 
 
 class Simulation:

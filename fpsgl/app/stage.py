@@ -2,17 +2,20 @@
 
 from pathlib import Path
 
-from fpsgl.app.simulation import ASSETS, Simulation
+from fpsgl.app.simulation import ASSETS, LevelFile, Simulation
 from fpsgl.control import Settings
 from fpsgl.control.animator import Avatar
-from fpsgl.formats import load_scene
 from fpsgl.scene import Camera, Scene
+
+
+def character_file(path: Path | None, root: Path | None) -> LevelFile:
+    return LevelFile(path or ASSETS / "character.glb", root=root)
 
 
 def load_avatar(path: Path | None, settings: Settings, root: Path | None = None) -> Avatar:
     """It waits in a scene of its own, until `move_to` puts it in a level."""
-    path = path or ASSETS / "character.glb"
-    return Avatar(load_scene(path), Scene(), settings, name=path.name)
+    file = character_file(path, root)
+    return Avatar(file.load_scene()[0], Scene(), settings, name=file.name)
 
 
 def pose(simulation: Simulation, avatar: Avatar, alpha: float, seconds: float) -> Camera:

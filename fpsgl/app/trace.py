@@ -10,8 +10,10 @@ COLUMNS = "time,x,y,z,yaw,pitch,state,fov,gait,vx,vy,vz,grounded,view"
 
 
 def is_trace(path: Path) -> bool:
+    """It has our whole header and no further column, or else holds nothing that a new trace would not."""
     with path.open("rb") as file:
-        return file.read(len(b"time,x,y,z,")) == b"time,x,y,z,"
+        start = file.read(len(COLUMNS) + 1).decode("latin-1")
+    return f"{COLUMNS}\n".startswith(start.removesuffix("\n") if len(start) <= len(COLUMNS) else start)
 
 
 class Trace:

@@ -1,6 +1,5 @@
 """Profiles one level, and prints and saves what was asked for."""
 
-import io
 import json
 import logging
 from pathlib import Path
@@ -9,8 +8,9 @@ from rich.console import Console
 
 from fpsgl._core import Character
 from fpsgl.app.errors import UsageError
-from fpsgl.app.outputs import check_output, write_atomically
+from fpsgl.app.outputs import check_picture, save_picture
 from fpsgl.app.progress import progress
+from fpsgl.app.signature import signed_picture, signed_svg
 from fpsgl.app.simulation import LevelFile
 from fpsgl.control import Settings
 from fpsgl.profiler.flame import find_py_spy, record_flame_graph
@@ -18,6 +18,7 @@ from fpsgl.profiler.heatmap import draw_heatmap
 from fpsgl.profiler.measure import measure, measure_build
 from fpsgl.profiler.summary import print_summary, summarise
 
+HEATMAP, FLAME = "heat map", "flame graph"
 log = logging.getLogger(__name__)
 
 
@@ -33,11 +34,11 @@ def profile_level(
 ) -> None:
     py_spy = find_py_spy() if flame else ""
     level = source.load(settings)
-    for path, suffix in ((heatmap, ".png"), (flame, ".svg")):
+    for path, suffix, kind in ((heatmap, ".png", HEATMAP), (flame, ".svg", FLAME)):
         if path:
-            check_output(path, level.files)
             if path.suffix.lower() != suffix:
                 raise UsageError(f"{path} must end in {suffix}")
+            check_picture(path, kind, level.files)
     size, height = settings.body, settings.gaits["idle"].height
     radius = min(size.radius, height / 2)
     body = Character(level.world, level.spawn, radius, height, size.step_height, size.slope_limit, layer=0)
@@ -49,11 +50,9 @@ def profile_level(
     else:
         print_summary(summary, Console(highlight=False))
     if heatmap:
-        picture = io.BytesIO()
-        draw_heatmap(level.world, profile, summary).save(picture, "PNG")
-        write_atomically(heatmap, picture.getvalue())
+        save_picture(heatmap, HEATMAP, signed_picture(draw_heatmap(level.world, profile, summary), "PNG", HEATMAP))
         log.info("saved %s", heatmap)
     if flame:
         log.info("sampling with py-spy")
-        write_atomically(flame, record_flame_graph(py_spy, body, profile.route))
+        save_picture(flame, FLAME, signed_svg(record_flame_graph(py_spy, body, profile.route), FLAME))
         log.info("saved %s", flame)

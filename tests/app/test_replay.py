@@ -1,10 +1,13 @@
 """`fpsgl replay`, on recordings made with no window."""
 
+import sys
 from contextlib import closing
+from itertools import islice
 
 import pytest
 
 from fpsgl import Input, load_settings
+from fpsgl.app.playback import Playback
 from fpsgl.app.simulation import LevelFile, Simulation
 from fpsgl.app.trace import Trace
 from fpsgl.cli import main
@@ -74,3 +77,46 @@ def test_a_replays_trace_cannot_replace_its_inputs(folder, victim):
     before = (folder / victim).read_bytes()
     assert main(["replay", "run.jsonl", "--headless", "--trace", victim]) == 2
     assert (folder / victim).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("lines", "verdict"),
+    [
+        (2, "replayed 0.00 s of a recording that was cut short; no position was checked"),
+        (32, "replayed 0.50 s of a recording that was cut short; no position was checked"),
+        (93, "cut short; positions agree up to 1.00 s, and the last 0.50 s were not checked"),
+        (None, "replayed 4.50 s, and every recorded position matched"),
+    ],
+)
+def test_a_cut_recording_says_what_was_checked(folder, capsys, lines, verdict):
+    path = folder / "run.jsonl"
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:lines]))
+    assert main(["replay", "run.jsonl", "--headless"]) == 0
+    assert capsys.readouterr().err.endswith(f"{verdict}\n")
+
+
+def test_a_replay_that_is_closed_early_does_not_vouch_for_the_rest(folder):
+    playback = Playback(folder / "run.jsonl")
+    with closing(playback.ticks()) as ticks:
+        assert len(list(islice(ticks, 90))) == 90
+    assert playback.verdict.startswith("stopped after 1.50 s of 4.50 s; positions agree up to 1.00 s")
+
+
+def test_only_the_command_line_widens_what_a_replays_level_may_read(folder):
+    (folder / "a" / "b").mkdir(parents=True)
+    (folder / "far.mtl").write_text("newmtl red\nKd 1 0 0\n")
+    level = folder / "a" / "b" / "floor.obj"
+    level.write_text("mtllib ../../far.mtl\nusemtl red\n" + floor_obj(half=10))
+    record(folder / "a", LevelFile(level, root=folder), [Input()])
+    path = folder / "a" / "run.jsonl"
+    assert '"root"' not in path.read_text()
+    path.write_text(path.read_text().replace('"level":{', '"root":".","level":{"root":".",'))
+    assert "--root" in fpsgl("replay", "a/run.jsonl", "--headless", cwd=folder).stderr
+    assert "--root" not in fpsgl("replay", "a/run.jsonl", "--headless", "--root", ".", cwd=folder).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_level_whose_name_is_not_utf_8_is_recorded_and_found_again(folder):
+    (place := folder / "caf\udce9").mkdir()
+    record(place, LevelFile((folder / "floor.obj").rename(place / "\udcff.obj")), [Input(move=(0, 1))] * 9)
+    assert main(["replay", "caf\udce9/run.jsonl", "--headless"]) == 0

@@ -65,3 +65,11 @@ def test_a_flame_graph_names_cython_lines(room, capsys, tmp_path):
     if status and "py-spy" in (reason := capsys.readouterr().err):
         pytest.skip(reason)
     assert "triangle.pxi:" in (tmp_path / "flame.svg").read_text()
+
+
+def test_a_heat_map_replaces_only_an_earlier_one(room, capsys, tmp_path):
+    for _ in range(2):
+        profile(capsys, room, "--moves", 200, "--heatmap", tmp_path / "heat.png")
+    Image.new("RGB", (2, 2)).save(tmp_path / "heat.png")
+    assert main(["profile", str(room), "--heatmap", str(tmp_path / "heat.png")]) == 2
+    assert Image.open(tmp_path / "heat.png").size == (2, 2)
