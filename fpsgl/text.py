@@ -1,5 +1,9 @@
 """Users' files as text."""
 
+import logging
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it takes an empty file for one that it could not decode
+
 
 def decode_text(data: bytes) -> str:
     """UTF-8, UTF-16 with a byte order mark, or else Windows-1252."""

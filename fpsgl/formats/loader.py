@@ -9,10 +9,11 @@ import numpy as np
 
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats.source import Progress, Source, UnreadableError
+from fpsgl.formats.survey import recentre
 from fpsgl.scene import NodeGroup, Scene, values
 
 Z_UP_TO_Y_UP = (-math.sqrt(0.5), 0, 0, math.sqrt(0.5))
-GLTF_SUFFIXES = ".gltf", ".glb"
+GLTF_SUFFIXES = ".gltf", ".glb", ".vrm"
 SCALES = values.between(1e-9, 1e9)
 
 
@@ -24,7 +25,7 @@ def load_scene(
     progress: Progress | None = None,
     root: str | os.PathLike[str] | None = None,
 ) -> Scene:
-    """Reads a .gltf, .glb or .obj file.
+    """Reads a .gltf, .glb, .vrm or .obj file.
 
     `up` is the file's up axis, "y" or "z". `progress(stage, fraction)` is called as the work goes on.
     It may read the files under its own folder, and images, .mtl and .bin files under that folder's parent.
@@ -53,12 +54,13 @@ def load_scene_and_files(
             scene = _read(source)
             if scale != 1 or z_up:
                 _place(scene, scale, z_up)
+            _check_range(source, scene)
+            recentre(scene)
     except UnreadableError as error:
         raise source.error(str(error)) from None
     except MemoryError:
         raise source.error("needs more memory than there is") from None
-    _check_range(source, scene)
-    for message in source.warnings:
+    for message in source.warnings():
         warnings.warn(message, LoadWarning, stacklevel=3)
     return scene, tuple(source.files)
 
@@ -93,5 +95,4 @@ def _place(scene: Scene, scale: float, z_up: bool) -> None:
 def _check_range(source: Source, scene: Scene) -> None:
     """Transforms that are each in range can still multiply out of it."""
     if any(node.parent for node in scene.nodes):
-        with np.errstate(all="ignore"):
-            source.check_numbers(NodeGroup(scene.nodes).world_matrices, "a node's transform")
+        source.check_numbers(NodeGroup(scene.nodes).world_matrices, "a node's transform")

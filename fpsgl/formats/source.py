@@ -1,8 +1,9 @@
 """One load's access to the disk, with its limits, warnings and progress."""
 
 import os
+import re
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +12,15 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 from fpsgl.errors import LoadError
-from fpsgl.formats.limits import FILE_BYTES, MAGNITUDE, Limit
+from fpsgl.formats.limits import FILE_BYTES, MAGNITUDE, READ_BYTES, Limit
 from fpsgl.formats.paths import Folders, Reach, guesses, is_remote
 from fpsgl.scene.values import every
 
 Progress: TypeAlias = Callable[[str, float], None]
 
 LFS_POINTER = b"version https://git-lfs"
+NAMED = re.compile(r"""(?P<kind>[a-z ]+) (?P<name>'.*?'|".*?"|\d+) (?P<fault>.*)""")
+NAMES_SHOWN = 3
 NOT_TEXT = "is not text, or is UTF-16 with no byte order mark; save it as UTF-8"
 OUT_OF_REACH = "is outside the files that this level may read (to allow it, give its folder as root= or --root)"
 
@@ -32,8 +35,10 @@ class Source:
     ) -> None:
         self.path = Path(path)
         self.progress: Progress = progress or (lambda stage, fraction: None)
-        self.files: dict[Path, None] = {}  # both are ordered sets
-        self.warnings: dict[str, None] = {}
+        self.files: dict[Path, None] = {}  # an ordered set
+        self._warnings: dict[object, dict[str, str]] = {}  # by kind: each message, with what it names
+        self._weighed: set[object] = set()
+        self._bytes = 0
         self._spent: dict[Limit, int] = {}
         self._root, self._folders = root, Folders()
 
@@ -45,11 +50,32 @@ class Source:
         return LoadError(self.path, cause)
 
     def warn(self, cause: str) -> None:
-        self.warnings[f"{self.path}: {cause}"] = None
+        named = NAMED.fullmatch(cause)
+        kind, name = (named.group("kind", "fault"), named["name"]) if named else (cause, "")
+        self._warnings.setdefault(kind, {})[cause] = name
+
+    def warnings(self) -> Iterator[str]:
+        """One line for each kind of fault, however many textures or materials have it."""
+        for alike in self._warnings.values():
+            first, others = next(iter(alike)), list(alike.values())[1:]
+            names = ", ".join(others[:NAMES_SHOWN]) + (", ..." if len(others) > NAMES_SHOWN else "")
+            tail = f". The same goes for {len(others)} more, {len(alike)} in all: {names}" if others else ""
+            yield f"{self.path}: {first}{tail}"
 
     def check(self, limit: Limit, amount: int) -> None:
         if amount > limit.most:
             raise self.error(f"is over the limit of {limit.most:,} {limit.of}")
+        if limit.base is not None and amount > (most := limit.base + limit.per_byte * self._bytes):
+            raise self.error(f"is over the limit of {most:,} {limit.of}, for a model of {self._bytes:,} bytes")
+
+    def weigh(self, path: Path) -> None:
+        """Counts a file towards the size of the model, once, however many names it has."""
+        with suppress(OSError, ValueError):
+            status = path.stat()
+            identity = (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
+            if identity not in self._weighed:
+                self._weighed.add(identity)
+                self._bytes += status.st_size
 
     def spend(self, limit: Limit, amount: int) -> None:
         """Adds to a total that the whole load shares."""
@@ -67,8 +93,11 @@ class Source:
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError("is a folder" if stat.S_ISDIR(status.st_mode) else "is not a regular file")
             self.check(FILE_BYTES, status.st_size)
+            size = status.st_size if most is None else min(status.st_size, max(most, len(LFS_POINTER)))
+            self.weigh(path)
+            self.spend(READ_BYTES, size)
             with path.open("rb") as file:
-                data = file.read(status.st_size if most is None else min(status.st_size, max(most, len(LFS_POINTER))))
+                data = file.read(size)
         except FileNotFoundError:
             raise UnreadableError("does not exist") from None
         except (OSError, ValueError) as error:

@@ -40,11 +40,10 @@ def _morphed(mesh: Mesh, weights: Array) -> Array:
 
 
 def _skinned(vertices: Array, mesh: Mesh, skin: Skin) -> Array:
-    """By glTF's formula, with the weights as stored. Any that they lack of 1 is made up by the model's root."""
-    assert mesh.weights is not None
-    joints, matrices = mesh.influences[0], skin.matrices()
-    root = [skin.joints[0], *skin.joints[0].ancestors()][-1]
-    skinned = np.outer(1 - mesh.weights.sum(axis=1, dtype=float), root.world_position)
-    for joint, weight in zip(joints.T, mesh.weights.T, strict=True):
-        skinned += weight[:, None] * transform(vertices[:, None], matrices[joint])[:, 0]
+    """By glTF's formula, with the weights that are drawn, which sum to 1."""
+    (joints, weights), matrices = mesh.influences, skin.matrices()
+    origin = matrices[0, 3, :3]  # float32 weights sum to 1 too roughly to multiply survey coordinates
+    skinned = np.tile(origin, (len(vertices), 1))
+    for joint, weight in zip(joints.T, weights.T, strict=True):
+        skinned += weight[:, None] * (transform(vertices[:, None], matrices[joint])[:, 0] - origin)
     return skinned

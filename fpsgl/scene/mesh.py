@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from fpsgl.scene import shapes, values
 from fpsgl.scene.values import Array, Numbers, Vector
 
+BRIGHTEST_FRACTION = 2  # colours that were computed may pass 1 a little, but beyond this they are bytes
+
 _segments = values.between(3, 4096)
 
 
@@ -17,7 +19,8 @@ class Mesh:
 
     `indices` is [M, 3] for triangles, [M, 2] for lines or [M, 1] for points. Without it, every three vertices
     are a triangle. Without `normals` the faces are flat, and without `tangents` a normal map follows the UVs.
-    `colors` are sRGB, with or without alpha. `joints` and `weights` are [N, 4], and index the node's skin.
+    `colors` are sRGB, with or without alpha, from 0 to 1 or as bytes.
+    `joints` and `weights` are [N, 4], and index the node's skin.
     `morph_positions` and `morph_normals` are [targets, N, 3] offsets.
     """
 
@@ -52,7 +55,7 @@ class Mesh:
         self.normals = floats(normals, "normals", count, 3)
         self.uvs = floats(uvs, "uvs", count, 2)
         self.uvs2 = floats(uvs2, "uvs2", count, 2)
-        self.colors = floats(colors, "colors", count, 4 if colors is not None and np.shape(colors)[1:] == (4,) else 3)
+        self.colors = None if colors is None else _colors(np.asarray(colors), count)
         self.tangents = floats(tangents, "tangents", count, 4)
         if (joints is None) != (weights is None):
             raise ValueError("joints and weights must be given together")
@@ -138,6 +141,18 @@ def _box(*size: float) -> Mesh:
     box = Mesh(_CUBE.vertices * size, _CUBE.indices, normals=_CUBE.normals, uvs=_CUBE.uvs)
     box._stretches = _CUBE, values.vector(size, "size")
     return box
+
+
+def _colors(given: Array, count: int) -> Array:
+    """Bytes come as uint8, but as often in a list, or in an array of a wider type."""
+    colors = values.array(given, "colors", (count, 4 if given.shape[1:] == (4,) else 3), np.float32)
+    highest = colors.max(initial=0)
+    if given.dtype == np.uint8 or highest > (1 if given.dtype.kind in "iu" else BRIGHTEST_FRACTION):
+        full = 65535 if given.dtype == np.uint16 and highest > 255 else 255
+        if highest > full:
+            raise ValueError(f"colors must be from 0 to 1, or from 0 to 255, but reach {highest:g}")
+        return values.array(colors / full, "colors", colors.shape, np.float32)
+    return colors
 
 
 def _whole_numbers(given: Array, name: str, shape: tuple[int | None, int], limit: int) -> Array:

@@ -27,10 +27,22 @@ class Model(NamedTuple):
 class Scene:
     def __init__(self) -> None:
         self.environment = Environment()
-        self.animations: list[Clip] = []
         self.extras: dict[str, Any] = {}
         self._table = NodeTable()
         self._nodes: dict[int, Node] = {}
+        self._clips: list[Clip] = []
+        self._removals = 0  # since the clips were last looked through
+
+    @property
+    def animations(self) -> list[Clip]:
+        """The clips that a `Level` plays. One leaves the list when all of its nodes have been removed."""
+        if self._removals:
+            self._drop_clips()
+        return self._clips
+
+    @animations.setter
+    def animations(self, clips: list[Clip]) -> None:
+        self._clips = clips
 
     @property
     def nodes(self) -> list[Node]:
@@ -80,10 +92,11 @@ class Scene:
             raise
         return node
 
-    def add_scene(self, other: "Scene", **placement: Any) -> Model:
+    def add_scene(self, other: "Scene", *, animations: bool = True, **placement: Any) -> Model:
         """Copies the nodes of `other` under one new node, which takes `add`'s keywords.
 
         Meshes, materials and lights are shared. `other` is unchanged, so it can be added many times.
+        The copy's clips join this scene's. Give `animations=False` for a model that you pose, such as a character.
         """
         originals = [node for root in instance_of(Scene)(other, "other").roots for node in root.walk()]
         root = self.add(**placement)
@@ -101,7 +114,10 @@ class Scene:
         new_skins = {skin: Skin([copies[joint] for joint in skin.joints], skin.inverse_bind) for skin in skins}
         for node, copy in copies.items():
             copy.skin = node.skin and new_skins[node.skin]
-        return Model(root, [clip.retargeted(copies) for clip in other.animations], copies)
+        clips = [clip.retargeted(copies) for clip in other.animations]
+        if animations:
+            self._clips += [clip for clip in clips if clip.channels]
+        return Model(root, clips, copies)
 
     def remove(self, node: Node) -> None:
         """Takes out a node and all below it, for good. To bring it back later, hide it instead."""
@@ -113,6 +129,15 @@ class Scene:
         for gone in removed:
             del self._nodes[gone.id]
             gone._retire()
+        self._removals += 1
+        if self._removals > len(self._clips):  # not each time, which would be quadratic
+            self._drop_clips()
+
+    def _drop_clips(self) -> None:
+        self._clips[:] = [
+            clip for clip in self._clips if not clip.channels or any(channel.node.scene for channel in clip.channels)
+        ]
+        self._removals = 0
 
     def find(self, name: str) -> Node | None:
         """The first node of that name."""

@@ -151,6 +151,36 @@ def many_copies(gltf):
     many_instances(gltf, 100)
 
 
+def long_strip(gltf):
+    primitive(gltf).update(mode=5, indices=gltf.accessor(np.arange(30_000) % 4, "uint8"))
+
+
+def many_nodes(gltf):
+    long_strip(gltf)
+    gltf["nodes"] *= 1000
+
+
+def many_primitives(gltf):
+    long_strip(gltf)
+    gltf["meshes"][0]["primitives"] *= 200
+
+
+def many_parts(gltf):
+    gltf["meshes"][0]["primitives"] *= 100
+    gltf["nodes"] *= 2000
+
+
+def many_targets(gltf):
+    points = gltf.accessor(np.ones((30_000, 3)), "int8")
+    primitive(gltf).update(indices=None, attributes={"POSITION": points}, targets=[{}] * 2000)
+
+
+def empty_timeline(gltf):
+    gltf.clip(0, "scale", [0], [(1, 1, 1)])
+    times = gltf.add("accessors", componentType=5126, type="SCALAR", count=10**6)
+    gltf["animations"][0]["samplers"][0].update(input=times, output=zeros(gltf, 10**6))
+
+
 def vast_image(gltf, side):
     png = bytearray(image_bytes())
     png[16:24] = struct.pack(">II", side, side)
@@ -162,9 +192,17 @@ def vast_image(gltf, side):
     ("inflate", "cause"),
     [
         (lambda gltf: primitive(gltf).update(indices=None, attributes={"POSITION": zeros(gltf, 10**10)}), "triangles"),
-        (lambda gltf: primitive(gltf).update(attributes={"POSITION": zeros(gltf, 10**10)}), "bytes of unpacked"),
+        (lambda gltf: primitive(gltf).update(attributes={"POSITION": zeros(gltf, 10**10)}), "positions"),
         (lambda gltf: many_instances(gltf, 10**9), "nodes and instances"),
         (many_copies, "triangles"),
+        (lambda gltf: primitive(gltf).update(indices=None, attributes={"POSITION": zeros(gltf, 10**8)}), "triangles"),
+        (lambda gltf: primitive(gltf).update(indices=None, attributes={"POSITION": zeros(gltf, 10**6)}), "positions"),
+        (lambda gltf: many_instances(gltf, 900_000), "nodes and instances"),
+        (many_nodes, "triangles"),
+        (many_primitives, "copies of one primitive"),
+        (many_parts, "mesh parts"),
+        (many_targets, "bytes of unpacked"),
+        (empty_timeline, "positions, indices, instances and key times"),
         (lambda gltf: vast_image(gltf, 12_000), "pixels in one image"),
         (lambda gltf: vast_image(gltf, 100_000), "pixels in one image"),
     ],
@@ -178,6 +216,16 @@ def test_a_small_file_that_asks_for_too_much_is_refused_before_allocating(gltf, 
         assert tracemalloc.get_traced_memory()[1] < 5e6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("outside", [False, True])
+def test_a_forest_of_instances_is_not_taken_for_expansion(gltf, tmp_path, outside):
+    primitive(gltf).update(indices=gltf.accessor(np.arange(3000) % 4, "uint16"))
+    attributes = {"TRANSLATION": gltf.accessor(np.arange(60_000).reshape(-1, 3) / 100)}
+    gltf["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
+    (tmp_path / "a.bin").write_bytes(gltf.binary)
+    path = gltf.save(tmp_path / "a.gltf", "a.bin" if outside else None)
+    assert len(fpsgl.load_scene(path).nodes[0].instances) == 20_000
 
 
 @pytest.mark.parametrize("options", [{"scale": 0}, {"scale": -1}, {"scale": np.nan}, {"up": "x"}])

@@ -35,6 +35,7 @@ def test_shapes_are_centred_the_right_size_and_face_the_way_of_their_normals(mes
         (lambda: Mesh(np.eye(3) * 1e300), "finite"),
         (lambda: Mesh(np.eye(3), uvs=np.zeros((2, 2))), r"uvs must have shape \[3, 2\]"),
         (lambda: Mesh(np.zeros((4, 3))), "multiple of 3"),
+        (lambda: Mesh(np.eye(3), colors=np.eye(3) * 300), "from 0 to 255"),
         (lambda: Mesh.capsule(1, 1), "height"),
         (lambda: Mesh.box((1, -1, 1)), "size"),
         (lambda: Material((255, 0, 0)), "from 0 to 1"),
@@ -52,6 +53,25 @@ def test_shapes_are_centred_the_right_size_and_face_the_way_of_their_normals(mes
 def test_bad_arguments_are_explained(make, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         make()
+
+
+@pytest.mark.parametrize(
+    "colors",
+    [
+        np.uint8([(255, 51, 0)] * 3),
+        [(255, 51, 0, 255)] * 3,
+        np.float32([(255, 51, 0)] * 3),
+        np.uint16([(65535, 13107, 0)] * 3),
+        [(1, 0.2, 0)] * 3,
+    ],
+)
+def test_vertex_colours_may_be_bytes_or_fractions(colors):
+    assert Mesh(np.eye(3), colors=colors).colors[0, :3] == pytest.approx((1, 0.2, 0))
+
+
+def test_ones_are_full_colour_unless_they_are_uint8():
+    assert Mesh(np.eye(3), colors=np.eye(3, dtype=int)).colors.max() == 1
+    assert Mesh(np.eye(3), colors=np.eye(3, dtype=np.uint8)).colors.max() == pytest.approx(1 / 255)
 
 
 def test_a_misspelt_material_field_is_not_silently_kept():

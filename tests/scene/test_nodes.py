@@ -161,6 +161,21 @@ def test_weights_that_do_not_sum_to_one_give_the_same_shape_anywhere():
     assert np.allclose(scene.triangles()[0], model.triangles()[0] - (0, 0, 11))
 
 
+@pytest.mark.parametrize("weight", [0.4, 1.9])
+def test_triangles_use_the_normalised_weights_that_are_drawn(weight):
+    assert np.allclose(rigged(weight=weight).triangles()[0], rigged().triangles()[0])
+
+
+def test_a_copy_brings_its_clips_unless_told_not_to_and_takes_them_when_removed():
+    model, scene = rigged(), Scene()
+    first, second = scene.add_scene(model), scene.add_scene(model)
+    assert scene.add_scene(model, animations=False).animations
+    assert scene.animations == first.animations + second.animations
+    scene.remove(first.root)
+    assert scene.animations == second.animations
+    assert len(Scene().add_scene(scene).animations) == 1
+
+
 def test_each_copy_of_a_model_has_its_own_joints_and_clips():
     model, scene = rigged(), Scene()
     left, right = (scene.add_scene(model, position=(x, 0, 0)) for x in (-5, 5))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fpsgl.formats.gltf import schema
 from fpsgl.formats.gltf.container import Container
-from fpsgl.formats.limits import ARRAY_BYTES
+from fpsgl.formats.limits import ARRAY_BYTES, UNSTORED
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -17,6 +17,7 @@ class Accessors:
     def __init__(self, container: Container) -> None:
         self._container, self._source = container, container.source
         self._floats: dict[int, NDArray[np.float32]] = {}
+        self._finite: set[int] = set()
 
     def __getitem__(self, index: int) -> schema.Accessor:
         return self._container.item(self._container.document.accessors, index, "accessor")
@@ -30,8 +31,17 @@ class Accessors:
 
     def finite(self, index: int, role: str, *types: str) -> NDArray[np.float32]:
         values = self.floats(index, role, *types)
-        self._source.check_numbers(values, f"{role} (accessor {index})")
+        if index not in self._finite:
+            self._source.check_numbers(values, f"{role} (accessor {index})")
+            self._finite.add(index)
         return values
+
+    def require_data(self, *indices: int) -> None:
+        """An accessor with no buffer view is zeros. Morph targets are made so, but a shape or a timeline is not."""
+        for accessor in map(self.__getitem__, indices):
+            if accessor.buffer_view is None:
+                stored = accessor.sparse.count if accessor.sparse else 0
+                self._source.spend(UNSTORED, max(accessor.count - stored, 0))
 
     def integers(self, index: int, role: str, *types: str) -> NDArray[Any]:
         values = self._stored(index, self._expect(index, role, *types))

@@ -46,6 +46,7 @@ def _channel(
 ) -> Channel:
     source = container.source
     target, kind = TARGETS[path]
+    accessors.require_data(sampler.input)
     times = accessors.finite(sampler.input, "key times", "SCALAR")[:, 0]
     values = accessors.finite(sampler.output, f"{path} keys", kind)
     source.spend(KEY_NUMBERS, times.size + values.size)

@@ -6,23 +6,25 @@ import re
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
 
 from fpsgl.formats.gltf import meshopt, schema
-from fpsgl.formats.source import Source, UnreadableError
+from fpsgl.formats.source import NOT_TEXT, Source, UnreadableError
 from fpsgl.text import decode_text
 
 T = TypeVar("T")
 
 GLB_MAGIC = b"glTF"
+ATTRIBUTE = re.compile(r"NORMAL|TANGENT|(TEXCOORD|COLOR|JOINTS|WEIGHTS)_\d")
 ENUMERATED = {"componentType", "mode"}
 # Those that we read, then those that only refine the look, so that a level is right to walk without them.
 ACCEPTED_EXTENSIONS = re.compile(
     "KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression|KHR_mesh_quantization|EXT_mesh_gpu_instancing"
-    "|KHR_lights_punctual|KHR_node_visibility|KHR_animation_pointer|KHR_texture_transform"
+    "|KHR_lights_punctual|KHR_node_visibility|KHR_animation_pointer|KHR_texture_transform|VRM|VRMC_[a-zA-Z_]+"
     "|EXT_texture_(webp|avif)|MSFT_texture_dds|KHR_materials_(unlit|emissive_strength|pbrSpecularGlossiness)"
     "|KHR_texture_basisu|KHR_xmp(_json_ld)?|EXT_lights_(image_based|ies)|KHR_materials_(anisotropy|clearcoat"
     "|diffuse_transmission|dispersion|ior|iridescence|sheen|specular|transmission|variants|volume)"
@@ -36,6 +38,10 @@ class Container:
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
         self.document = self._parse(self._split_glb(memoryview(data)) if data.startswith(GLB_MAGIC) else data)
+        for uri in {buffer.uri for buffer in self.document.buffers}:
+            if uri and _is_file(uri):
+                with suppress(UnreadableError):
+                    source.weigh(self._find(uri))
 
     def item(self, items: Sequence[T], index: int, kind: str) -> T:
         if index >= len(items):
@@ -55,15 +61,17 @@ class Container:
         return self._views[index]
 
     def fetch(self, uri: str, most: int | None = None) -> bytes:
-        if uri[:5].lower() == "data:":
+        if not _is_file(uri):
             header, _, payload = uri.partition(",")
             try:
                 data = unquote_to_bytes(payload)
                 return binascii.a2b_base64(data + b"==") if header.lower().endswith(";base64") else data
             except ValueError:
                 raise UnreadableError("is damaged") from None
-        path = self.source.find([unquote(uri), uri], self.source.path.parent)  # not every exporter escapes a "%"
-        return self.source.read(path, most)
+        return self.source.read(self._find(uri), most)
+
+    def _find(self, uri: str) -> Path:
+        return self.source.find([unquote(uri), uri], self.source.path.parent)  # not every exporter escapes a "%"
 
     def _buffer(self, index: int) -> memoryview:
         if index not in self._buffers:
@@ -113,6 +121,8 @@ class Container:
         return self._parse_leniently(decode_text(data))
 
     def _parse_leniently(self, text: str) -> schema.Document:
+        if "\0" in text[:2] and "{" in text[:2]:
+            raise self.source.error(NOT_TEXT)
         if not text.lstrip().startswith("{"):
             raise self.source.error("is not glTF, whatever its name says; export it as glTF")
         try:
@@ -134,13 +144,17 @@ class Container:
 
 def describe(kind: str, index: int, uri: str | None) -> str:
     """How a message names a buffer or an image."""
-    return f"{kind} {unquote(uri)[:200]!r}" if uri and uri[:5].lower() != "data:" else f"{kind} {index}"
+    return f"{kind} {unquote(uri)[:200]!r}" if uri and _is_file(uri) else f"{kind} {index}"
+
+
+def _is_file(uri: str) -> bool:
+    return uri[:5].lower() != "data:"
 
 
 def _tidy(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """A null counts as absent, and the specification lets 5126 be written 5126.0."""
+    """A null counts as absent, as does VRM 0's attribute of -1. The specification lets 5126 be written 5126.0."""
     return {
         key: int(value) if key in ENUMERATED and isinstance(value, float) and value.is_integer() else value
         for key, value in pairs
-        if value is not None
+        if value is not None and not (value == -1 and ATTRIBUTE.fullmatch(key))
     }

@@ -6,6 +6,7 @@ from typing import Any
 from fpsgl.formats.gltf import schema
 from fpsgl.formats.gltf.container import Container, describe
 from fpsgl.formats.images import EncodedImage, read_image
+from fpsgl.formats.limits import READ_BYTES
 from fpsgl.scene import Material, Texture
 from fpsgl.scene.color import linear_to_srgb
 from fpsgl.scene.material import Filter, Wrap
@@ -110,7 +111,10 @@ class Materials:
         key = image.uri if image.buffer_view is None else image.buffer_view
 
         def fetch() -> bytes:
-            return bytes(container.view(key)) if isinstance(key, int) else container.fetch(key or "")
+            if not isinstance(key, int):
+                return container.fetch(key or "")
+            container.source.spend(READ_BYTES, len(container.view(key)))
+            return bytes(container.view(key))
 
         if key not in self._images:
             self._images[key] = read_image(container.source, describe("image", index, image.uri), fetch, normals)

@@ -1,5 +1,6 @@
 """glTF's meshes, as parts that nodes can draw."""
 
+from collections import Counter
 from functools import cached_property
 
 import msgspec
@@ -9,7 +10,7 @@ from fpsgl.formats.gltf import draco, schema
 from fpsgl.formats.gltf.accessors import Accessors, dequantize
 from fpsgl.formats.gltf.container import Container
 from fpsgl.formats.gltf.materials import Materials
-from fpsgl.formats.limits import ARRAY_BYTES
+from fpsgl.formats.limits import ARRAY_BYTES, REPEATS
 from fpsgl.scene import Material, Mesh, Part
 from fpsgl.scene.color import linear_to_srgb
 from fpsgl.scene.values import Array, all_below, every
@@ -24,6 +25,7 @@ WIDTHS = {
     "JOINTS": (4,),
     "WEIGHTS": (4,),
 }
+COLOR_RANGES = {5121: 255, 5123: 65535}
 SKIN_ATTRIBUTES = "JOINTS_0", "WEIGHTS_0", "JOINTS_1", "WEIGHTS_1"
 
 
@@ -42,6 +44,9 @@ class Meshes:
     def size(self, index: int) -> tuple[int, int, int]:
         """The parts, triangles and vertices that a mesh declares, with nothing read."""
         primitives = self._primitives(index)
+        if len(primitives) > REPEATS.most:
+            shapes = Counter((primitive.attributes["POSITION"], primitive.indices) for primitive in primitives)
+            self._source.check(REPEATS, max(shapes.values()))
         triangles = vertices = 0
         for primitive in primitives:
             count, corners = self._counts(primitive)
@@ -88,6 +93,9 @@ class Meshes:
         self._source.check_numbers(positions, f"POSITION of {label}")
         attributes = {name: _without_nan(values) for name, values in attributes.items()}
         if (colors := attributes.get("COLOR_0")) is not None:
+            if colors.max(initial=0) > 1:  # some exporters leave out `normalized`
+                full = COLOR_RANGES.get(self._accessors[primitive.attributes["COLOR_0"]].component_type, 1)
+                colors = colors / full
             colors = np.hstack([linear_to_srgb(colors[:, :3]), colors[:, 3:].clip(0, 1)])
         joints, weights = self._influences(attributes, label)
         morph_positions, morph_normals = self._morphs(primitive.targets, count, used, len(positions), label)
@@ -113,7 +121,10 @@ class Meshes:
         indices = None
         if packing := primitive.extensions.draco:
             unpacked, indices = draco.unpack(self._container, packing, max(self._counts(primitive)))
-        elif primitive.indices is not None:
+        else:
+            accessors.require_data(primitive.attributes["POSITION"])
+        if not packing and primitive.indices is not None:
+            accessors.require_data(primitive.indices)
             indices = accessors.integers(primitive.indices, "indices", "SCALAR")[:, 0]
         attributes = {}
         for name in filter(primitive.attributes.__contains__, names):
@@ -146,21 +157,21 @@ class Meshes:
         return joints.astype(np.uint16), weights
 
     def _morphs(
-        self, targets: list[dict[str, int]], count: int, used: Array | slice, kept: int, label: str
+        self, targets: list[schema.MorphTarget], count: int, used: Array | slice, kept: int, label: str
     ) -> tuple[Array | None, Array | None]:
         if not targets:
             return None, None
-        names = ["POSITION", "NORMAL"] if any("NORMAL" in target for target in targets) else ["POSITION"]
-        self._source.spend(ARRAY_BYTES, len(names) * len(targets) * kept * 12)
-        offsets = np.zeros((len(names), len(targets), kept, 3), np.float32)
+        kinds = 2 if any(target.normal >= 0 for target in targets) else 1
+        self._source.spend(ARRAY_BYTES, kinds * len(targets) * kept * 12)
+        offsets = np.zeros((kinds, len(targets), kept, 3), np.float32)
         for row, target in enumerate(targets):
-            for kind, name in enumerate(names):
-                if name in target:
-                    values = self._accessors.floats(target[name], "a morph target", "VEC3")
+            for kind, index in enumerate((target.position, target.normal)):
+                if index >= 0:
+                    values = self._accessors.floats(index, "a morph target", "VEC3")
                     if len(values) != count:
                         raise self._source.error(f"{label}: morph target {row} and POSITION differ in length")
                     offsets[kind, row] = _without_nan(values[used])
-        return offsets[0], offsets[1] if len(names) > 1 else None
+        return offsets[0], offsets[1] if kinds > 1 else None
 
 
 def _without_nan(values: Array) -> Array:

@@ -11,11 +11,13 @@ from fpsgl.formats.gltf.animations import read_clips
 from fpsgl.formats.gltf.container import Container
 from fpsgl.formats.gltf.lights import Lights
 from fpsgl.formats.gltf.meshes import Meshes
+from fpsgl.formats.sides import hide_backs
 from fpsgl.formats.source import Source
 from fpsgl.scene import Node, Scene, Skin, transforms
 from fpsgl.scene.values import Array
 
 IDENTITY = np.eye(4).ravel().tolist()
+DICT_ENTRY_BYTES = 100
 INSTANCE_PARTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 
 
@@ -46,8 +48,17 @@ class _Reader:
                 except ValueError as error:
                     raise self._source.error(f"skin {number}: an index is out of range: {error}") from None
         self._scene.animations = read_clips(self._container, self._accessors, self._nodes)
+        hide_backs(self._scene)
+        if self._document.extensions.vrm_0 and not self._document.extensions.vrm_1:
+            self._turn_round()
         self._source.progress("Reading", 1)
         return self._scene
+
+    def _turn_round(self) -> None:
+        """VRM 0 faces -Z, where VRM 1 and every other glTF model face +Z."""
+        roots, turned = self._scene.roots, self._scene.add(rotation=(0, 1, 0, 0))
+        for node in roots:
+            node.parent = turned
 
     def _find_parents(self) -> dict[int, int]:
         """Makes sure that the nodes are trees."""
@@ -119,7 +130,9 @@ class _Reader:
             mesh = self._document.meshes[given.mesh]
             node.parts = self._meshes.parts(given.mesh)
             node.name = node.name or str(mesh.name)
-            node.extras |= schema.table(mesh.extras)
+            if extras := schema.table(mesh.extras):
+                self._source.spend(limits.ARRAY_BYTES, DICT_ENTRY_BYTES * len(extras))
+                node.extras |= extras
             if given.weights or mesh.weights:
                 self._source.spend(limits.ARRAY_BYTES, 8 * len(given.weights or mesh.weights))
                 node.morph_weights = given.weights or mesh.weights
@@ -137,6 +150,7 @@ class _Reader:
             raise self._source.error("the attributes of a node's instances differ in length")
         if not counts:
             return None
+        self._accessors.require_data(*attributes.values())
         positions, rotations, scales = (
             self._accessors.finite(attributes[name], f"instance {name}", f"VEC{len(default)}")
             if name in attributes

@@ -30,6 +30,7 @@ def table(extras: Any) -> dict[str, Any]:
 
 class Asset(Struct):
     version: str | float = "2.0"
+    generator: Any = ""
 
 
 class Buffer(Struct):
@@ -96,12 +97,17 @@ class PrimitiveExtensions(Struct):
     draco: Draco | None = extension("KHR_draco_mesh_compression")
 
 
+class MorphTarget(Struct, rename="upper"):
+    position: int = -1  # VRM 0 exporters write -1 for none
+    normal: int = -1
+
+
 class Primitive(Struct):
     attributes: dict[str, Count]
     indices: Count | None = None
     material: Count | None = None
     mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
-    targets: list[dict[str, Count]] = []
+    targets: list[MorphTarget] = []
     extensions: PrimitiveExtensions = field(default_factory=PrimitiveExtensions)
 
 
@@ -300,6 +306,8 @@ class Scene(Struct):
 
 class DocumentExtensions(Struct):
     punctual: Lights = field(default_factory=Lights, name="KHR_lights_punctual")
+    vrm_0: Struct | None = extension("VRM")
+    vrm_1: Struct | None = extension("VRMC_vrm")
 
 
 class Header(Struct):
@@ -310,6 +318,7 @@ class Header(Struct):
 
 
 class Document(Struct):
+    asset: Asset
     scene: Count = 0
     scenes: list[Scene] = []
     nodes: list[Node] = []

@@ -4,51 +4,78 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
-from PIL import Image
 
 from fpsgl.formats.images import EncodedImage, read_image
-from fpsgl.formats.limits import MAGNITUDE
+from fpsgl.formats.obj import maps, writers
+from fpsgl.formats.obj.maps import Map, numbers
 from fpsgl.formats.paths import fold
 from fpsgl.formats.source import NOT_TEXT, Source, UnreadableError
-from fpsgl.scene import Material, Texture, transforms
+from fpsgl.scene import Material
+from fpsgl.scene.color import linear_to_srgb
+from fpsgl.scene.mesh import BRIGHTEST_FRACTION
 from fpsgl.scene.values import Array
 from fpsgl.text import decode_text
 
-MAP_OPTION = re.compile(
-    r"-(?:(o|s|t|mm)((?:\s+[-+]?[\d.,]+(?:e[-+]?\d+)?(?=\s)){1,3})"
-    r"|(blend[uv]|bm|boost|cc|clamp|colorspace|imfchan|texres|type)\s+(\S+))\s+",
-    re.IGNORECASE,
-)
-GREY_TOLERANCE = 8  # levels by which the channels of a height map may differ, after JPEG
-BUMP_SLOPE = 4 / 255  # for a step of one level between neighbouring pixels
+MAP_KEYWORD = re.compile("map_|bump|norm")
+REFLECTIVE = 3, 6  # the `illum` with which Blender writes metalness as Ka
 
 
 @dataclass
 class _Definition:
     folder: Path
+    writer: writers.Writer
     statements: dict[str, str] = field(default_factory=dict)
 
     def number(self, keyword: str, default: float) -> float:
-        return next(iter(_numbers(self.statements.get(keyword, ""))), default)
+        return next(iter(numbers(self.statements.get(keyword, ""))), default)
 
     def color(self, keyword: str, default: float) -> Array:
-        numbers = _numbers(self.statements.get(keyword, "")) or [default]
-        return np.maximum(numbers[:3] if len(numbers) >= 3 else numbers[:1] * 3, 0)
+        given = numbers(self.statements.get(keyword, "")) or [default]
+        return np.maximum(given[:3] if len(given) >= 3 else given[:1] * 3, 0)
+
+    def srgb(self, color: Array) -> Array:
+        return linear_to_srgb(color) if self.writer.linear else color.clip(max=1)
+
+    def diffuse(self, mapped: bool) -> Array:
+        color = self.color("kd", 1 if mapped else 0.8)
+        if mapped and (self.writer.maps_replace_colors or not color.any()):  # some write black beside a map
+            return np.ones(3)
+        return self.srgb(color / 255 if color.max() > BRIGHTEST_FRACTION and not self.writer.linear else color)
+
+    def alpha(self) -> float:
+        transparency = self.number("tr", 0)
+        if self.writer.tf_is_opacity:
+            return _fraction(self.number("d", self.color("tf", 1).mean()))
+        return _fraction(self.number("d", 1 - transparency if transparency < 1 else 1))
+
+    def metallic(self) -> float:
+        principled = self.writer.mirror_exponent and self.number("illum", 0) in REFLECTIVE
+        return _fraction(self.number("pm", self.number("ka", 0) if principled else 0))
+
+    def roughness(self) -> float:
+        exponent = max(self.number("ns", 0), 0)
+        if self.writer.mirror_exponent:
+            roughness = 1 - math.sqrt(exponent / self.writer.mirror_exponent)
+        else:  # a Phong exponent n matches a GGX lobe whose squared roughness is sqrt(2 / (n + 2))
+            roughness = (2 / (exponent + 2)) ** 0.25 if self.color("ks", 1).any() else 1
+        return _fraction(self.number("pr", roughness))
 
 
 class Materials:
-    def __init__(self, source: Source, libraries: list[str], needed: bool) -> None:
+    def __init__(self, source: Source, libraries: list[str], needed: bool, obj_header: str) -> None:
         """`libraries` are the arguments of the mtllib lines. With none, the OBJ's namesake serves if `needed`."""
-        self._source = source
+        self._source, self._obj_header = source, obj_header
         self._definitions: dict[str, _Definition] = {}
         self._materials: dict[tuple[str, bool], Material] = {}
         self._images: dict[Path | str, EncodedImage | None] = {}
+        self._made_images: dict[object, Callable[[], Array]] = {}
+        self._one_sided: dict[Material, Material] = {}
         self._libraries = {source.path}  # those already read
         self._complete = bool(libraries)
         for line in dict.fromkeys(libraries):
@@ -60,7 +87,7 @@ class Materials:
 
     def get(self, name: str, colored: bool) -> Material:
         """`colored` says that the mesh has vertex colours, which then stand in for a missing material's grey."""
-        definition = self._definitions.get(name) or self._folded.get(fold(name))
+        definition = self._definition(name)
         key = name, colored and not definition
         if key not in self._materials:
             material = self._convert(definition) if definition else Material((1, 1, 1)) if colored else Material()
@@ -69,6 +96,19 @@ class Materials:
             if not definition and self._complete and name.strip("()").lower() not in ("", "null", "none", "default"):
                 self._source.warn(f"material {name!r} is in no MTL file, so it is left plain")
         return self._materials[key]
+
+    def is_plain(self, name: str) -> bool:
+        """Whether it is opaque and has no maps."""
+        definition = self._definition(name)
+        return not definition or (definition.alpha() == 1 and not any(map(MAP_KEYWORD.match, definition.statements)))
+
+    def one_sided(self, material: Material) -> Material:
+        if material not in self._one_sided:
+            self._one_sided[material] = replace(material, double_sided=False)
+        return self._one_sided[material]
+
+    def _definition(self, name: str) -> _Definition | None:
+        return self._definitions.get(name) or self._folded.get(fold(name))
 
     def _read_libraries(self, line: str) -> None:
         """A line may name several files, and a name may hold spaces."""
@@ -91,53 +131,57 @@ class Materials:
         if "\0" in text.rstrip("\0"):
             raise UnreadableError(NOT_TEXT)
         self._libraries.add(path)
-        definition = _Definition(path.parent)
+        writer = writers.identify(writers.header(text), self._obj_header)
+        definition = _Definition(path.parent, writer)
         for line in re.split("[\r\n]+", text.rstrip("\0")):
             keyword, value = [*line.split(None, 1), "", ""][:2]
             if keyword.lower() == "newmtl":
-                definition = self._definitions[" ".join(value.split())] = _Definition(path.parent)
+                definition = self._definitions[" ".join(value.split())] = _Definition(path.parent, writer)
             else:
                 definition.statements[keyword.lower()] = value.strip()
 
     def _convert(self, definition: _Definition) -> Material:
-        image, options = self._map(definition, "map_kd")
-        opacity, opacity_options = self._map(definition, "map_d")
-        glow, glow_options = self._map(definition, "map_ke")
-        bumps, bump_options = self._map(definition, "norm", "map_bump", "bump")
-        color = definition.color("kd", 1 if image else 0.8).clip(max=1)
+        principled = definition.writer.mirror_exponent is not None
+        color = self._map(definition, "map_kd")
+        opacity = self._map(definition, "map_d", "map_opacity")
+        glow = self._map(definition, "map_ke", "map_emissive")
+        bumps = self._map(definition, "norm", "map_kn", "map_normal", "map_tangentspacenormal", "map_bump", "bump")
+        metal = self._map(definition, "map_pm", "map_metallic", *(("map_refl", "refl") if principled else ()))
+        rough = self._map(definition, "map_pr", "map_roughness", *(("map_ns",) if principled else ()))
+        occlusion = self._map(definition, "map_ao")
         emissive = definition.color("ke", 0)
         emissive = np.ones(3) if glow and not emissive.any() else emissive
-        transparency = definition.number("tr", 0)
-        alpha = min(max(definition.number("d", 1 - transparency if transparency < 1 else 1), 0), 1)
-        # A Phong exponent n matches a GGX lobe whose squared roughness is sqrt(2 / (n + 2)).
-        shine = max(definition.number("ns", 0), 0) if definition.color("ks", 1).any() else 0
         material = Material(
-            (1, 1, 1) if image and not color.any() else color,  # some exporters write black beside a map
-            alpha=alpha,
-            metallic=min(max(definition.number("pm", 0), 0), 1),
-            roughness=min(max(definition.number("pr", (2 / (shine + 2)) ** 0.25), 0), 1),
-            emissive=emissive / max(*emissive, 1),
+            definition.diffuse(mapped=color is not None),
+            alpha=definition.alpha(),
+            metallic=1 if metal else definition.metallic(),
+            roughness=1 if rough else definition.roughness(),
+            emissive=definition.srgb(emissive / max(*emissive, 1)),
             emissive_strength=max(*emissive, 1),
-            color_map=_texture(image, options) if image else None,
-            emissive_map=_texture(glow, glow_options) if glow else None,
-            normal_map=_texture(partial(_as_normals, bumps), bump_options) if bumps else None,
-            normal_scale=next(iter(_numbers(bump_options.get("bm", ""))), 1),
+            color_map=color.texture() if color else None,
+            emissive_map=glow.texture() if glow else None,
+            occlusion_map=occlusion.texture() if occlusion else None,
         )
-        if opacity and (opacity is not image or not opacity.has_alpha):
-            material.color_map = _texture(partial(_with_opacity, image, opacity), options if image else opacity_options)
-        if alpha == 1 and (opacity or (image and image.has_alpha)):
+        if bumps:
+            material.normal_map = bumps.texture(self._made(maps.as_normals, bumps))
+            material.normal_scale = next(iter(numbers(bumps.options.get("bm", ""))), 1)
+        if either := rough or metal:
+            material.metallic_roughness_map = either.texture(self._made(maps.as_metallic_roughness, metal, rough))
+        if opacity and not (color and color.image is opacity.image and color.image.has_alpha):
+            material.color_map = (color or opacity).texture(self._made(maps.with_opacity, color, opacity))
+        if material.alpha == 1 and (opacity or (color and color.image.has_alpha)):
             material.alpha_mode = "mask"
         return material
 
-    def _map(self, definition: _Definition, *keywords: str) -> tuple[EncodedImage | None, dict[str, str]]:
-        text = next(filter(None, map(definition.statements.get, keywords)), "")
-        options, start = {}, 0
-        while option := MAP_OPTION.match(text, start):
-            options[(option[1] or option[3]).lower()] = option[2] or option[4]
-            start = option.end()
-        name = re.split(r"(?<=\.\w{3})\s+[-#]|(?<=\.\w{4})\s+[-#]", text[start:])[0].strip("\"'")
+    def _made(self, make: Callable[..., Array], *given: Map | None) -> Callable[[], Array]:
+        """Materials that make the same image share it."""
+        key = make, *(each and (each.image, each.channel) for each in given)
+        return self._made_images.setdefault(key, partial(make, *given))
+
+    def _map(self, definition: _Definition, *keywords: str) -> Map | None:
+        name, options = maps.parse_map(next(filter(None, map(definition.statements.get, keywords)), ""))
         if not name:
-            return None, options
+            return None
         source = self._source
         find = partial(source.find, [name, unquote(name)], definition.folder, source.path.parent)
         key: Path | str = name
@@ -149,42 +193,10 @@ class Materials:
 
         if key not in self._images:
             self._images[key] = read_image(source, f"texture {name[:200]!r}", fetch, "norm" in keywords)
-        return self._images[key], options
+        image, mode = self._images[key], definition.statements.get("interpolatemode", "").upper()
+        sharp = mode.startswith("NEAREST") if mode else definition.writer.sharp_texels
+        return Map(image, options, sharp) if image else None
 
 
-def _numbers(text: str) -> list[float]:
-    numbers = []
-    for word in text.partition("#")[0].split():
-        with suppress(ValueError):
-            numbers.append(float(word.replace(",", ".")))
-    return [number for number in numbers if math.fabs(number) <= MAGNITUDE]
-
-
-def _texture(image: Callable[[], Array], options: dict[str, str]) -> Texture:
-    offset, scale = [*_numbers(options.get("o", "")), 0, 0], [*_numbers(options.get("s", "")), 1, 1]
-    clamped = options.get("clamp", "").lower() == "on"
-    return Texture(
-        image,
-        wrap=("clamp", "clamp") if clamped else ("repeat", "repeat"),
-        offset=(offset[0], 1 - scale[1] - offset[1]),  # OBJ's v runs up, and ours down
-        scale=(scale[0], scale[1]),
-    )
-
-
-def _with_opacity(image: EncodedImage | None, opacity: EncodedImage) -> Array:
-    mask = opacity()
-    pixels = np.array(image()) if image else np.full_like(mask, 255)
-    alpha = Image.fromarray(np.ascontiguousarray(mask[..., 3 if mask[..., 3].min() < 255 else 0]))
-    pixels[..., 3] = alpha.resize((pixels.shape[1], pixels.shape[0]))
-    return pixels
-
-
-def _as_normals(image: EncodedImage) -> Array:
-    """`bump` holds heights by the specification, and normals when Blender writes it. Heights are grey."""
-    pixels = image()
-    height = pixels[..., 0].astype(np.float32)
-    if np.abs(height - pixels[..., 2]).mean() > GREY_TOLERANCE:
-        return pixels
-    right, down = ((np.roll(height, -1, axis) - np.roll(height, 1, axis)) * BUMP_SLOPE / 2 for axis in (1, 0))
-    normals = transforms.normalized(np.stack([-right, down, np.ones_like(height)], axis=-1))
-    return np.dstack([np.rint(normals * 127.5 + 127.5).astype(np.uint8), pixels[..., 3]])
+def _fraction(value: float) -> float:
+    return min(max(value, 0), 1)

@@ -9,12 +9,14 @@ from fpsgl.formats.limits import NODES, PARTS
 from fpsgl.formats.obj.materials import Materials
 from fpsgl.formats.obj.polygons import triangulate
 from fpsgl.formats.obj.statements import Statements, read_statements
+from fpsgl.formats.obj.writers import header
+from fpsgl.formats.sides import backed_faces
 from fpsgl.formats.source import Source
+from fpsgl.formats.survey import FAR
 from fpsgl.scene import Mesh, Node, Part, Scene, transforms
+from fpsgl.scene.mesh import BRIGHTEST_FRACTION
 from fpsgl.scene.values import Array
 from fpsgl.text import decode_text
-
-FAR = 8192  # metres from the origin at which float32 is coarser than half a millimetre
 
 
 class _Batch(NamedTuple):
@@ -26,7 +28,9 @@ class _Batch(NamedTuple):
 
 
 def read_obj(source: Source) -> Scene:
-    statements = read_statements(source, decode_text(source.read(source.path)))
+    text = decode_text(source.read(source.path))
+    statements, comments = read_statements(source, text), header(text)
+    del text  # it may be gigabytes
     triangles, faces = triangulate(statements.positions, statements.corners[:, 0], statements.face_sizes)
     if not len(triangles):
         raise source.error("has no faces: it is truncated, or is not a Wavefront OBJ mesh; export it as glTF")
@@ -34,20 +38,25 @@ def read_obj(source: Source) -> Scene:
     source.check(NODES, len({batch[:2] for batch in batches}))
     source.check(PARTS, len(batches))
     libraries = [setting.value for setting in statements.settings if setting.keyword == "mtllib"]
-    materials = Materials(source, libraries, needed=any(batch.material for batch in batches))
+    materials = Materials(source, libraries, needed=any(batch.material for batch in batches), obj_header=comments)
     origin = _origin(statements.positions)
     statements.positions -= origin
-    if np.nanmax(statements.colors, initial=0) > 2:  # scanners write 0 to 255
+    if np.nanmax(statements.colors, initial=0) > BRIGHTEST_FRACTION:  # scanners write 0 to 255
         statements.colors /= 255
 
+    backed = _backed(statements, triangles, faces, _looks(statements, materials, batches, batch_of_face))
     order = np.argsort(batch_of_face[faces], kind="stable")
     ends = np.bincount(batch_of_face[faces], minlength=len(batches)).cumsum()
     parts: dict[tuple[tuple[int, str], str], list[Part]] = defaultdict(list)
     for number, (batch, rows) in enumerate(zip(batches, np.split(order, ends[:-1]), strict=True)):
         source.progress("Meshes", number / len(batches))
-        if len(rows):
-            mesh = _mesh(statements, triangles[rows].ravel(), smoothing_of_face[faces[rows]], faces[rows])
-            parts[batch.object, batch.group].append(Part(mesh, materials.get(batch.material, mesh.colors is not None)))
+        for one_sided in False, True:
+            if len(own := rows[backed[rows] == one_sided]):
+                mesh = _mesh(statements, triangles[own].ravel(), smoothing_of_face[faces[own]], faces[own])
+                material = materials.get(batch.material, mesh.colors is not None)
+                parts[batch.object, batch.group].append(
+                    Part(mesh, materials.one_sided(material) if one_sided else material)
+                )
     source.progress("Meshes", 1)
 
     scene = Scene()
@@ -82,6 +91,28 @@ def _follow_settings(statements: Statements) -> tuple[list[_Batch], Array, Array
     values = [(numbers.setdefault(batch, len(numbers)), smoothing) for batch, smoothing in runs.values()]
     batch_of_face, smoothing_of_face = np.repeat(values, np.diff([*runs, len(statements.face_sizes)]), axis=0).T
     return list(numbers), batch_of_face, smoothing_of_face
+
+
+def _looks(statements: Statements, materials: Materials, batches: list[_Batch], batch_of_face: Array) -> Array:
+    """A number for each face, which two share only if it cannot matter which of them is drawn."""
+    own = -1 - np.arange(len(batch_of_face))
+    if not np.isnan(statements.colors[:, 2]).all():
+        return own
+    numbers: dict[str, int] = {}
+    shared = np.array([numbers.setdefault(batch.material, len(numbers)) for batch in batches])
+    plain = np.array([materials.is_plain(batch.material) for batch in batches])
+    return np.where(plain[batch_of_face], shared[batch_of_face], own)
+
+
+def _backed(statements: Statements, triangles: Array, faces: Array, looks: Array) -> Array:
+    """Which triangles have a face of another look on their back."""
+    if (looks == looks[0]).all():
+        return np.zeros(len(triangles), bool)
+    positions, points = statements.positions, statements.corners[:, 0]
+    first, second, third = (positions.take(points[corner], axis=0) for corner in triangles.T)
+    areas = np.cross(second - first, third - first)
+    normals = np.stack([np.bincount(faces, axis, len(looks)) for axis in areas.T], axis=1)
+    return np.asarray(backed_faces(positions, points, statements.face_sizes, normals, looks)[faces])
 
 
 def _origin(positions: Array) -> Array:
