@@ -159,6 +159,8 @@ void main() {
 #ifdef BLEND
     alpha = clamp(s.alpha, 0.0, 1.0);
 #endif
+    const float OPAQUE_ALPHA = 0.98;
+    bool is_opaque = alpha * v_item.y >= OPAQUE_ALPHA;
 
 #if defined(SHADOW_PASS) || defined(DEPTH_PASS)
     if (alpha < SOLID_ALPHA) discard;
@@ -173,8 +175,13 @@ void main() {
     // When blending, this alpha picks all or nothing.
     out_depth_id = vec4(depth, v_item.x, 0.0, step(SOLID_ALPHA, alpha * v_item.y));
 #endif
-#ifdef MASK
     // Last, because derivatives are undefined once a neighbour has been discarded.
+#ifdef OPAQUE_TEXELS
+    out_color.a = 1.0;
+    if (!is_opaque) discard;
+#elif defined(TRANSLUCENT_TEXELS)
+    if (is_opaque) discard;
+#elif defined(MASK)
     if (s.alpha < u_factors.w) discard;
 #endif
 }

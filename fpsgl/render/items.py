@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fpsgl.render.alpha import AlphaSplitter
 from fpsgl.render.batch import Batch, BatchKey
 from fpsgl.render.device import Device
-from fpsgl.render.grid import GridAnchors, skeletons_of
+from fpsgl.render.grid import Grid, GridAnchors, is_grey_box, skeletons_of
 from fpsgl.render.palette import Palette
+from fpsgl.render.textures import Textures
 from fpsgl.scene import Node, Scene
 from fpsgl.scene.values import Array
 
@@ -18,6 +20,7 @@ PART = np.dtype(
         *((name, np.int64) for name in ("id", "row", "key", "material", "copies")),
         ("grid_offset", float, 3),
         ("stretch", float, 3),
+        *(("grid", np.int64), ("area", float), ("detail", np.int64), ("named", bool)),  # these tell a grey-box level
     ]
 )
 NOT_INSTANCED = -1
@@ -46,8 +49,9 @@ class Items(NamedTuple):
 class Batcher:
     """Lists a scene's items when its layout changes. Only the nodes that changed are looked at again."""
 
-    def __init__(self, device: Device, palette: Palette) -> None:
+    def __init__(self, device: Device, textures: Textures, palette: Palette) -> None:
         self._device, self._palette = device, palette
+        self._splitter = AlphaSplitter(textures)
         self._anchors = GridAnchors()
         self._parts = np.zeros(0, PART)
         self._layout = 0
@@ -86,6 +90,9 @@ class Batcher:
             [(int(parts["id"][at]), slice(starts[at], starts[at] + counts[at])) for at in np.flatnonzero(is_instanced)],
         )
 
+    def is_grey_box(self) -> bool:
+        return is_grey_box(self._parts, self._palette.colors)
+
     def _catch_up(self, scene: Scene, regrouped: list[int]) -> None:
         table, old = scene._table, self._parts
         changed = table.changed_at > self._layout
@@ -111,19 +118,24 @@ class Batcher:
         parts = [(node, mesh, material) for node in nodes for mesh, material in node.parts if mesh.indices.size]
         palette.add(material for _, _, material in parts)
         rows = []
-        for (node, mesh, material), is_scenery, grid_offset in zip(
-            parts, *self._anchors.measure(scene, parts, skeletons), strict=True
+        for (node, mesh, material), is_large, area, detail, grid_offset in zip(
+            parts, *self._anchors.measure(scene, parts), strict=True
         ):
             style, skinned = palette.styles[material], mesh.joints is not None and node.skin is not None
             posed = node.id if skinned or mesh.morph_count else 0
-            grid = is_scenery and not posed if style.grid is None else style.grid
+            is_rigid = not posed and node not in skeletons
+            copies = NOT_INSTANCED if node.instances is None else len(node.instances)
             # A material's own shader sees the mesh's own vertices.
             drawn, stretch = mesh._stretches if mesh._stretches and not style.shader else (mesh, (1, 1, 1))
-            key = BatchKey(drawn, palette.groups[material], grid, posed, skinned)
-            number = self._numbers.setdefault(key, next(self._unused_numbers))
-            self._keys.setdefault(number, key)
-            copies = NOT_INSTANCED if node.instances is None else len(node.instances)
-            rows.append((node.id, node._row, number, palette.places[material], copies, grid_offset, stretch))
+            for piece, opaque in self._splitter.split(drawn, style):
+                grid = Grid.claim(style.without_blending() if opaque else style, mesh, is_large and is_rigid)
+                key = BatchKey(piece, palette.groups[material], grid, posed, skinned, opaque)
+                number = self._numbers.setdefault(key, next(self._unused_numbers))
+                self._keys.setdefault(number, key)
+                finish = grid, area, detail * is_rigid, is_rigid and bool(material.name)
+                rows.append(
+                    (node.id, node._row, number, palette.places[material], copies, grid_offset, stretch, *finish)
+                )
         return np.array(rows, PART)
 
     def _keep(self, firsts: Array, members: Array) -> list[Batch]:
@@ -132,8 +144,8 @@ class Batcher:
         for (number, material, copies), alone in zip(
             firsts[["key", "material", "copies"]].tolist(), (members == 1).tolist(), strict=True
         ):
-            style = self._palette.style_at(material)
-            rigid_and_solid = not (self._keys[number].posed_node or style.blended or style.shader)
+            style, key = self._palette.style_at(material), self._keys[number]
+            rigid_and_solid = not (key.posed_node or (style.blended and not key.opaque) or style.shader)
             wanted[number, alone and copies == NOT_INSTANCED and rigid_and_solid] = style
         for unwanted in self._batches.keys() - wanted.keys():
             self._batches.pop(unwanted).release()

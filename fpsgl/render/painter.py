@@ -52,7 +52,8 @@ class Painter:
             calls = ranges[start : end if clustered else start + 1].tolist()
             array = batch.arrays[program]
             double_sided = not batch.casts_by_front(end - start) if casting else style.double_sided
-            for hidden_side in _hidden_sides(double_sided, style.blended and job.shades):
+            is_sorted = calls[0][0] > 0  # sorted triangles come after the mesh's own
+            for hidden_side in _hidden_sides(double_sided, job.blends and not is_sorted):
                 if hidden_side is None:
                     ctx.disable(moderngl.CULL_FACE)
                 else:

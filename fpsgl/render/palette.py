@@ -22,7 +22,7 @@ class Palette:
         self.places: dict[Material, int] = {}  # rows of `colors`
         self.colors = np.zeros((0, 3))  # linear
         self._revisions: dict[Material, int] = {}
-        self._materials: dict[int, Material] = {}
+        self.materials: dict[int, Material] = {}  # by place
         self._free: list[int] = []
 
     def add(self, materials: Iterable[Material]) -> None:
@@ -34,16 +34,16 @@ class Palette:
             style = self.styles[material] = Style.of(material)
             self.groups[material] = (material, style.form) if style.shader else style
             self.places[material] = place = self._free.pop()
-            self._materials[place], self._revisions[material] = material, material.revision
+            self.materials[place], self._revisions[material] = material, material.revision
         self._paint(new)
 
     def drop(self, places: list[int]) -> None:
-        for material in map(self._materials.pop, places):
+        for material in map(self.materials.pop, places):
             del self.styles[material], self.groups[material], self.places[material], self._revisions[material]
         self._free += places
 
     def style_at(self, place: int) -> Style:
-        return self.styles[self._materials[place]]
+        return self.styles[self.materials[place]]
 
     def refresh(self) -> tuple[list[Material], list[int]]:
         """The materials that changed, and the places of those that changed their group."""

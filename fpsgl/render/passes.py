@@ -10,12 +10,14 @@ from fpsgl.render.batch import Pass
 from fpsgl.render.context import is_software
 from fpsgl.render.device import OVER, Device, Unit
 from fpsgl.render.frame_block import FrameBlock
+from fpsgl.render.grid import Grid
 from fpsgl.render.overlay import Overlay
 from fpsgl.render.painter import Painter
 from fpsgl.render.quality import Quality
 from fpsgl.render.resources import Owner
 from fpsgl.render.shadows import Shadows
 from fpsgl.render.sky import Sky
+from fpsgl.render.sorting import back_to_front
 from fpsgl.render.stage import Stage
 from fpsgl.render.targets import Targets
 from fpsgl.scene import Camera, Scene
@@ -56,7 +58,7 @@ class Passes(Owner):
         ranges = None
         if is_software(ctx) and not targets.samples:  # a GPU draws them sooner than they are tested
             solid, ranges = visibility.unoccluded(stage, solid, to_clip, targets.size)
-        clear = visibility.farthest_first(stage, seen & stage.blended, eye)
+        clear = np.flatnonzero(seen & stage.blended)
 
         # Averaging samples would invent depths and ids, and occlusion needs the depth before any shading.
         occlusion: tuple[str, ...] = ()
@@ -76,8 +78,13 @@ class Passes(Owner):
         result = targets.picture_with_ids if with_ids and not ids_apart else targets.picture
         canvas = targets.multisampled if targets.samples else result
         self._begin(canvas)
-        shade = Pass(defines, shades=True, matte_highlights=self.quality.matte_highlights)
+        grid = Grid.least_claim(scene.environment.grid, stage.is_grey_box)
+        shade = Pass(defines, shades=True, matte_highlights=self.quality.matte_highlights, grid=grid)
         self._painter.draw(stage, solid, shade._replace(defines=defines + occlusion), ranges)
+        # The opaque texels of blended things write depth, so that they are right in any order.
+        self._painter.draw(
+            stage, clear[stage.may_be_opaque[clear]], shade._replace(defines=(*defines, "OPAQUE_TEXELS"))
+        )
         ctx.enable_only(moderngl.DEPTH_TEST)
         self._sky.draw(scene.environment)
 
@@ -88,7 +95,9 @@ class Passes(Owner):
                 self._painter.draw(stage, np.flatnonzero(faded), shade)
         canvas.depth_mask = False
         try:
-            self._painter.draw(stage, clear, shade)
+            if len(clear):
+                clear, ranges = back_to_front(stage, clear, eye)
+                self._painter.draw(stage, clear, shade._replace(blends=True), ranges)
             self._overlay.draw_lines(lines)
         finally:
             canvas.depth_mask = True

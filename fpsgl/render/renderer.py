@@ -183,7 +183,7 @@ class Renderer:
         lines, labels = self.debug._take()
         self._unfinished = True
         self._prepare()
-        stage = self._stages.get(scene, lambda: Stage(self._device))
+        stage = self._stages.get(scene, lambda: Stage(self._device, self._textures))
         stage.update(scene)
         shown_size = size if destination is None else destination.viewport[2:]
         to_clip = camera.view_matrix() @ camera.projection_matrix(shown_size[0] / shown_size[1])

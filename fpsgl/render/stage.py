@@ -6,20 +6,24 @@ from fpsgl.render.batch import MANY_COPIES, world_boxes
 from fpsgl.render.device import Device
 from fpsgl.render.items import Batcher
 from fpsgl.render.palette import Palette
+from fpsgl.render.skydome import SkyDomes, candidates
+from fpsgl.render.textures import Textures
 from fpsgl.scene import Material, Node, Scene
 from fpsgl.scene.table import CASTS_SHADOW, OPACITY, SEEN_DIRECTLY, VISIBLE
 from fpsgl.scene.values import Array
 
 RESTING_FRAMES = 256  # a node that rests for one to two such spells counts as still again
+WIDE = 5.0  # metres of half width and half depth together, from which a thing may be a sky dome
 UNBOUNDED = 1e15  # the half size of anything that a custom shader may move
 # Columns of a record, as shaders/mesh.vert.glsl takes them.
 MATRIX, COLOR, FADE, GRID_OFFSET, NODE_ID, RECORD_SIZE = slice(12), slice(12, 15), 15, slice(16, 19), 19, 20
 
 
 class Stage:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, textures: Textures) -> None:
         self._palette = Palette()
-        self._batcher = Batcher(device, self._palette)
+        self._batcher = Batcher(device, textures, self._palette)
+        self._sky_domes = SkyDomes()
         self._layout = self._table_revision = -1
         self._frame = 0
         self._still_until = self._still_next = -1  # nodes that last moved by this revision of the table are still
@@ -51,13 +55,15 @@ class Stage:
 
     def _list(self, scene: Scene, regrouped: list[int]) -> None:
         items = self.items = self._batcher.items(scene, regrouped)
-        self.lamp_ids = self._batcher.lamp_ids
+        self.lamp_ids, self.is_grey_box = self._batcher.lamp_ids, self._batcher.is_grey_box()
         batches, count, ids = items.batches, len(items.rows), scene._table.ids[items.rows]
         self.records = np.zeros((count, RECORD_SIZE), "f4")
         self.records[:, GRID_OFFSET], self.records[:, NODE_ID] = items.grid_offsets, ids
         self.records[:, COLOR] = self._palette.colors.take(items.materials, axis=0)
         self.centres, self.halves, self.mirrored = np.zeros((count, 3)), np.zeros((count, 3)), np.zeros(count, bool)
         self.blended = items.trait([batch.style.blended for batch in batches])
+        self.may_be_opaque = items.trait([batch.style.may_be_opaque for batch in batches])
+        self._is_sky = np.zeros(count, bool)
         self.clustered = items.trait([len(batch.pieces.ranges) > 1 for batch in batches])
         self.has_faces = items.trait([len(batch.key.mesh.triangles) for batch in batches])
         self._list_triangles()
@@ -91,10 +97,10 @@ class Stage:
             self._palette.groups[one]: self._palette.styles[one] for one in materials if one in self._palette.styles
         }
         for batch in self.items.batches:
-            style = styles.get(batch.key.group, batch.style)
-            if style.has_holes and not style.shader and style != batch.style:
+            before = batch.style
+            batch.restyle(styles.get(batch.key.group, before))
+            if before.has_holes and not before.shader and batch.style != before:
                 self.still_revision, self.still_change = object(), (None, self._still_boxes)
-            batch.style = style
 
     def _place(self, scene: Scene) -> None:
         table, items = scene._table, self.items
@@ -121,20 +127,27 @@ class Stage:
         packed[..., :3], packed[..., 3] = axes, matrices[:, 3, :3]
         self.records[moved, MATRIX] = packed.reshape(-1, 12)
         self.centres[moved], self.halves[moved] = world_boxes(items.bounds.take(moved, axis=0), matrices)
+        wide = (self.halves[:, 0] + self.halves[:, 2] >= WIDE) | self.clustered
+        if (wide | self._is_sky)[moved].any():
+            placements = self.records[:, MATRIX].reshape(-1, 3, 4)
+            parts = candidates(scene, items, np.flatnonzero(wide), self._palette.materials, placements)
+            self._is_sky = self._sky_domes.find(parts, items, placements, self.centres, self.halves)
 
     def _classify(self, scene: Scene) -> None:
         table, rows = scene._table, self.items.rows
         looks = table.world_looks.take(rows, axis=0)
         self.records[:, FADE] = self.opacity = looks[:, OPACITY]
         self.seen = looks[:, VISIBLE] * looks[:, SEEN_DIRECTLY] * self.opacity > 0
-        casts = looks[:, VISIBLE] * looks[:, CASTS_SHADOW] > 0
+        casts = (looks[:, VISIBLE] * looks[:, CASTS_SHADOW] > 0) & ~self._is_sky
         moving = (table.moved_at[rows] > self._still_until) | self.skinned | self.custom
         self.still_casters, self.moving_casters = casts & ~moving, casts & moving
         names = self._names[self.still_casters]
         if not np.array_equal(names, self._still_names):
             self._change_still(names)
         self.reaches = np.where(self.custom[:, None], UNBOUNDED, self.halves) if self.custom.any() else self.halves
-        self.bounds = self.bounds_of(slice(None)) if len(rows) else np.zeros((2, 3))
+        self.bounds = np.zeros((2, 3))  # of all but the sky
+        if not self._is_sky.all():
+            self.bounds = self.bounds_of(~self._is_sky if self._is_sky.any() else slice(None))
 
     def _change_still(self, names: Array) -> None:
         boxes = np.stack([self.centres, self.halves], axis=1).compress(self.still_casters, axis=0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fpsgl.render.device import Unit
 from fpsgl.render.programs import INLINE_SOURCE, Program, ShaderError
-from fpsgl.render.textures import Textures
+from fpsgl.render.textures import OPAQUE_ALPHA, Textures
 from fpsgl.scene import Material, Shader, Texture
 from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.material import MAPS
@@ -25,9 +25,11 @@ class Style(NamedTuple):
     uniforms: tuple[tuple[str, Any], ...]
     maps: tuple[Texture | None, ...]
     blended: bool
+    may_be_opaque: bool  # in places, though it is blended
     double_sided: bool
     matte: bool
-    grid: bool | None  # None leaves it to the size of the part
+    grid: bool | None
+    self_lit: bool
     shader: Shader | None
     own_uniforms: dict[str, Any] | None  # the material's own dictionary, which may change at any time
 
@@ -43,18 +45,19 @@ class Style(NamedTuple):
             "u_factors": (material.alpha, material.metallic, material.roughness, material.alpha_cutoff),
             "u_strengths": (material.normal_scale, material.occlusion_strength),
             "u_emissive": tuple(emissive),
-            "u_uv_transforms": np.array([_uv_transform(one) for one in maps], "f4").tobytes() if any(maps) else b"",
+            "u_uv_transforms": np.array([uv_transform(one) for one in maps], "f4").tobytes() if any(maps) else b"",
         }
-        plain = not (any(maps) or material.unlit or material.shader or glows or mode != "opaque")
         rough = material.roughness >= MATTE_ROUGHNESS and not material.metallic
         return Style(
             defines=(*defines, *(name for name, is_on in switches.items() if is_on)),
             uniforms=tuple((name, value) for name, value in uniforms.items() if value),
             maps=maps,
             blended=mode == "blend",
+            may_be_opaque=mode == "blend" and (material.alpha >= OPAQUE_ALPHA or material.shader is not None),
             double_sided=material.double_sided,
             matte=rough and not (material.metallic_roughness_map or material.shader),
-            grid=material.grid if plain or material.grid is not None else False,
+            grid=material.grid,
+            self_lit=material.unlit or glows,
             shader=material.shader,
             own_uniforms=material.uniforms if material.shader else None,
         )
@@ -63,6 +66,10 @@ class Style(NamedTuple):
     def form(self) -> "Style":
         """Without the numbers, which can change with no new program."""
         return self._replace(uniforms=(), own_uniforms=None)
+
+    def without_blending(self) -> "Style":
+        defines = tuple(define for define in self.defines if define != "BLEND")
+        return self._replace(defines=defines, blended=False, may_be_opaque=False)
 
     @property
     def has_holes(self) -> bool:
@@ -119,7 +126,7 @@ def _flags(texture: Texture) -> int:
     )
 
 
-def _uv_transform(texture: Texture | None) -> tuple[float, ...]:
+def uv_transform(texture: Texture | None) -> tuple[float, ...]:
     """The columns of a mat3x2. With v pointing down, a positive rotation turns the coordinates anticlockwise."""
     if texture is None:
         return 1, 0, 0, 1, 0, 0

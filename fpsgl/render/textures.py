@@ -6,8 +6,11 @@ import numpy as np
 from fpsgl.render.device import Device
 from fpsgl.render.resources import Owner, WeakCache
 from fpsgl.scene import Texture
+from fpsgl.scene.values import Array
 
 GL_SRGB8_ALPHA8 = 0x8C43
+OPAQUE_ALPHA = 0.98  # as in shaders/mesh.frag.glsl; compression leaves solid texels a little under 1
+ALPHA_CELLS = 256  # along each side of the map of where an image is translucent
 _FILTERS = {
     ("nearest", None): moderngl.NEAREST,
     ("linear", None): moderngl.LINEAR,
@@ -28,11 +31,18 @@ class Textures(Owner):
 
     def bind(self, texture: Texture, unit: int, is_color: bool) -> None:
         """A colour is decoded from sRGB as it is sampled. Anything else is taken as plain numbers."""
-        self._images[is_color].get(texture.image, lambda: self._upload(texture, is_color)).use(unit)
+        self._image(texture, is_color).use(unit)
         key = (*texture.wrap, texture.min_filter, texture.mipmaps, texture.mag_filter, self.anisotropy)
         if key not in self._samplers:
             self._samplers[key] = self.own(self._sampler(texture))
         self._samplers[key].use(unit)
+
+    def translucent_cells(self, texture: Texture) -> Array:
+        """A coarse map of a colour texture, true wherever a texel is not opaque."""
+        return np.asarray(self._image(texture, is_color=True).extra)
+
+    def _image(self, texture: Texture, is_color: bool) -> moderngl.Texture:
+        return self._images[is_color].get(texture.image, lambda: self._upload(texture, is_color))
 
     def collect(self) -> None:
         for images in self._images.values():
@@ -52,6 +62,7 @@ class Textures(Owner):
         storage = GL_SRGB8_ALPHA8 if is_color else 0
         image = self._device.ctx.texture((width, height), 4, np.ascontiguousarray(pixels), internal_format=storage)
         image.build_mipmaps()
+        image.extra = _coarse(pixels[..., 3] < OPAQUE_ALPHA * 255) if is_color and channels % 2 == 0 else [[False]]
         return image
 
     def _sampler(self, texture: Texture) -> moderngl.Sampler:
@@ -63,3 +74,13 @@ class Textures(Owner):
             filter=(_FILTERS[texture.min_filter, texture.mipmaps], _FILTERS[texture.mag_filter, None]),
             anisotropy=self.anisotropy if smooth else 1,
         )
+
+
+def _coarse(texels: Array) -> Array:
+    """A cell is true if any texel that it overlaps is."""
+    for _ in range(2):
+        if (size := len(texels)) > ALPHA_CELLS:
+            spans = ((cell * size // ALPHA_CELLS, -(-(cell + 1) * size // ALPHA_CELLS)) for cell in range(ALPHA_CELLS))
+            texels = np.array([texels[start:end].any(axis=0) for start, end in spans])
+        texels = texels.T
+    return texels

@@ -70,10 +70,5 @@ def nearest_first(stage: Stage, chosen: Array, eye: Array) -> Array:
     return np.asarray(items[np.lexsort((distances, runs, np.where(stage.clustered[items], distances, means)))])
 
 
-def farthest_first(stage: Stage, chosen: Array, eye: Array) -> Array:
-    items = np.flatnonzero(chosen)
-    return np.asarray(items[np.argsort(-_lengths(stage.centres[items] - eye), kind="stable")])
-
-
 def _lengths(vectors: Array) -> Array:
     return np.asarray(np.sqrt(np.einsum("ni,ni->n", vectors, vectors)))

@@ -98,7 +98,7 @@ class Material(Checked):
     occlusion_map: Texture | None = None
     occlusion_strength: float = 1.0
     emissive_map: Texture | None = None
-    grid: bool | None = None  # the metre grid; None puts it on large, plain, rigid surfaces
+    grid: bool | None = None  # the metre grid; None leaves it to the environment's `grid`
     shader: Shader | None = None
     uniforms: dict[str, Any] = field(default_factory=dict)
     name: str = ""

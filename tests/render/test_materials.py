@@ -195,3 +195,46 @@ def test_props_and_textured_things_get_no_grid(renderer, size, material):
     scene = Scene()
     scene.add(Mesh.plane((size, size)), material)
     assert np.ptp(colors(renderer, scene, ABOVE)[29:35, 29:35, 1]) <= 1
+
+
+def has_grid(renderer, scene):
+    return len(grid_lines(renderer, scene)) == 3
+
+
+@pytest.mark.parametrize(
+    ("switch", "material", "expected"),
+    [
+        (False, Material(), False),
+        (False, Material(grid=True), True),
+        (True, Material(color_map=sharp([[200]])), True),
+        (True, Material(grid=False), False),
+    ],
+)
+def test_one_switch_sets_the_grid_unless_a_material_has_its_own(renderer, switch, material, expected):
+    scene = Scene()
+    scene.add(Mesh.plane((20, 20)), material)
+    grid_lines(renderer, scene)
+    scene.environment.grid = switch
+    assert has_grid(renderer, scene) == expected
+
+
+@pytest.mark.parametrize(
+    ("count", "part", "expected"),
+    [
+        (20, lambda n: (Mesh.sphere(0.2 + n / 100), Material()), False),
+        (20, lambda n: (Mesh.box(), Material((n / 20, 0.5, 0.5), name=f"Paint {n}")), False),
+        (1, lambda n: (Mesh.plane((30, 30)), Material(color_map=sharp([[200]]))), False),
+        (1, lambda n: (Mesh.box((2, 2, 2)), Material(color_map=sharp([[200]]))), True),
+        (1, lambda n: (Mesh.sphere(0.5, 200), Material()), True),
+        (60, lambda n: (Mesh.sphere(), Material((n / 60, 0.5, 0.5))), True),
+    ],
+    ids=["furnished", "painted", "textured", "one crate", "one statue", "many balls"],
+)
+def test_only_a_grey_box_level_gets_the_grid_unasked(renderer, count, part, expected):
+    scene = Scene()
+    scene.add(Mesh.plane((10, 10)))
+    for number in range(count):
+        scene.add(*part(number), position=(0, -3, 0))
+    assert has_grid(renderer, scene) == expected
+    scene.environment.grid = True
+    assert has_grid(renderer, scene)

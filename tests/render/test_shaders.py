@@ -157,7 +157,7 @@ def test_khronos_reference_compiler_accepts_every_shader_as_strict_glsl_330(tmp_
     recipes = [programs.Recipe(name, name) for name in ("restore", "lines", "label")]
     recipes += [programs.Recipe("screen", name) for name in ("sky", "background", "occlusion", "blur", "present")]
     dice = random.Random(0)
-    for job in ["SHADOW_PASS", "DEPTH_PASS", "UNLIT", "BLEND", "LIT", "LIT"] * 5:
+    for job in ["SHADOW_PASS", "DEPTH_PASS", "UNLIT", "BLEND", "OPAQUE_TEXELS", "TRANSLUCENT_TEXELS", "LIT"] * 5:
         shadows = [f"CASCADES {dice.randint(1, 4)}", f"SHADOW_TAPS {dice.randint(1, 3)}"] * dice.randint(0, 1)
         defines = *always, job, *shadows, *dice.sample(switches, len(switches) // 2)
         recipes.append(programs.Recipe("mesh", "mesh", defines, dice.choice([None, TINTED])))

@@ -1,0 +1,107 @@
+"""The painter's algorithm for blended things: their triangles from back to front, across meshes and instances."""
+
+import numpy as np
+
+from fpsgl.render.stage import MATRIX, Stage
+from fpsgl.scene.transforms import normalized
+from fpsgl.scene.values import Array
+
+# Items are sorted by triangle, the largest on screen first, until either limit is met. The rest go by their centres.
+SORTED_ITEMS, SORTED_TRIANGLES = 256, 50_000
+SWARM = 32  # so many copies of something convex, such as particles, go by their centres and share a draw call
+SPARE_DRAW_CALLS = 128  # for items whose triangles interleave
+PAIRED_TRIANGLES = 96  # so many, the largest on screen, are compared in pairs: their centres tell too little
+LONGEST_CHAIN = 16  # of triangles moved in front of one another; it also ends cycles
+COPLANAR = 1e-5  # of the distance from the eye
+
+
+def back_to_front(stage: Stage, items: Array, eye: Array) -> tuple[Array, Array]:
+    """Items to draw, some of them several times, and a range of indices for each. It refills their index buffers."""
+    batches, batch_of, ranges = stage.items.batches, stage.items.batch_of, stage.items.ranges
+    distances = np.linalg.norm(stage.centres[items] - eye, axis=1)
+    chosen = _worth_sorting(stage, items, distances)
+    if not chosen.any():
+        items = items[np.argsort(-distances, kind="stable")]
+        return items, ranges[items]
+
+    whole, split = items[~chosen], items[chosen]
+    corners = np.concatenate([_corners(stage, item, eye) for item in split.tolist()])
+    counts = ranges[split, 1] // 3
+    owners = np.arange(len(split)).repeat(counts)
+    depths = _depths(corners)
+    order = _grouped(np.argsort(-depths, kind="stable"), owners, len(split))
+    owners, triangles = owners[order], order - (counts.cumsum() - counts)[owners[order]]
+
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    lengths, runs = np.diff(starts, append=len(owners)), split[owners[starts]]
+    run_ranges, numbers = np.column_stack([np.zeros_like(lengths), 3 * lengths]), batch_of[split][owners]
+    for number in set(batch_of[split].tolist()):
+        own = batch_of[runs] == number
+        first = batches[number].load_sorted(triangles[numbers == number])
+        run_ranges[own, 0] = first + 3 * (lengths[own].cumsum() - lengths[own])
+    run_depths = np.minimum.accumulate(np.add.reduceat(depths[order], starts) / lengths)
+    merged = np.argsort(-np.append(run_depths, distances[~chosen]), kind="stable")
+    return np.append(runs, whole)[merged], np.vstack([run_ranges, ranges[whole]])[merged]
+
+
+def _worth_sorting(stage: Stage, items: Array, distances: Array) -> Array:
+    batch_of, chosen = stage.items.batch_of[items], stage.has_faces[items]
+    for number in np.flatnonzero(np.bincount(batch_of) >= SWARM):
+        if (mesh := stage.items.batches[number].mesh).is_convex or len(mesh.simple_triangles) in (1, 2):
+            chosen &= batch_of != number
+    sizes = np.linalg.norm(stage.halves[items], axis=1) / (distances + 1e-30)
+    largest = np.flatnonzero(chosen)[np.argsort(-sizes[chosen], kind="stable")]
+    counts = stage.items.ranges[items[largest], 1] // 3
+    chosen[largest[SORTED_ITEMS:]] = chosen[largest[counts.cumsum() - counts >= SORTED_TRIANGLES]] = False
+    return np.asarray(chosen)
+
+
+def _corners(stage: Stage, item: int, eye: Array) -> Array:
+    """[N, 3, 3], from the eye."""
+    batch = stage.items.batches[stage.items.batch_of[item]]
+    matrix = stage.records[item, MATRIX].reshape(3, 4).astype(float)
+    return np.asarray((batch.vertices() @ matrix[:, :3] + (matrix[:, 3] - eye)).take(batch.key.mesh.indices, axis=0))
+
+
+def _depths(corners: Array) -> Array:
+    """Distances to the triangles' centres, lessened where a large one must cover another whose centre is nearer."""
+    a, b, c = corners.transpose(1, 0, 2)
+    centres, normals = (a + b + c) / 3, np.cross(b - a, c - a)
+    depths = np.sqrt(np.einsum("ni,ni->n", centres, centres))
+    solid_angles = np.abs(np.einsum("ni,ni->n", normals, centres)) / (depths**3 + 1e-30)
+    large = np.sort(np.argpartition(-solid_angles, min(PAIRED_TRIANGLES, len(depths)) - 1)[:PAIRED_TRIANGLES])
+    covers, own = _covers(corners[large], normalized(normals[large])), depths[large]
+    for _ in range(LONGEST_CHAIN):
+        limits = np.where(covers, own * (1 - COPLANAR), np.inf).min(axis=1)
+        if (own <= limits).all():
+            break
+        own = np.minimum(own, limits)
+    depths[large] = own
+    return np.asarray(depths)
+
+
+def _covers(corners: Array, normals: Array) -> Array:
+    """[i, j]: whether i hides some of j, by the tests of Newell's algorithm. In one plane, the later is on top."""
+    count, points = len(corners), corners.transpose(1, 0, 2)
+    offsets = np.einsum("ni,ni->n", normals, corners[:, 0])
+    sides, directions = np.sign(offsets), normalized(points).transpose(0, 2, 1)
+    # [corner of j, i, j]: how far it is beyond i's plane, over its distance.
+    beyond = (normals @ points.transpose(0, 2, 1) - offsets[:, None]) * sides[:, None]
+    beyond /= np.linalg.norm(points, axis=2)[:, None] + 1e-30
+    in_front = (beyond.min(axis=0) >= -COPLANAR) | (beyond.max(axis=0) <= COPLANAR).T
+    # On screen they are apart if a plane through the eye and an edge of one has all of the other outside it.
+    edges = normalized(np.cross(points, np.roll(points, -1, axis=0))) * sides[:, None]
+    inside = (edges.reshape(-1, 3) @ directions).max(axis=0).reshape(3, count, count).min(axis=0) > COPLANAR
+    return np.asarray(inside & inside.T & in_front & (~in_front.T | np.tri(count, k=-1, dtype=bool)))
+
+
+def _grouped(order: Array, owners: Array, items: int) -> Array:
+    """If items take turns too often, cuts the order into slabs, and keeps each item's triangles together in each."""
+    places, owners, slabs = np.arange(len(order)), owners[order], SPARE_DRAW_CALLS
+    if np.count_nonzero(np.diff(owners)) < items + SPARE_DRAW_CALLS:
+        return order
+    while True:
+        groups = places * slabs // len(order) * items + owners
+        if np.count_nonzero(sizes := np.bincount(groups)) <= items + SPARE_DRAW_CALLS:
+            return np.asarray(order[np.lexsort((groups, np.bincount(groups, places)[groups] / sizes[groups]))])
+        slabs //= 2
