@@ -17,6 +17,7 @@ LOW = 0.5  # open ground is under this many times as high as it is wide
 GROUND_COVER = 0.6  # of the plan's rectangle, which a landscape fills and an aeroplane does not
 FLOOR_COVER = 0.15  # of that rectangle, in level floor
 MOSTLY_FLOOR = 1 / 3  # of the whole surface, as with walkways and platforms in the air
+SOME_FLOOR = 0.07  # of the whole surface: a building has more, and a hollow machine less
 LOWER_STOREYS = 0.4  # of the height; a level face above that may be a seat or a lid
 LEVEL = math.cos(math.radians(2))
 WALLED = 0.7  # of the headings round the spawn
@@ -56,6 +57,9 @@ def is_place(level: Level, height: float) -> bool:
     world.add_mesh(corners.reshape(-1, 3) - middle, np.arange(corners.size // 3).reshape(-1, 3))
     if rise < LOW * width and _cover(world, low - middle, high - middle) > GROUND_COVER:
         return True
+    is_cave = (areas * (corners[:, 0] - middle)).sum() < 0  # its faces enclose a negative volume
+    if not is_cave and floors.sum() < SOME_FLOOR * sizes.sum():
+        return False
     eye = np.array(level.spawn) - middle + UP * height / 2
     return _fronts_met(world, areas, eye, -UP[None]) > 0 and _fronts_met(world, areas, eye, HEADINGS) > WALLED
 

@@ -48,7 +48,7 @@ def save_shot(
     level = level_file.make_solid(scene, settings)
     if is_place(level, settings.gaits["idle"].height):
         if level.scale_hint:
-            log.warning("%s%s", level.scale_hint, "" if level_file.scale == 1 else f" (times {level_file.scale:g})")
+            log.warning("%s", level.scale_hint)
         simulation = Simulation.start(level, settings)
         camera, focus = simulation.player.camera(), level.spawn
         if eye is None and target is None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -50,9 +51,12 @@ class LevelFile:
     def make_solid(self, scene: Scene, settings: Settings) -> Level:
         """For a scene from `load_scene`. Unlike `load`, it accepts one with nothing to stand on."""
         try:
-            return Level(scene, **_body(settings))
+            level = Level(scene, **_body(settings))
         except ValueError as error:
             raise LoadError(self._file, f"cannot be made solid: {error}") from None
+        if hint := level.scale_hint:  # it takes the scene for unscaled
+            level.scale_hint = re.sub(r"(?<=--scale )[\d.e+-]*\d", lambda s: f"{float(s[0]) * self.scale:g}", hint)
+        return level
 
     def load(self, settings: Settings) -> Level:
         """The settings give the size of the body that must fit at the spawn."""

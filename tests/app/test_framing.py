@@ -65,8 +65,15 @@ def test_ground_floors_and_rooms_are_places(name):
     assert is_place(Level(PLACES[name]()), 1.8)
 
 
+def test_a_machine_in_millimetres_is_no_place_though_one_could_stand_inside():
+    fins = (((4, 270, 270), (x, 135, 0)) for x in range(-350, 351, 25))
+    covers = (((700, 270, 4), (0, 135, z)) for z in (-135, 135))
+    assert not is_place(Level(boxes(*fins, *covers, ((700, 4, 40), (0, 100, 0)))), 1.8)
+
+
 def test_a_spawn_node_makes_anything_a_place():
     scene = THINGS["cube"](1)
+    scene.nodes[0].parent = scene.add(name="a parent that comes after its child")
     scene.add(name="spawn", position=(0, 0.5, 0))
     assert is_place(Level(scene), 1.8)
 

@@ -140,6 +140,7 @@ def test_an_existing_file_is_kept_unless_told_otherwise(recorded):
         ("fpsgl-recording", "other", "not an fpsgl recording"),
         ('"version":1', '"version":2', "a version 2 recording"),
         ('"scale":2.0', '"scale":"big"', "line 1: .*scale"),
+        ('"scale":2.0', '"scale":1e300', "line 1: .*scale"),
         ('"gravity":20.0', '"gravity":-1', "line 2: air.gravity"),
         ('"dt":0.0', '"dt":-0.0', r"line \d+: .*dt"),
         ('"do":"zoom"', '"do":"exec"', r"line \d+: .*exec"),

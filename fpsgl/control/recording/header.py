@@ -13,7 +13,7 @@ VERSION = 1
 
 class RecordedLevel(msgspec.Struct, frozen=True):
     path: str | None = None  # None for the built-in playground
-    scale: Annotated[float, msgspec.Meta(gt=0)] = 1.0
+    scale: Annotated[float, msgspec.Meta(ge=1e-9, le=1e9)] = 1.0  # as `load_scene` allows
     up: Literal["y", "z"] = "y"
     fingerprint: str = ""
 
