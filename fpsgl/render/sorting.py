@@ -11,7 +11,10 @@ SORTED_ITEMS, SORTED_TRIANGLES = 256, 50_000
 SWARM = 32  # so many copies of something convex, such as particles, go by their centres and share a draw call
 SPARE_DRAW_CALLS = 128  # for items whose triangles interleave
 PAIRED_TRIANGLES = 96  # so many, the largest on screen, are compared in pairs: their centres tell too little
+CENTRE_TESTS = 400_000  # how often in a frame one of them is compared with the centre of a smaller one
+MUCH_LARGER = 4.0  # on screen, than all of those: only then is that worth doing
 LONGEST_CHAIN = 16  # of triangles moved in front of one another; it also ends cycles
+CLEARANCE = 0.03  # of a depth, for small triangles that overlap a large one though their centres do not
 COPLANAR = 1e-5  # of the distance from the eye
 
 
@@ -60,16 +63,25 @@ def _corners(stage: Stage, item: int, eye: Array) -> Array:
     """[N, 3, 3], from the eye."""
     batch = stage.items.batches[stage.items.batch_of[item]]
     matrix = stage.records[item, MATRIX].reshape(3, 4).astype(float)
-    return np.asarray((batch.vertices() @ matrix[:, :3] + (matrix[:, 3] - eye)).take(batch.key.mesh.indices, axis=0))
+    # Long products go through einsum: BLAS would leave its threads spinning on the rasteriser's cores.
+    vertices = np.einsum("ij,in->jn", matrix[:, :3], np.ascontiguousarray(batch.vertices().T, float))
+    return np.asarray((vertices.T + (matrix[:, 3] - eye)).take(batch.key.mesh.indices, axis=0))
 
 
 def _depths(corners: Array) -> Array:
-    """Distances to the triangles' centres, lessened where a large one must cover another whose centre is nearer."""
+    """Distances to the triangles' centres, moved where that would put a large one on the wrong side of another."""
     a, b, c = corners.transpose(1, 0, 2)
     centres, normals = (a + b + c) / 3, np.cross(b - a, c - a)
     depths = np.sqrt(np.einsum("ni,ni->n", centres, centres))
     solid_angles = np.abs(np.einsum("ni,ni->n", normals, centres)) / (depths**3 + 1e-30)
-    large = np.sort(np.argpartition(-solid_angles, min(PAIRED_TRIANGLES, len(depths)) - 1)[:PAIRED_TRIANGLES])
+    count = min(PAIRED_TRIANGLES, len(depths))
+    large, small = np.split(np.argpartition(-solid_angles, count - 1), [count])
+    largest = large[np.argsort(-solid_angles[large])[: CENTRE_TESTS // len(depths) + 1]]
+    largest = largest[solid_angles[largest] > MUCH_LARGER * solid_angles[small].max(initial=0)]
+    if len(largest) and len(small):
+        least, most = _depth_limits(corners[largest], centres[small], depths[small])
+        depths[largest] = np.minimum(np.maximum(depths[largest], least), most)
+    large = np.sort(large)
     covers, own = _covers(corners[large], normalized(normals[large])), depths[large]
     for _ in range(LONGEST_CHAIN):
         limits = np.where(covers, own * (1 - COPLANAR), np.inf).min(axis=1)
@@ -78,6 +90,18 @@ def _depths(corners: Array) -> Array:
         own = np.minimum(own, limits)
     depths[large] = own
     return np.asarray(depths)
+
+
+def _depth_limits(corners: Array, points: Array, depths: Array) -> tuple[Array, Array]:
+    """For each triangle, a depth behind all the points that cover it, and one before all that it covers."""
+    edges = np.cross(corners, np.roll(corners, -1, axis=1)).transpose(1, 0, 2)
+    volumes = np.einsum("ni,ni->n", edges[0], corners[:, 2])
+    # A point as a sum of the corners: no weight is negative in line with the triangle, and they total 1 on it.
+    u, v, w = np.einsum("eti,in->etn", edges / np.where(volumes == 0, np.inf, volumes)[:, None], points.T.copy())
+    in_line, total = (u > 0) & (v > 0) & (w > 0), u + v + w
+    least = np.where(in_line & (total < 1 - COPLANAR), depths, 0).max(axis=1)
+    most = np.where(in_line & (total > 1 + COPLANAR), depths, np.inf).min(axis=1)
+    return least * (1 + CLEARANCE), most * (1 - CLEARANCE)
 
 
 def _covers(corners: Array, normals: Array) -> Array:

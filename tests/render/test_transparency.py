@@ -157,3 +157,12 @@ def test_a_swarm_of_clear_cards_is_one_draw_call(renderer):
     scene.add(card(), flat(alpha=0.5), instances=np.random.default_rng(0).uniform((-2, -2, -9), (2, 2, -5), (500, 3)))
     colors(renderer, scene)
     assert renderer.stats.draw_calls == 1
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_fine_ball_stays_on_its_side_of_a_wide_pane(renderer, side):
+    ball, camera = void(sun_intensity=0), Camera.look_at((0, 0, 3), (0, 0, 0), fov=30)
+    ball.add(Mesh.sphere(0.5), flat(RED, alpha=0.5))
+    covered = colors(renderer, ball, camera)[..., 0] > 0
+    ball.add(card(), glass(color=BLUE), position=(0, 0, 0.7 * side), scale=30 if side > 0 else 1)
+    assert np.abs(colors(renderer, ball, camera)[covered] - ((64, 0, 128) if side > 0 else (128, 0, 64))).max() <= 2
