@@ -6,15 +6,17 @@ from typing import Any, TypeVar
 
 from fpsgl._core import Collider, Hit, Platform, Prop, Trigger, World
 from fpsgl.level import motion
+from fpsgl.level.deformer import Deformer
 from fpsgl.level.machinery import Machinery
 from fpsgl.level.marks import Mark, Warn, plain_name
-from fpsgl.level.solids import Box, Solid, Surfaces
+from fpsgl.level.solids import EMPTY_BOX, Box, Solid, Surfaces
 from fpsgl.scene import Node, Scene, transforms
 from fpsgl.scene.values import Vector
 
 C = TypeVar("C", bound=Collider)
 
 PROP_MASS = 10.0
+MOST_SKINNED = 2000  # triangles: a finer mesh that joints bend is a figure or a plant, and too slow to refit each tick
 
 
 @dataclass
@@ -48,15 +50,16 @@ class Colliders:
     def follow(self, collider: Platform | Prop | Trigger, origin: Vector = (0, 0, 0)) -> None:
         self._followers[collider] = _Follower(self.nodes[collider], origin)
 
-    def remove(self, collider: Collider) -> None:
-        """With its node, and so with the colliders of the nodes under that."""
+    def remove(self, collider: Collider) -> tuple[list[Node], list[Collider]]:
+        """With its node, and so with the colliders of the nodes under that. It returns all that went."""
         if collider not in self.nodes:
             raise ValueError(f"{collider!r} is not one of this level's colliders")
         node = self.nodes[collider]
         subtree = list(node.walk())
         if node.scene:
             self._scene.remove(node)
-        for gone in filter(None, (self._of_node.pop(below, None) for below in subtree)):
+        colliders = [self._of_node.pop(below) for below in subtree if below in self._of_node]
+        for gone in colliders:
             if gone.world:
                 self._world.remove(gone)
             for name in self.nodes.pop(gone).name, gone.name:
@@ -65,6 +68,7 @@ class Colliders:
             del self._surfaces[gone]
             if isinstance(gone, Platform | Prop | Trigger):
                 self._followers.pop(gone, None)
+        return subtree, colliders
 
     def surface(self, hit: Hit) -> str:
         ends, materials = self._surfaces.get(hit.collider, ([], []))
@@ -81,20 +85,20 @@ class Colliders:
             if collider.enabled != follower.enabled:
                 follower.enabled = node.visible = collider.enabled
 
-    def add_mesh(self, node: Node, machinery: Machinery) -> Solid | None:
-        if node.skin and any(map(machinery.moves, node.skin.joints)):
-            return None
+    def add_mesh(self, node: Node, mark: Mark, machinery: Machinery) -> Solid | None:
         vertices, triangles = self._scene.triangles([node])
         if not len(triangles):
             return None
-        mover = None if node.skin else machinery.mover(node)
-        if mover is None:
+        driver = machinery.driver([node])
+        if driver is None:
             return Solid.of(self.tie(self._world.add_mesh(vertices, triangles), node), vertices, triangles)
-        position, rotation = mover.pose()
+        if node.skin and isinstance(driver, Deformer) and len(triangles) > MOST_SKINNED and not mark.node:
+            return None
+        position, rotation = (driver.mover if isinstance(driver, Deformer) else driver).pose()
         local = (vertices - position) @ transforms.compose((0, 0, 0), rotation)[:3, :3].T
         platform = self.tie(self._world.add_mesh(local, triangles, kinematic=True), node)
         platform.teleport(position, rotation)
-        mover.platforms.append(platform)
+        machinery.attach(platform, driver, triangles)
         return Solid.of(platform, vertices, triangles)
 
     def add_prop(self, mark: Mark, nodes: list[Node]) -> None:
@@ -111,10 +115,10 @@ class Colliders:
     def add_trigger(self, mark: Mark, nodes: list[Node], machinery: Machinery, warn: Warn) -> None:
         box = Box.around(self._scene, nodes)
         trigger = self.tie(self._world.add_trigger(box.size, box.centre, rotation=box.rotation), nodes[0])
-        if mover := machinery.mover(nodes[0]):
-            mover.carry(trigger)
+        if driver := machinery.driver(nodes):
+            machinery.attach(trigger, driver, EMPTY_BOX.triangles)
         for name in mark.plays:
-            if not (playbacks := machinery.find(name)):
+            if not (playbacks := machinery.find(name, nodes[0])):
                 known = ", ".join(repr(playback.name) for playback in machinery.playbacks[:10]) or "none"
                 warn(f"node {nodes[0].name!r} plays {name!r}, which is no clip or animated node; the clips are {known}")
             for playback in playbacks:

@@ -5,6 +5,8 @@ import os
 import warnings
 import zlib
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,10 +15,10 @@ from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats import Progress, load_scene_and_files
 from fpsgl.level.colliders import Colliders
 from fpsgl.level.machinery import Machinery
-from fpsgl.level.marks import Mark, read_marks
+from fpsgl.level.marks import Mark, Warn, read_marks
 from fpsgl.level.playback import Playback
 from fpsgl.level.scale import scale_hint
-from fpsgl.level.solids import Solid
+from fpsgl.level.solids import EMPTY_BOX, Solid
 from fpsgl.level.spawn import Capsule, find_spawn, marked_spawn, overhead_spawn
 from fpsgl.scene import Material, Mesh, Node, Scene, transforms, values
 from fpsgl.scene.values import Numbers, Vector
@@ -90,18 +92,18 @@ class Level:
         self._tied.pose(alpha)
 
     def snapshot(self) -> bytes:
-        """The world's snapshot, and the clips' clocks."""
-        data = b"".join(playback._save() for playback in self._machinery.playbacks) + self.world.snapshot()
+        """The world's snapshot, the clips' clocks, and the shapes that they have made."""
+        data = self._machinery.save() + self.world.snapshot()
         return self._checksum(data) + data
 
     def restore(self, data: bytes) -> None:
         check, data = bytes(memoryview(data)[:4]), bytes(data[4:])
         if check != self._checksum(data):
             raise ValueError("the snapshot is damaged, or is not of this level")
-        playbacks, size = self._machinery.playbacks, Playback.STATE.size
-        self.world.restore(data[len(playbacks) * size :])
-        for number, playback in enumerate(playbacks):
-            playback._load(data[number * size : (number + 1) * size])
+        size = self._machinery.state_size
+        self.world.restore(data[size:])  # first, since it changes nothing if it refuses
+        if self._machinery.load(data[:size]):
+            self.world.restore(data[size:])  # a change of shape wakes what is near
 
     def node(self, collider: Collider | None) -> Node | None:
         """The node that draws the collider of a hit or an event."""
@@ -178,7 +180,11 @@ class Level:
 
     def remove(self, collider: Collider) -> None:
         """Takes out a collider, its node and whatever is under that node."""
-        self._tied.remove(collider)
+        nodes, colliders = self._tied.remove(collider)
+        self._machinery.forget(nodes, colliders)
+        for gone in colliders:
+            if isinstance(gone, Platform):
+                self._depths.pop(gone, None)
 
     def _draw(self, collider: C, mesh: Mesh | None, material: Material | None, name: str, *pose: Numbers) -> C:
         try:
@@ -226,26 +232,29 @@ class Level:
         props = [node for node in covered if marks[node].kind == "prop"]
         self._machinery = Machinery(scene.animations, set(props))
         self.clips = {playback.name: playback for playback in reversed(self._machinery.playbacks)}
-        for node in props:
-            _make_root(node)
+        _make_roots(props)
+        _fill_empties(covered, marks, warn)
 
         meshes = [node for node, mark in marks.items() if node.parts and mark.kind in ("solid", "only")]
         solids = []
         for done, node in enumerate(meshes):
             if progress:
                 progress("Colliders", done / len(meshes))
-            if solid := self._tied.add_mesh(node, self._machinery):
-                solids.append(solid)
+            with _naming(node):
+                if solid := self._tied.add_mesh(node, marks[node], self._machinery):
+                    solids.append(solid)
         for node in props:
-            self._tied.add_prop(marks[node], covered[node])
+            with _naming(node):
+                self._tied.add_prop(marks[node], covered[node])
         for node, nodes in covered.items():
             if marks[node].kind == "trigger":
-                self._tied.add_trigger(marks[node], nodes, self._machinery, warn)
+                with _naming(node):
+                    self._tied.add_trigger(marks[node], nodes, self._machinery, warn)
 
         spawns = sorted((node for node in covered if marks[node].kind == "spawn"), key=lambda node: len(node.name))
         start = marked_spawn(scene, spawns[0]) if spawns else find_spawn(self.world, solids, capsule)
         self.spawn, self.yaw = start or overhead_spawn(solids)
-        self.scale_hint = scale_hint(solids, capsule.height, scale)
+        self.scale_hint = scale_hint(self.world, solids, capsule.height, scale)
         self._floor_limit = self.spawn[1] - FALL
         self._depths: dict[Platform, float] = {}  # from each one's origin down to its lowest point
         for solid in solids:
@@ -261,10 +270,30 @@ def _placed(mesh: Mesh, position: Numbers, rotation: Numbers) -> values.Array:
     return transforms.transform(values.instance_of(Mesh)(mesh, "mesh").vertices, matrix)
 
 
-def _make_root(node: Node) -> None:
-    node.visible = all(link.visible for link in (node, *node.ancestors()))
-    node.position, node.rotation, node.scale = transforms.decompose(node.world_matrix)
-    node.parent = None
+@contextmanager
+def _naming(node: Node) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"node {node.name!r}: {error}") from None
+
+
+def _make_roots(nodes: list[Node]) -> None:
+    """All are read before any is changed, since a read after a change updates the whole scene."""
+    places = [(node.world_matrix, all(link.visible for link in (node, *node.ancestors()))) for node in nodes]
+    for node, (matrix, visible) in zip(nodes, places, strict=True):
+        node.position, node.rotation, node.scale = transforms.decompose(matrix)
+        node.visible, node.parent = visible, None
+
+
+def _fill_empties(marked: Iterable[Node], marks: dict[Node, Mark], warn: Warn) -> None:
+    """An empty that should block gets a box, which is hidden as any other such mesh is."""
+    for node in marked:
+        if marks[node].kind in ("only", "solid") and not any(below.parts for below in node.walk()):
+            if marks[node].kind == "solid":
+                warn(f"node {node.name!r} is marked as solid but has no mesh; -colonly would make it an unseen box")
+            elif not any(marks[child].node is child and marks[child].kind == "only" for child in node.children):
+                node.mesh = EMPTY_BOX
 
 
 def _hide_markers(scene: Scene, marks: dict[Node, Mark]) -> None:

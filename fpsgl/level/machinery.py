@@ -1,95 +1,41 @@
 """A level's clips at work: the platforms and triggers that they carry, and the triggers that run them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection
 
 import numpy as np
 
-from fpsgl._core import Platform, Trigger
-from fpsgl.level import motion
+from fpsgl._core import Collider, Platform, Trigger
+from fpsgl.level.deformer import Deformer, Piece, farthest, lineage, shape_inputs
 from fpsgl.level.marks import lower_keys, plain_name
-from fpsgl.level.motion import Floats, Track
-from fpsgl.level.playback import Playback
+from fpsgl.level.motion import Track
+from fpsgl.level.movers import Driven, Link, Mover, value
+from fpsgl.level.playback import Playback, Ranking
+from fpsgl.level.solids import WORLD_EDGE, beyond_the_edge
 from fpsgl.scene import Channel, Clip, Node
-from fpsgl.scene.values import Quaternion, Vector
 
 HOLD = "-hold"
 RIGID = ("position", "rotation")
+TRANSFORM = (*RIGID, "scale")
 STILL = 1e-6  # keys that differ by less are rounding, and move nothing
 SEAM = 1e-3  # a loop whose ends differ by more is a jump, and not a movement
-
-
-class _Driven:
-    """One attribute of one node, and the clips that set it."""
-
-    def __init__(self) -> None:
-        self.tracks: dict[Playback, Track] = {}
-        self.felt = False  # a collider moves with it
-        self.shown: object = None
-
-    def playback(self) -> Playback:
-        return max(self.tracks, key=lambda playback: playback._rank)
-
-
-class _Link(NamedTuple):
-    """A node on the way from the root to one that moves."""
-
-    position: Floats | _Driven
-    rotation: Floats | _Driven
-    scale: Vector
-
-
-class Mover:
-    """A node that clips move, with the colliders that go along."""
-
-    def __init__(self, links: list[_Link]) -> None:
-        self._links = links
-        self.platforms: list[Platform] = []
-        self.triggers: list[tuple[Trigger, Vector, Quaternion]] = []
-        driven = [part for link in links for part in link[:2] if isinstance(part, _Driven)]
-        self._playbacks = {playback for part in driven for playback in part.tracks}
-        for part in driven:
-            part.felt = True
-
-    def pose(self) -> tuple[Vector, Quaternion]:
-        position, rotation, (sx, sy, sz) = (0.0, 0.0, 0.0), motion.NO_TURN, (1.0, 1.0, 1.0)
-        for link in self._links:
-            x, y, z = _value(link.position)
-            position = motion.place((x * sx, y * sy, z * sz), position, rotation)
-            x, y, z, w = _value(link.rotation)
-            # Seen in a mirror, a turn about an axis in the mirror's plane goes the other way.
-            turn = (-x if sy * sz < 0 else x, -y if sx * sz < 0 else y, -z if sx * sy < 0 else z, w)
-            rotation = motion.multiply(rotation, turn)
-            sx, sy, sz = sx * link.scale[0], sy * link.scale[1], sz * link.scale[2]
-        return position, rotation
-
-    def carry(self, trigger: Trigger) -> None:
-        position, rotation = self.pose()
-        back = motion.inverse(rotation)
-        offset = motion.place(np.subtract(trigger.position, position).tolist(), (0, 0, 0), back)
-        self.triggers.append((trigger, offset, motion.multiply(back, trigger.rotation)))
-
-    def drive(self) -> None:
-        position, rotation = self.pose()
-        cut = any(playback._cut for playback in self._playbacks)
-        for platform in self.platforms:
-            if platform.world:
-                (platform.teleport if cut else platform.move_to)(position, rotation)
-        for trigger, offset, turn in self.triggers:
-            if trigger.world:
-                trigger.position = motion.place(offset, position, rotation)
-                trigger.rotation = motion.multiply(rotation, turn)
 
 
 class Machinery:
     def __init__(self, clips: list[Clip], props: Collection[Node]) -> None:
         """Puts the nodes where the clips start. `props` are nodes that the simulation moves instead."""
         self.playbacks: list[Playback] = []
-        self._driven: dict[tuple[Node, str], _Driven] = defaultdict(_Driven)
+        self._ranking = Ranking()
+        self._driven: dict[tuple[Node, str], Driven] = defaultdict(Driven)
         self._movers: dict[Node, Mover] = {}
-        self._switches: dict[Playback, list[Trigger]] = defaultdict(list)
+        self._deformers: dict[Collider, Deformer] = {}
+        self._switches: dict[Playback, dict[Trigger, None]] = defaultdict(dict)
+        self._plays: dict[Collider, list[Playback]] = defaultdict(list)
+        self._carriers: dict[Collider, Mover] = {}
         self._props = props
+        # By a name and a node above what they move; None is above everything.
+        self._named: dict[tuple[str, Node | None], dict[Playback, None]] = defaultdict(dict)
+        self._moving: dict[tuple[str, Node | None], Playback] = {}
         for clip in reversed(clips):
             for channel in clip.channels:
                 if channel.node.scene and not _moves(channel):
@@ -97,39 +43,83 @@ class Machinery:
         for clip in clips:
             self._add(clip)
         for (node, target), driven in self._driven.items():
-            if target in RIGID:
-                setattr(node, target, _value(driven))
+            setattr(node, target, value(driven))
 
-    def find(self, name: str) -> list[Playback]:
-        """The clips of that name, or else the first that moves a node of that name."""
+    def find(self, name: str, near: Node) -> list[Playback]:
+        """The clips of that name, or else the first that moves a node of that name.
+
+        Those on the smallest branch round `near` win, so each copy of a kit's doorway opens its own door.
+        """
         name = name.casefold().removesuffix(HOLD)
-        named = [playback for playback in self.playbacks if playback.name.casefold() == name]
-        moving = (driven for (node, _), driven in self._driven.items() if plain_name(node.name).casefold() == name)
-        return named or [next(iter(driven.tracks)) for driven in moving][:1]
+        keys = [(name, scope) for scope in (*near.ancestors(), None)]
+        named = next((list(self._named[key]) for key in keys if key in self._named), [])
+        return named or [self._moving[key] for key in keys if key in self._moving][:1]
 
     def connect(self, trigger: Trigger, playback: Playback) -> None:
-        self._switches[playback].append(trigger)
+        self._switches[playback][trigger] = None
+        self._plays[trigger].append(playback)
         playback.loop = False
         playback.pause()
 
-    def moves(self, node: Node) -> bool:
-        return any(self._moving_line(node))
+    def driver(self, nodes: list[Node]) -> Mover | Deformer | None:
+        """What keeps a collider with these nodes' meshes, if clips move them. Give it to `attach`."""
+        if not self._driven:
+            return None
+        pieces = [
+            Piece.of(node, mesh, self._driven.get((node, "morph_weights"), node.morph_weights.tolist()))
+            for node in nodes
+            for mesh, _ in node.parts
+            if len(mesh.triangles)
+        ] or [Piece.of_empty(nodes[0])]
+        lines = [lineage(bone) for piece in pieces for bone in piece.bones]
+        lines += [] if nodes[0].skin else [lineage(nodes[0])]
+        links = {node: self._link(node) for line in lines for node in line}
+        shared = [links[level[0]] for level in zip(*lines, strict=False) if len(set(level)) == 1]
+        inputs = shape_inputs(shared, links, pieces)
+        moving = [depth for depth, link in enumerate(shared) if any(isinstance(part, Driven) for part in link)]
+        if not inputs and not moving:
+            return None
+        if not farthest(pieces, links) <= WORLD_EDGE:
+            animated = [node for node in (*links, *nodes) if self._is_driven(node)]
+            raise beyond_the_edge(
+                f"the animation of {', '.join(repr(node.name) for node in dict.fromkeys(animated))} takes it"
+            )
+        if inputs:
+            return Deformer(Mover(shared), pieces, links, inputs)
+        line = shared[: moving[-1] + 1]
+        if line[-1].node not in self._movers:
+            self._movers[line[-1].node] = Mover(line)
+        return self._movers[line[-1].node]
 
-    def mover(self, node: Node) -> Mover | None:
-        """That of the node, or of its nearest ancestor that a clip moves."""
-        moving = next(self._moving_line(node), None)
-        if moving and moving not in self._movers:
-            line = [*reversed([*moving.ancestors()]), moving]
-            links = [
-                _Link(
-                    self._driven.get((link, "position"), link.position),
-                    self._driven.get((link, "rotation"), link.rotation),
-                    link.scale,
-                )
-                for link in line
-            ]
-            self._movers[moving] = Mover(links)
-        return self._movers[moving] if moving else None
+    def attach(self, collider: Platform | Trigger, driver: Mover | Deformer, triangles: np.ndarray) -> None:
+        mover = driver if isinstance(driver, Mover) else driver.mover
+        if isinstance(collider, Platform):
+            mover.platforms[collider] = None
+        else:
+            mover.carry(collider)
+        if isinstance(driver, Mover):
+            self._carriers[collider] = driver
+        else:
+            self._deformers[collider] = driver
+            driver.attach(collider, triangles)
+            mover.drive(cut=True)
+
+    def forget(self, nodes: list[Node], colliders: list[Collider]) -> None:
+        """Lets go of what has left the level."""
+        for collider in colliders:
+            self._deformers.pop(collider, None)
+            mover = self._carriers.pop(collider, None)
+            if mover and isinstance(collider, Platform):
+                del mover.platforms[collider]
+            if isinstance(collider, Trigger):
+                if mover:
+                    del mover.triggers[collider]
+                for playback in self._plays.pop(collider, []):
+                    self._switches[playback].pop(collider, None)
+        for node in nodes:
+            self._movers.pop(node, None)
+            for target in *TRANSFORM, "morph_weights":
+                self._driven.pop((node, target), None)
 
     def step(self, dt: float) -> None:
         for playback, triggers in self._switches.items():
@@ -140,6 +130,8 @@ class Machinery:
             playback._advance(dt)
         for mover in self._movers.values():
             mover.drive()
+        for deformer in self._deformers.values():
+            deformer.drive()
 
     def pose(self, alpha: float) -> None:
         for (node, target), driven in self._driven.items():
@@ -152,29 +144,52 @@ class Machinery:
                 else:
                     setattr(node, target, track.at(time))
 
+    @property
+    def state_size(self) -> int:
+        return len(self.playbacks) * Playback.STATE.size + sum(each.state.size for each in self._deformers.values())
+
+    def save(self) -> bytes:
+        return b"".join([*map(Playback._save, self.playbacks), *map(Deformer.save, self._deformers.values())])
+
+    def load(self, data: bytes) -> bool:
+        """Whether any collider changed shape."""
+        at, reshaped = 0, False
+        for playback in self.playbacks:
+            playback._load(data[at : (at := at + Playback.STATE.size)])
+        for deformer in self._deformers.values():
+            reshaped |= deformer.load(data[at : (at := at + deformer.state.size)])
+        self._ranking.top = max((playback._rank for playback in self.playbacks), default=0)
+        return reshaped
+
     def _add(self, clip: Clip) -> None:
         tracks = {
             (channel.node, channel.target): Track(channel)
             for channel in clip.channels
-            if channel.node.scene and _moves(channel) and not (channel.node in self._props and channel.target in RIGID)
+            if channel.node.scene
+            and _moves(channel)
+            and not (channel.node in self._props and channel.target in TRANSFORM)
         }
         seamless = all(track.gap() < SEAM for (_, target), track in tracks.items() if target in RIGID)
         suffixed = clip.name.lower().endswith(HOLD)
         name = clip.name[: -len(HOLD)] if suffixed else clip.name
-        playback = Playback(name, max(clip.duration, 0), seamless, -len(self.playbacks), self._top_rank)
+        span = max(clip.start, 0), max(clip.duration, 0)
+        playback = Playback(name, *span, seamless, -len(self.playbacks), self._ranking)
         playback.loop = not (suffixed or lower_keys(clip.extras).get("hold"))
         if not playback.loop or any(key in self._driven for key in tracks):
             playback.pause()
-        for key, track in tracks.items():
-            self._driven[key].tracks[playback] = track
+        self._named[name.casefold(), None][playback] = None
+        for (node, target), track in tracks.items():
+            self._driven[node, target].tracks[playback] = track
+            for scope in *node.ancestors(), None:
+                self._named[name.casefold(), scope][playback] = None
+                self._moving.setdefault((plain_name(node.name).casefold(), scope), playback)
         self.playbacks.append(playback)
 
-    def _top_rank(self) -> int:
-        return max(playback._rank for playback in self.playbacks)
+    def _link(self, node: Node) -> Link:
+        return Link(node, *(self._driven.get((node, target)) or getattr(node, target) for target in TRANSFORM))
 
-    def _moving_line(self, node: Node) -> Iterator[Node]:
-        line = (node, *node.ancestors()) if self._driven else ()
-        return (link for link in line if any((link, target) in self._driven for target in RIGID))
+    def _is_driven(self, node: Node) -> bool:
+        return any((node, target) in self._driven for target in (*TRANSFORM, "morph_weights"))
 
 
 def _moves(channel: Channel) -> bool:
@@ -185,10 +200,3 @@ def _moves(channel: Channel) -> bool:
             np.ptp(values[:, 1], axis=0).max(initial=0) > STILL or np.abs(values[:, ::2]).max(initial=0) > STILL
         )
     return bool(np.ptp(values, axis=0).max(initial=0) > STILL)
-
-
-def _value(part: Floats | _Driven) -> Floats:
-    if not isinstance(part, _Driven):
-        return part
-    playback = part.playback()
-    return part.tracks[playback].at(playback.time)

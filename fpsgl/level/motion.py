@@ -49,6 +49,15 @@ class Track:
     def blend(self, start: Floats, end: Floats, amount: float) -> Floats:
         return slerp(start, end, amount) if self._turns else lerp(start, end, amount)
 
+    def hull(self) -> list[Floats]:
+        """Its keys, and the Bezier control points between them: the curve stays inside these."""
+        points = list(self._keys)
+        for key in range(1, len(self._tangents)):
+            third = (self._times[key] - self._times[key - 1]) / 3
+            points.append([a + third * b for a, b in zip(self._keys[key - 1], self._tangents[key - 1][1], strict=True)])
+            points.append([a - third * b for a, b in zip(self._keys[key], self._tangents[key][0], strict=True)])
+        return points
+
     def gap(self) -> float:
         """How far the last key is from the first."""
         first, last = self._keys[0], self._keys[-1]

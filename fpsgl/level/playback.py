@@ -2,21 +2,28 @@
 
 import math
 import struct
-from collections.abc import Callable
+from dataclasses import dataclass
 
 from fpsgl.scene import values
 
 _finite = values.between(-1e30)
 
 
+@dataclass
+class Ranking:
+    """Shared by a level's clips."""
+
+    top: int = 0
+
+
 class Playback:
-    """It advances in `Level.step`. `loop` says whether it starts again at its end, or stops there."""
+    """It advances in `Level.step`. `loop` says whether it goes back to its first key at its end, or stops there."""
 
     STATE = struct.Struct("<dddq???")
 
-    def __init__(self, name: str, duration: float, seamless: bool, rank: int, top_rank: Callable[[], int]) -> None:
+    def __init__(self, name: str, start: float, duration: float, seamless: bool, rank: int, ranking: Ranking) -> None:
         self.name, self.duration, self.loop = name, duration, True
-        self._seamless, self._top_rank = seamless, top_rank
+        self._start, self._seamless, self._ranking = start, seamless, ranking
         self._rank = rank  # where clips move the same node, the highest has it
         self._time = self._previous = 0.0
         self._speed = 1.0
@@ -40,7 +47,7 @@ class Playback:
     def play(self, speed: float = 1.0) -> None:
         """Runs on from where it stands, and takes over any nodes that it shares with other clips."""
         self._speed = _finite(speed, "speed")
-        self._rank = self._top_rank() + 1
+        self._rank = self._ranking.top = self._ranking.top + 1
 
     def pause(self) -> None:
         self._speed = 0.0
@@ -51,10 +58,11 @@ class Playback:
     def _advance(self, dt: float) -> None:
         self._previous, self._cut, self._sought = self._time, self._sought, False
         self._time += self._speed * dt
-        if 0 <= self._time <= self.duration:
+        start, period = self._start, self.duration - self._start
+        if (start if self.loop and self._speed < 0 else 0) <= self._time <= self.duration:
             return
-        if self.loop and self.duration:
-            self._time = math.fmod(self._time, self.duration) + (self.duration if self._time < 0 else 0)
+        if self.loop and period:
+            self._time = start + math.fmod(self._time - start, period) + (period if self._time < start else 0)
             if not self._seamless:
                 self._previous, self._cut = self._time, True
         else:
@@ -63,9 +71,10 @@ class Playback:
     def _between(self, alpha: float) -> float:
         """The time at a share of the last step."""
         wrapped = (self._time - self._previous) * self._speed < 0 and self.loop
-        step = self._time - self._previous + (math.copysign(self.duration, self._speed) if wrapped else 0)
+        period = self.duration - self._start
+        step = self._time - self._previous + (math.copysign(period, self._speed) if wrapped else 0)
         time = self._time - (1 - alpha) * step
-        return time % self.duration if wrapped else time
+        return self._start + (time - self._start) % period if wrapped and period else time
 
     def _save(self) -> bytes:
         return self.STATE.pack(self._time, self._previous, self._speed, self._rank, self.loop, self._sought, self._cut)

@@ -7,11 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fpsgl._core import Collider
-from fpsgl.scene import Material, Node, Scene, transforms
+from fpsgl.scene import Material, Mesh, Node, Scene, transforms
 from fpsgl.scene.values import Array, Quaternion, Vector
 
+WORLD_EDGE = 1e7  # metres from the origin, as the core allows
+EMPTY_BOX = Mesh.box((2, 2, 2))  # what an empty stands for, as Blender draws its Cube
 THINNEST = 0.02  # metres: a plane still makes a box
 ROUNDNESS = 0.85  # a sphere's surface is nowhere nearer its centre than this share of its radius
+
+
+def beyond_the_edge(subject: str) -> ValueError:
+    return ValueError(f"{subject} beyond the edge of the world, {WORLD_EDGE:,.0f} m from the origin")
 
 
 class Solid(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fpsgl._core import World
-from fpsgl.level.solids import Solid
+from fpsgl.level.solids import WORLD_EDGE, Solid, beyond_the_edge
 from fpsgl.scene import Node, Scene, values
 from fpsgl.scene.values import Array, Vector
 
@@ -68,6 +68,8 @@ def marked_spawn(scene: Scene, node: Node) -> tuple[Vector, float]:
         low, high = vertices.min(axis=0), vertices.max(axis=0)
         if np.linalg.norm(foot - foot.clip(low, high)) > LIFT:  # an OBJ's objects have no origins of their own
             foot = np.where(UP, low, (low + high) / 2)
+    if not np.abs(foot).max() <= WORLD_EDGE:
+        raise beyond_the_edge(f"node {node.name!r} is")
     x, y, z = -matrix[2, :3]
     if math.hypot(x, z) < 0.1 * abs(y):  # in a Z-up file, forward is +Y
         x, y, z = matrix[1, :3]
@@ -82,7 +84,7 @@ def find_spawn(world: World, solids: Sequence[Solid], capsule: Capsule) -> tuple
     feet, floors = survey.candidates()
     if not len(feet):
         return None
-    x, y, z = feet[survey.rate(feet, floors).argmax()].tolist()
+    x, y, z = feet[survey.rate(feet, floors).argmax()].clip(max=WORLD_EDGE).tolist()
     return (x, y, z), survey.best_yaw(np.array([[x, y, z]]))
 
 
@@ -90,7 +92,7 @@ def overhead_spawn(solids: Sequence[Solid]) -> tuple[Vector, float]:
     """The last resort: over the middle of it all."""
     corners = np.concatenate([solid.bounds for solid in solids] or [np.zeros((1, 3))])
     low, high = corners.min(axis=0), corners.max(axis=0)
-    return tuple(np.where(UP, high + LIFT, (low + high) / 2).tolist()), 0.0
+    return tuple(np.where(UP, high + LIFT, (low + high) / 2).clip(max=WORLD_EDGE).tolist()), 0.0
 
 
 class _Survey:

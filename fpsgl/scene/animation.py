@@ -63,13 +63,18 @@ class Clip:
         self.name = name
         self.extras = extras or {}
         self.channels = tuple(channels)
+        self.start = min((float(channel.times[0]) for channel in self.channels), default=0.0)
         self.duration = max((float(channel.times[-1]) for channel in self.channels), default=0.0)
 
     def apply(self, time: float, loop: bool = True) -> None:
-        """Poses its nodes as they are `time` seconds in."""
+        """Poses its nodes as they are `time` seconds in.
+
+        A loop goes back to `start`, its first key. Blender's is at frame 1, and holding it each time would be a stall.
+        """
         time = check.between(-1e30)(time, "time")
-        if loop and self.duration > 0:
-            time %= self.duration
+        start = max(self.start, 0)
+        if loop and self.duration > start and not 0 <= time < self.duration:
+            time = start + (time - start) % (self.duration - start)
         for channel in self.channels:
             if channel.node.scene is not None:
                 setattr(channel.node, channel.target, channel.sample(time))

@@ -8,7 +8,7 @@ import numpy as np
 from fpsgl.control.animator import footwork
 from fpsgl.control.animator.legs import SOLE_HEIGHT, find_legs
 from fpsgl.control.animator.poses import POSITION, ROTATION, SCALE, Track, average, looped, shifted
-from fpsgl.control.animator.rig import Rig, span
+from fpsgl.control.animator.rig import Rig
 from fpsgl.scene import Clip
 from fpsgl.scene.values import Array
 
@@ -166,4 +166,4 @@ class Figure:
 
 
 def _seconds(clip: Clip) -> float:
-    return min(max(span(clip)[1], SHORTEST_CLIP), LONGEST_CLIP)
+    return min(max(clip.duration - clip.start, SHORTEST_CLIP), LONGEST_CLIP)

@@ -35,7 +35,7 @@ class Rig:
 
     def sample(self, clip: Clip, shares: Array) -> Array:
         """Poses at shares of the way from the clip's first key to its last."""
-        start, seconds = span(clip)
+        start, seconds = clip.start, clip.duration - clip.start
         poses = np.tile(self.rest, (len(shares), 1, 1))
         for channel in clip.channels:
             if channel.target in COLUMNS:
@@ -79,9 +79,3 @@ class Rig:
         vertices = np.column_stack([mesh.vertices[chosen], np.ones(len(chosen))])
         places = np.einsum("pj,pa,pjab->pjb", weights, vertices, binds[joints])
         return np.array([self._numbers[bone] for bone in bones])[joints], places
-
-
-def span(clip: Clip) -> tuple[float, float]:
-    """Its start and its length. Blender's clips often start at frame 1, and holding that key would make a hitch."""
-    start = min(float(channel.times[0]) for channel in clip.channels)
-    return start, clip.duration - start
