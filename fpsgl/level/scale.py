@@ -1,49 +1,109 @@
-"""A guess at whether a level was modelled in some other unit than metres."""
+"""A guess at whether a level was modelled in some other unit than metres, from things that are built to fit people."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from fpsgl._core import World
+from fpsgl.level.landmarks import LEVEL, UPRIGHT, Faces, Landmarks, find_landmarks
 from fpsgl.level.solids import Solid
 from fpsgl.scene.values import Array
 
-# In heights of the player.
-SMALLEST = 1.4  # across the whole level
-WIDEST = 170  # across the middle four fifths of its faces
-TALLEST_STEP = 1.0  # of the lowest tenth of its upright faces
-TALLEST_WALL = 40  # of the middle one
+PERSON = 1.8  # metres: the sizes below are for a player of this height
+SMALLEST = 2.5  # across a whole level
 BACKDROP = 3  # a sky or a ground plane is this many times wider than all the rest
-SAMPLES = 20_000
+SURE = 8  # samples that make a landmark count in full
+LEAST_GAIN = 1.5  # in misfit, for which another scale is suggested
+# Scales that mend a file, each with a misfit for how rare it is.
+UNITS = {10.0**power: 0.0 for power in (-3, -2, 0, 2, 3)} | {
+    10.0**power: 0.15 for power in (-6, -5, -4, -1, 1, 4, 5, 6)
+}
+UNITS |= {1 / 32: 0.25, 1 / 16: 0.4, 0.0254: 0.25, 0.3048: 0.4, 3.28: 0.5, 39.37: 1.2}
 
 
-def scale_hint(solids: Sequence[Solid], height: float, scale: float) -> str | None:
+class Norm(NamedTuple):
+    """How large a kind of thing is, in metres. Games build larger than life."""
+
+    phrase: str
+    least: float
+    usual: float
+    most: float
+    weight: float
+    worst: float = 3  # the most that it can count against a scale, before its weight
+
+    def misfit(self, size: float) -> float:
+        outside = 2 * math.log(self.least / size) if size < self.least else math.log(max(size / self.most, 1))
+        return self.weight * (min(outside, self.worst) + 0.25 * abs(math.log(size / self.usual)))
+
+
+RISER = Norm("steps are {} m high", 0.1, 0.19, 0.42, 2)
+DOOR = Norm("doorways are {} m high", 1.85, 3, 7, 1.5)
+CEILING = Norm("ceilings are {} m high", 1.85, 4, 10, 1.25)
+WALL = Norm("walls are {} m high", 0.5, 3.5, 25, 0.9)
+SPREAD = Norm("middle is {} m across", 3, 30, 400, 0.4, 1.5)
+
+
+def scale_hint(world: World, solids: Sequence[Solid], height: float, scale: float) -> str | None:
     """`scale` is the one that the level already has."""
     if not solids:
         return None
     bounds = np.array([solid.bounds for solid in solids])
-    size = _width(bounds, [0, 1, 2])
-    if 0 < size < SMALLEST * height:
-        factor = 10 ** np.ceil(np.log10(5 * height / size))
-        return f"The level is only {size:.2g} m across, too small for a person; try --scale {scale * factor:g}"
-    order = np.argsort([-_width(box[None]) for box in bounds], kind="stable")
-    for _ in range(2):
-        if len(order) > 1 and _width(bounds[order[:1]]) > BACKDROP * _width(bounds[order[1:]]):
-            order = order[1:]
-    stride = sum(len(solids[row].triangles) for row in order) // SAMPLES + 1
-    corners = np.concatenate([solids[row].vertices[solids[row].triangles[::stride]] for row in order])
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    walls = corners[np.abs(normals[:, 1]) < 0.1 * np.linalg.norm(normals, axis=1)]
-    if len(walls) < len(corners) / 10:  # a landscape can be any size
+    width, life_size = _width(bounds, [0, 1, 2]), PERSON / height
+    backdrops = _backdrops(solids, bounds)
+    faces = Faces([solid for row, solid in enumerate(solids) if row not in backdrops])
+    clues = _clues(faces, find_landmarks(world, faces, [solids[row].collider for row in backdrops]))
+    if too_small := 0 < width * life_size < SMALLEST:
+        clues.append((Norm("whole is {} m across", 2 * SMALLEST, 30, math.inf, 1), width, 1))
+
+    def misfit(unit: float) -> float:
+        return sum(trust * norm.misfit(size * life_size * unit / scale) for norm, size, trust in clues)
+
+    best = min(UNITS, key=lambda unit: misfit(unit) + UNITS[unit])
+    odd = [(norm, size) for norm, size, _ in clues if not norm.least <= size * life_size <= norm.most]
+    odd = [(norm, size) for norm, size in odd if (size * life_size < norm.least) == (best > scale)]
+    if not odd or (misfit(scale) - misfit(best) < LEAST_GAIN and not too_small):
         return None
-    spread = np.ptp(np.quantile(corners.mean(axis=1), [0.1, 0.9], axis=0), axis=0).max()
-    low, middle = np.quantile(np.ptp(walls[..., 1], axis=1), [0.1, 0.5])
-    if spread < WIDEST * height and middle < TALLEST_WALL * height:
-        return None
-    if low < TALLEST_STEP * height and np.ptp(walls[..., 1]) < 2 * TALLEST_WALL * height:  # a wide, low town
-        return None
-    factor = 0.001 if np.ptp(walls[..., 1]) > 1000 * height and spread > 2000 * height else 0.01
-    unit = "millimetres" if factor == 0.001 else "centimetres"
-    return f"The level is {size:,.0f} m across; if it was modelled in {unit}, try --scale {scale * factor:g}"
+    facts = " and its ".join(norm.phrase.format(f"{float(f'{size:.2g}'):,.12g}") for norm, size in odd[:2])
+    return f"The level seems too {'small' if best > scale else 'large'}: its {facts}; try --scale {best:g}"
+
+
+def _clues(faces: Faces, found: Landmarks) -> list[tuple[Norm, float, float]]:
+    """Each kind of thing that the level has, its size there, and how far to trust that, from 0 to 1."""
+    if not len(faces.walls):
+        return []
+    rows, _ = faces.sample(faces.walls, faces.areas[faces.walls])
+    wall = float(np.median(np.ptp(faces.corners[rows, :, 1], axis=1)))
+    clues = [_clue(RISER, found.risers, SURE)]
+    # The spaces under furniture are far lower than the walls round them.
+    lowest = min(wall, float(np.quantile(found.ceilings, 0.9)) if found.cover > 0.3 else wall) / 2
+    clues += [_clue(DOOR, found.doors[found.doors > lowest], SURE)]
+    clues += [_clue(CEILING, found.ceilings[found.ceilings > lowest], 25 * SURE)]
+    if len(faces.walls) > len(faces.corners) / 50:  # a landscape can be any size
+        spread = np.ptp(np.quantile(faces.corners.reshape(-1, 3), [0.1, 0.9], axis=0), axis=0).max()
+        clues += [(WALL, wall, 1), (SPREAD, float(spread), 1)]
+    return [(norm, size, trust) for norm, size, trust in clues if size > 0 and trust]
+
+
+def _clue(norm: Norm, heights: Array, enough: int) -> tuple[Norm, float, float]:
+    if len(heights) < enough / 2:
+        return norm, 0, 0
+    return norm, float(np.median(heights)), min(len(heights) / enough, 1)
+
+
+def _backdrops(solids: Sequence[Solid], bounds: Array) -> list[int]:
+    """The one or two widest solids, if they are skies or ground planes."""
+    order = np.argsort(-np.ptp(bounds[..., ::2], axis=1).max(axis=1), kind="stable")
+    for count in range(min(2, len(order) - 1)):
+        widest, rest = order[count], order[count + 1 :]
+        if _width(bounds[[widest]]) < BACKDROP * _width(bounds[rest]):
+            faces = Faces([solids[widest]])
+            rises = np.abs(faces.normals[:, 1])
+            rounded = faces.areas[(rises > UPRIGHT) & (rises < LEVEL)].sum() > faces.areas.sum() / 2
+            if not (rounded and bounds[widest, 1, 1] > bounds[rest, 1, 1].max()):
+                return list(order[:count])
+    return list(order[: min(2, len(order) - 1)])
 
 
 def _width(bounds: Array, axes: Sequence[int] = (0, 2)) -> float:
