@@ -45,10 +45,11 @@ def hide_backs(scene: Scene) -> None:
         for number, (mesh, material) in enumerate(node.parts):
             if material.double_sided and node.instances is None and len(mesh.triangles):
                 alike[len(mesh.triangles)].append((node, number))
+    groups = [group for group in alike.values() if len({node.parts[number].material for node, number in group}) > 1]
+    if not groups:
+        return
     one_sided, are_twins = cache(_one_sided), cache(_are_twins)
-    for group in alike.values():
-        if len({node.parts[number].material for node, number in group}) < 2:
-            continue
+    for group in groups:
         places = defaultdict(list)
         for node, number in group:
             place = node.parent, node.position, node.rotation, node.scale, node.parts[number].mesh.bounds.tobytes()

@@ -44,6 +44,7 @@ def test_a_light_has_the_units_of_its_writer(tmp_path, generator, kind, given, e
     ("header", "obj_header", "exponent", "grey", "roughness"),
     [
         (BLENDER, "", 360, 0.5, 0.4),
+        (BLENDER.replace(" ", "\N{NO-BREAK SPACE}"), "", 360, 0.5, 0.4),
         (OLD_BLENDER, "# Blender v3.0.1 OBJ File: ''", 360, 0.5, 0.4),
         (OLD_BLENDER, "# Blender v2.93.4 OBJ File: ''", 324, 0.5, 0.4),
         (OLD_BLENDER, "# Blender v2.79 (sub 0) OBJ File: ''", 30, 0.5, 0.5),

@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 HEADER_LENGTH = 1000  # characters
-COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 BLENDER = re.compile(r"# ?Blender (?:v?(\d{1,4})\.(\d{1,4})|MTL File)")
 MAPS_REPLACE_COLORS = re.compile("SketchUp|3ds ?Max|Max2Mtl", re.IGNORECASE)  # Kd is then an average, or a leftover
 PIXEL_ART = re.compile("Blockbench|MagicaVoxel|Mineways", re.IGNORECASE)
@@ -20,7 +19,8 @@ class Writer(NamedTuple):
 
 
 def header(text: str) -> str:
-    return "\n".join(COMMENT.findall(text[:HEADER_LENGTH].replace("\r", "\n")))
+    lines = (" ".join(line.split()) for line in text[:HEADER_LENGTH].splitlines())
+    return "\n".join(line for line in lines if line.startswith("#"))
 
 
 def identify(mtl_header: str, obj_header: str) -> Writer:
