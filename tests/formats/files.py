@@ -5,11 +5,11 @@ import io
 import json
 import struct
 
-import meshoptimizer
 import numpy as np
 from PIL import Image
 
 import fpsgl
+from tests.formats.meshopt_encoder import encode_attributes
 
 COMPONENTS = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -91,8 +91,7 @@ def pack(gltf, accessor, data, stride, mode="ATTRIBUTES", filter="NONE"):
 
 
 def pack_rows(gltf, accessor, rows, filter):
-    data = meshoptimizer.encode_vertex_buffer(rows, len(rows), rows.strides[0])
-    return pack(gltf, accessor, data, rows.strides[0], filter=filter)
+    return pack(gltf, accessor, encode_attributes(rows), rows.strides[0], filter=filter)
 
 
 def data_uri(data):

@@ -7,13 +7,13 @@ import random
 from contextlib import suppress
 
 import DracoPy
-import meshoptimizer
 import numpy as np
 import pytest
 
 import fpsgl
 from fpsgl.scene.material import MAPS
 from tests.formats.files import SQUARE, SQUARE_OBJ, Gltf, image_bytes, pack, pack_rows
+from tests.formats.meshopt_encoder import encode_triangles
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
 ODD_VALUES = [None, -1, 0, 1, 2, 3, 5, 7, 255, 2**31, 10**30, 1e30, 1e-30, -0.5, math.nan, "", "\0", "\ud800", [], {}]
@@ -48,9 +48,7 @@ def everything():
 
     instancing = {"attributes": {"TRANSLATION": gltf.accessor(SQUARE), "ROTATION": gltf.accessor(np.eye(4))}}
     packed = gltf.square(name="a-prop", extras={"mass": 2}, extensions={"EXT_mesh_gpu_instancing": instancing})
-    pack(
-        gltf, packed["indices"], meshoptimizer.encode_index_buffer(np.uint32([0, 1, 2, 0, 2, 3]), 6, 4), 2, "TRIANGLES"
-    )
+    pack(gltf, packed["indices"], encode_triangles([0, 1, 2, 0, 2, 3]), 2, "TRIANGLES")
     pack_rows(gltf, packed["attributes"]["POSITION"], np.uint32(SQUARE), "EXPONENTIAL")
     draco = {"bufferView": gltf.view(DracoPy.encode(np.float32(SQUARE), np.uint32([[0, 1, 2], [0, 2, 3]])))}
     gltf.square(rotation=[1, 0, 0, 1], scale=[9, 9, 9]).update(

@@ -1,12 +1,12 @@
 import math
 
 import DracoPy
-import meshoptimizer
 import numpy as np
 import pytest
 
 import fpsgl
 from tests.formats.files import SQUARE, Gltf, areas, only_part, pack, pack_rows, soup
+from tests.formats.meshopt_encoder import encode_indices, encode_triangles
 
 SQUARE_SOUP = np.array(SQUARE)[[[0, 1, 2], [0, 2, 3]]]
 QUARTER_TURN_ABOUT_Y = [0, math.sqrt(0.5), 0, math.sqrt(0.5)]
@@ -155,8 +155,8 @@ def test_draco_data_that_claims_more_than_its_accessors_is_not_decoded(gltf, tmp
 @pytest.mark.parametrize("mode", ["TRIANGLES", "INDICES"])
 def test_meshopt_unpacks_indices_and_every_filter(gltf, tmp_path, mode):
     primitive = gltf.square()
-    encode = meshoptimizer.encode_index_buffer if mode == "TRIANGLES" else meshoptimizer.encode_index_sequence
-    pack(gltf, primitive["indices"], encode(np.uint32([0, 1, 2, 0, 2, 3]), 6, 4), 2, mode)
+    encode = encode_triangles if mode == "TRIANGLES" else encode_indices
+    pack(gltf, primitive["indices"], encode([0, 1, 2, 0, 2, 3]), 2, mode)
     pack_rows(gltf, 0, np.uint32(SQUARE) * 3 | 0xFF000000, "EXPONENTIAL")  # 3 x 2^-1
     normals = gltf.accessor([(0, 0, 0)] * 4, "int8", normalized=True)
     colors = gltf.accessor([(0, 0, 0, 0)] * 4, "uint8", normalized=True)
