@@ -245,3 +245,10 @@ def test_a_name_that_is_not_utf_8_is_read_and_written(folder, command):
     result = fpsgl(*command.split(), "caf\udce9.obj", cwd=folder, env=headless_env() | {"PYTHONIOENCODING": "utf-8"})
     assert result.returncode == 0, result.stderr
     assert Image.open("\udce9.png").format == "PNG"
+
+
+@pytest.mark.parametrize("command", ["shot -o a.png --size 8x8", "profile --moves 100"])
+def test_a_spawn_beyond_the_world_is_one_line_and_status_2(folder, capfd, command):
+    (folder / "far.obj").write_text(floor_obj(half=10) + "\no spawn\nv 1e9 0 0\nv 1e9 1 0\nv 1e9 0 1\nf -3 -2 -1\n")
+    assert main([*command.split(), "far.obj"]) == 2
+    assert capfd.readouterr().err.count("\n") == 1
