@@ -3,8 +3,9 @@
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
-from functools import partial
+from contextlib import ExitStack, closing, suppress
+from functools import partial, wraps
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -17,11 +18,13 @@ from fpsgl.app.errors import UsageError
 from fpsgl.app.outputs import check_run_outputs
 from fpsgl.app.screen import Screen
 from fpsgl.app.simulation import LevelFile, Simulation
+from fpsgl.app.tenancy import Tenancy
 from fpsgl.app.trace import Trace
 from fpsgl.app.ui.panel import Panel
 from fpsgl.app.watch import Watch
 from fpsgl.audio import Audio
 from fpsgl.control import PRESETS, Event, Player, Recorder, Settings, load_settings
+from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadError
 from fpsgl.level import Level
 from fpsgl.scene import Camera, Scene
@@ -36,6 +39,23 @@ class App:
 
     Subclass it, override the hooks that you need, and call `run`.
     """
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A subclass's `__init__` that raises must not keep the window, though a traceback keeps the app alive."""
+        super().__init_subclass__(**options)
+        if (init := vars(cls).get("__init__")) is None:
+            return
+
+        @wraps(init)
+        def init_or_close(self: App, *args: Any, **kwargs: Any) -> None:
+            try:
+                init(self, *args, **kwargs)
+            except BaseException:
+                if "_tenancy" in vars(self):
+                    self._tenancy.end()
+                raise
+
+        cls.__init__ = init_or_close  # type: ignore[method-assign]
 
     def __init__(
         self,
@@ -55,20 +75,22 @@ class App:
         record: FilePath | None = None,
         trace: FilePath | None = None,
     ) -> None:
+        Tenancy.vacate()
         level, root, character, record, trace = (
             None if path is None else Path(path) for path in (level, root, character, record, trace)
         )
         from_file = not (isinstance(settings, Settings) or (isinstance(settings, str) and settings.lower() in PRESETS))
         self._settings_files = [Path(str(settings))] if from_file else []
-        self._settings_watch = Watch(self._settings_files)
+        self._settings_watch = Watch(Path(str(settings)) if from_file else None)
+        self._level_watch, self._character_watch = Watch(level), Watch(character)
         settings = settings if isinstance(settings, Settings) else load_settings(settings)
+        self._character = character
         self._level_file = LevelFile(level, scale, up, root, grid)
         check_run_outputs(trace, record, [*self._settings_files, *filter(None, (level, character))])
-        loaded = self._level_file.load(settings)
+        loaded = self._level_watch.load(partial(self._level_file.load, settings), attrgetter("files"))
         if spawn is not None and vector(spawn, "spawn")[1] < loaded.floor_limit:
             raise UsageError("the spawn is below the level; its own is at {:.2f} {:.2f} {:.2f}".format(*loaded.spawn))
-        self._level_watch = Watch(loaded.files)
-        self._avatar = stage.load_avatar(character, settings, root=root)
+        self._avatar = self._load_avatar(settings)
         settings = self._avatar.adapt(settings)
         self.audio = Audio(settings.audio.volume, muted=mute)
         sounds.set_clips(self.audio, settings)
@@ -76,22 +98,23 @@ class App:
 
         # Files are made last, so that a run which cannot start leaves none behind.
         with ExitStack() as stack:
+            unplayed = stack.enter_context(ExitStack())
             title = title or f"fpsgl - {self._level_file.name}"
             self._screen = stack.enter_context(closing(Screen(title, size, quality, settings, live=True)))
             self._recorder: Recorder | None = None
             if record:  # one that exists has been found empty
-                self._recorder = stack.enter_context(
-                    Recorder(record, self._level_file.recorded(loaded), record.exists())
-                )
+                existed = record.exists()
+                self._recorder = stack.enter_context(Recorder(record, self._level_file.recorded(loaded), existed))
+                unplayed.callback(_undo_recording, record.absolute(), existed)
             self._simulation = Simulation.start(loaded, settings, spawn, self._recorder)
             if trace:
                 self._simulation.trace = stack.enter_context(closing(Trace(trace)))
             stack.enter_context(self.audio)
             if not mute:
                 self.audio.open()
-            self._resources: ExitStack | None = stack.pop_all()
-        self._avatar.move_to(self.scene)
-        self._avatar.attach(self.player)
+            self._avatar.move_to(self.scene)
+            self._avatar.attach(self.player)
+            self._tenancy = Tenancy(self, stack.pop_all(), unplayed)
         self._followed = self.player.settings
         self._panel = Panel(*self._settings_files)
         self.renderer, self.hud, self.window = self._screen.renderer, self._screen.hud, self._screen.window
@@ -149,15 +172,20 @@ class App:
         self._simulation.respawn()
 
     def close(self) -> None:
-        """End `run` after this frame."""
-        self.window.close()
+        """End `run` after this frame. Before `run`, free everything at once."""
+        if not self._tenancy.started:
+            self._tenancy.end()
+        elif not self._tenancy.ended:
+            self._screen.window.close()
 
     def run(self) -> None:
         """Play until the window closes, then free everything."""
-        resources, self._resources = self._resources, None
-        if resources is None:
+        if self._tenancy.started:
             raise RuntimeError("an App runs once; make a new one")
-        with resources:
+        with self._tenancy:
+            if self._tenancy.ended:  # by `close`
+                return
+            self._screen.window.make_current()
             self.setup()
             clock = Clock()
             for seconds in self._screen.frames():
@@ -220,26 +248,44 @@ class App:
         for what, watch, reload in (
             ("settings", self._settings_watch, self._reload_settings),
             ("level", self._level_watch, self._reload_level),
+            ("character", self._character_watch, self._reload_character),
         ):
             if not watch.changed(seconds):
                 continue
             try:
                 reload()
             except LoadError as error:
-                self._problems[what] = f"{Path(error.path).name}: {error.cause}\nKeeping the last good {what}."
-                log.warning("%s (keeping the last good %s)", error, what)
+                problem = f"{Path(error.path).name}: {error.cause}\nKeeping the last good {what}."
+                if problem != self._problems.get(what):
+                    log.warning("%s (keeping the last good %s)", error, what)
+                self._problems[what] = problem
             else:
                 self._problems.pop(what, None)
                 self.hud.say(f"Reloaded the {what}")
 
     def _reload_settings(self) -> None:
-        settings = self._avatar.adapt(load_settings(*self._settings_files))
-        sounds.set_clips(self.audio, settings)
-        self.player.settings = settings
+        def read() -> Settings:
+            settings = self._avatar.adapt(load_settings(*self._settings_files))
+            sounds.set_clips(self.audio, settings)
+            return settings
+
+        self.player.settings = self._settings_watch.load(read)
+
+    def _load_avatar(self, settings: Settings) -> Avatar:
+        return self._character_watch.load(
+            partial(stage.load_avatar, self._character, settings, root=self._level_file.root)
+        )
+
+    def _reload_character(self) -> None:
+        avatar = self._load_avatar(self.player.settings)
+        self.player.settings = avatar.adapt(self.player.settings)
+        self._avatar.remove()
+        self._avatar = avatar
+        avatar.move_to(self.scene)
+        avatar.attach(self.player)
 
     def _reload_level(self) -> None:
-        level = self._level_file.load(self.player.settings)
-        self._level_watch = Watch(level.files)
+        level = self._level_watch.load(partial(self._level_file.load, self.player.settings), attrgetter("files"))
         if self._recorder:
             self._recorder.close()
             self._recorder = None
@@ -249,6 +295,15 @@ class App:
         self._avatar.move_to(level.scene)
         self._avatar.attach(self.player)
         self.setup()
+
+
+def _undo_recording(path: Path, existed: bool) -> None:
+    """One that was never played would bar the next try."""
+    with suppress(OSError):
+        if existed:
+            os.truncate(path, 0)
+        else:
+            path.unlink()
 
 
 def play(level: FilePath | None = None, **options: Any) -> None:

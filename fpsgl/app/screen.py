@@ -33,6 +33,7 @@ class Screen:
             self.renderer = stack.enter_context(Renderer(self.window.ctx, quality=quality))
             self._interface = stack.enter_context(closing(Interface(self.window.ctx)))
             self.desk = Desk(self.window, self._interface, Controls(settings), wants_cursor=live)
+            stack.callback(self.window.make_current)  # for the releases above
             self.close = stack.pop_all().close
         self.hud, self.workings = Hud(), Workings()
         self.hud.show_keys = live
@@ -57,7 +58,7 @@ class Screen:
                     case "free_cursor":
                         self.desk.free_cursor()
                     case "fullscreen":
-                        self.window.toggle_fullscreen()
+                        self.window.fullscreen = not self.window.fullscreen
                     case "help":
                         self.hud.show_keys = not self.hud.show_keys
                     case "debug":
@@ -87,7 +88,7 @@ class Screen:
             self._save_screenshot()
         with self._interface.frame(size, window.density, seconds):
             cover = draw_panel() if self.desk.panel_open else 0.0
-            keys = legend(player.settings, self.hud.keys, self.desk.on_pad)
+            keys = legend(player.settings, self.hud.keys, self.desk.on_pad, window.printed_name)
             hint = "Click to look around" if self.desk.awaits_click else ""
             self.hud.draw(player, seconds, keys, [*problems, *self.renderer.shader_errors], hint, cover)
 

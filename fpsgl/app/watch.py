@@ -1,24 +1,76 @@
-"""Notices when files have been saved again."""
+"""Notices when files have been saved again, even while they were being read."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from fpsgl.errors import LoadError
 
 POLL_SECONDS = 0.25
+FILE_CLOCK_TICK = 0.02  # seconds by which a file's times may lag the clock
+
+Loaded = TypeVar("Loaded")
+Stamp: TypeAlias = tuple[int, ...]
+MISSING: Stamp = ()
+UNKNOWN: Stamp = (0,)  # equal to no file's
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path) -> Stamp:
     try:
         status = path.stat()
-    except OSError:
-        return None
+    except (OSError, ValueError):
+        return MISSING
     return status.st_mtime_ns, status.st_size
 
 
+def _stamp_at(path: Path, moment: int) -> Stamp:
+    """What its stamp was then, if it has been left alone since."""
+    stamp = _stamp(path)
+    with suppress(OSError, ValueError):
+        status = path.stat()
+        # A copy may keep its old mtime, and an archive may give one that is still to come.
+        if any(moment < touched <= time.time_ns() for touched in (status.st_mtime_ns, status.st_ctime_ns)):
+            return UNKNOWN
+    return stamp
+
+
+def _places_for_buffers(file: Path) -> list[Path]:
+    """A failed load does not tell which buffer it lacked. A folder's stamp changes when a file arrives in it."""
+    with suppress(OSError):
+        folders = [file.parent, *(path for path in file.parent.iterdir() if path.is_dir())]
+        return [*folders, *(path for folder in folders for path in folder.glob("*.[bB][iI][nN]"))]
+    return []
+
+
 class Watch:
-    def __init__(self, paths: Iterable[Path]) -> None:
-        self._paths = tuple(paths)
-        self._accepted = self._seen = self._stamps()
+    """Over one file, or none, and those that loading it reads."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._accepted = self._seen = {path: _stamp(path)} if path else {}
         self._waited = 0.0
+
+    def load(self, read: Callable[[], Loaded], files_of: Callable[[Loaded], Iterable[Path]] = lambda _: ()) -> Loaded:
+        """Calls `read`, and from then on reports any save that it may not have seen."""
+        before, start = self._stamps(), time.time_ns()
+        if self._path:
+            time.sleep(FILE_CLOCK_TICK)  # so that a save from here on is dated after the start
+        files = [self._path] if self._path else []
+        try:
+            loaded = read()
+            files += files_of(loaded)
+        except LoadError as error:
+            files += [*before, Path(error.path)]
+            if Path(error.path).suffix.lower() in (".gltf", ".glb"):
+                files += _places_for_buffers(Path(error.path))
+            raise
+        finally:
+            self._accepted = self._seen = {
+                path: before[path] if path in before else _stamp_at(path, start) for path in files
+            }
+        return loaded
 
     def changed(self, seconds_passed: float) -> bool:
         """True once for each save, when the files have stopped changing: an exporter writes for a while."""
@@ -34,8 +86,8 @@ class Watch:
 
     def accept(self, path: Path) -> None:
         """We saved that file ourselves, so it needs no reloading."""
-        if path.resolve() in (watched.resolve() for watched in self._paths):
+        if self._path and path.resolve() == self._path.resolve():
             self._accepted = self._seen = self._stamps()
 
-    def _stamps(self) -> list[tuple[int, int] | None]:
-        return [_stamp(path) for path in self._paths]
+    def _stamps(self) -> dict[Path, Stamp]:
+        return {path: _stamp(path) for path in self._accepted}

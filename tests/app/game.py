@@ -8,6 +8,9 @@ import sys
 import time
 from types import SimpleNamespace
 
+import numpy as np
+from PIL import Image
+
 from fpsgl.app.clock import LONGEST_FRAME
 from tests.app.xvfb import PATIENCE, headless_env
 
@@ -50,7 +53,10 @@ class Game:
             self.process = subprocess.Popen(command, cwd=folder, env=display.env, stderr=stderr)
         try:
             self.wait(lambda: self.rows)
-            self.window = display.xdotool("search", "--name", "fpsgl").split()[0]
+            if "WAYLAND_DISPLAY" in display.env:  # X11 sees only the compositor, which fills its screen
+                self.window = display.xdotool("getmouselocation").rpartition("window:")[2].strip()
+            else:
+                self.window = display.xdotool("search", "--name", "fpsgl").split()[0]
             display.xdotool("windowfocus", "--sync", self.window)
         except BaseException:
             self.kill()
@@ -101,6 +107,13 @@ class Game:
         for step in steps:
             self.do(step if isinstance(step, str) else f"mousemove --window {self.window} {step[0]} {step[1]} click 1")
             self.pass_time(3 * LONGEST_FRAME)
+
+    def screenshot(self):
+        before = set(self.folder.glob("*.png"))
+        self.do("key F12")
+        (path,) = self.wait(lambda: set(self.folder.glob("*.png")) - before)
+        self.do()  # a later frame, so the file is whole
+        return np.asarray(Image.open(path), int)
 
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)

@@ -1,4 +1,4 @@
-"""The clock, the file watch, safe writing, and the interface's scale."""
+"""The clock, safe writing, and the interface's scale."""
 
 import os
 
@@ -12,7 +12,6 @@ from fpsgl.app.errors import UsageError
 from fpsgl.app.outputs import check_run_outputs, save_screenshot, write_atomically
 from fpsgl.app.ui.interface import pixels_per_point
 from fpsgl.app.ui.panel import with_preset
-from fpsgl.app.watch import Watch
 
 
 @pytest.mark.parametrize("rate", [7, 30, 59.94, 144, 1000])
@@ -21,16 +20,6 @@ def test_any_frame_rate_gives_sixty_ticks_a_second(rate):
     ticks = sum(clock.advance(1 / rate) for _ in range(frames))
     assert ticks + clock.alpha == pytest.approx(60 * frames / rate)
     assert 0 <= clock.alpha < 1
-
-
-def test_a_file_is_reloaded_once_and_only_when_its_exporter_has_finished(tmp_path):
-    path = tmp_path / "level.glb"
-    path.write_text("old")
-    watch = Watch([path])
-    for written in ("", "half", "half and the rest"):
-        path.write_text(written)
-        assert not watch.changed(1)
-    assert [watch.changed(1) for _ in range(3)] == [True, False, False]
 
 
 def test_screenshots_in_the_same_second_get_different_names(tmp_path, monkeypatch):

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from fpsgl.app.clock import DT
 from tests.app.game import Game, floor_obj, speed
@@ -125,40 +124,32 @@ def test_every_tick_has_one_row(game):
     assert np.diff([0, *(row.time for row in game.rows)]) == pytest.approx(DT, abs=1e-6)
 
 
-def screenshot(game):
-    before = set(game.folder.glob("*.png"))
-    game.do("key F12")
-    (path,) = game.wait(lambda: set(game.folder.glob("*.png")) - before)
-    game.do()  # a later frame, so the file is whole
-    return np.asarray(Image.open(path), int)
-
-
 def changed_pixels(a, b):
     return int((np.abs(a - b).max(axis=2) > 20).sum())
 
 
 def test_third_person_shows_the_body_the_wheel_zooms_and_f3_adds_the_capsule(game):
     game.do("key v", lambda row: row.view == "third")
-    far = screenshot(game)
+    far = game.screenshot()
     game.do("click --repeat 3 --delay 0 4")
     game.pass_time(0.5)
-    near = screenshot(game)
+    near = game.screenshot()
     game.do("key F3")
-    workings = screenshot(game)
+    workings = game.screenshot()
     game.do("key F3 key v", lambda row: row.view == "first")
 
     def body(picture):  # its jacket is the only yellow thing here
         return int((picture[..., 0] - picture[..., 2] > 70).sum())
 
-    assert body(screenshot(game)) == 0 < body(far) < body(near) / 1.3
+    assert body(game.screenshot()) == 0 < body(far) < body(near) / 1.3
     assert changed_pixels(near, workings) > 50
 
 
 def test_a_resized_window_and_fullscreen_are_drawn_to_their_corners(game):
     for commands, size in ((f"windowsize {game.window} 240 200", (200, 240)), ("key F11", (640, 1024))):
         game.do(commands)
-        game.wait(lambda size=size: screenshot(game).shape[:2] == size)
-        assert screenshot(game)[[0, 0, -1, -1], [0, -1, 0, -1]].sum(axis=1).min() > 100
+        game.wait(lambda size=size: game.screenshot().shape[:2] == size)
+        assert game.screenshot()[[0, 0, -1, -1], [0, -1, 0, -1]].sum(axis=1).min() > 100
     game.do("key F11")
-    game.wait(lambda: screenshot(game).shape[:2] == (200, 240))
+    game.wait(lambda: game.screenshot().shape[:2] == (200, 240))
     assert game.catch_up().yaw == game.start.yaw

@@ -5,13 +5,20 @@ import operator
 import os
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import glfw
+import moderngl
 from moderngl_window.context.glfw.window import Window as GlfwWindow
 
+from fpsgl.app.devices import keyboard
 from fpsgl.app.devices.events import KEYS, MOUSE_BUTTONS, Button, DeviceEvent, Motion, Text, Wheel
+from fpsgl.app.devices.monitors import monitor_of
 from fpsgl.app.errors import DisplayError
+from fpsgl.app.ui.text import showable
+
+LARGEST_SIDE = 16384  # pixels; no driver draws more, and X11 ends the process when it cannot
+NO_MONITOR: Any = None
 
 
 def _set_aside_headless_context() -> None:
@@ -21,10 +28,23 @@ def _set_aside_headless_context() -> None:
             ctypes.CDLL("libEGL.so.1", os.RTLD_NOLOAD).eglReleaseThread()
 
 
+def _current_context() -> moderngl.Context:
+    """`moderngl.create_context` finds Wayland's EGL context only if it is the first in the process."""
+    moderngl.init_context()
+    return moderngl.get_context()
+
+
+def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
+    with suppress(TypeError, ValueError):
+        width, height = map(operator.index, size)
+        if 1 <= width <= LARGEST_SIDE and 1 <= height <= LARGEST_SIDE:
+            return width, height
+    raise ValueError(f"size must be a width and a height, in whole numbers from 1 to {LARGEST_SIDE}, not {size!r}")
+
+
 class Window(GlfwWindow):
     def __init__(self, title: str, size: tuple[int, int]) -> None:
-        if len(size) != 2 or min(map(operator.index, size)) < 1:
-            raise ValueError(f"size must be a width and a height of at least 1, not {size!r}")
+        title, size = showable(title), _checked_size(size)
         self._events: list[DeviceEvent] = []
         # glfw reports harmless gaps (Wayland has no window position) as errors; the calls that matter are checked.
         glfw.set_error_callback(lambda code, message: None)
@@ -34,8 +54,8 @@ class Window(GlfwWindow):
             )
         _set_aside_headless_context()
         try:
-            super().__init__(title=title, size=size, gl_version=(3, 3))
-        except Exception as error:  # glcontext raises the bare class
+            super().__init__(title=title, size=size, gl_version=(3, 3), context_creation_func=_current_context)
+        except Exception as error:  # moderngl raises the bare class
             glfw.terminate()
             raise DisplayError(
                 "this display has no OpenGL 3.3; update the graphics driver, or install Mesa "
@@ -44,6 +64,46 @@ class Window(GlfwWindow):
         if glfw.raw_mouse_motion_supported():
             glfw.set_input_mode(self._window, glfw.RAW_MOUSE_MOTION, True)
         self._anchor: tuple[float, float] | None = None  # where travel is measured from
+        self._has_layout = glfw.get_platform() != glfw.PLATFORM_WAYLAND
+        # On Wayland the framebuffer also changes alone: with the monitor's scale, and on leaving fullscreen.
+        glfw.set_framebuffer_size_callback(self._window, self._framebuffer_resized)
+
+    def destroy(self) -> None:
+        """Forgets everything too, since glfw would abort the process if it were given the old handle."""
+        if "_events" in vars(self):
+            self.ctx.release()
+            glfw.destroy_window(self._window)
+            glfw.terminate()
+            vars(self).clear()
+
+    if not TYPE_CHECKING:  # or every misspelt attribute would pass
+
+        def __getattr__(self, name):
+            if name.startswith("__") or "_events" in vars(self):
+                return object.__getattribute__(self, name)
+            raise RuntimeError("this window has closed; use it before its App's run() returns")
+
+    def make_current(self) -> None:
+        """A headless renderer may have been used since it opened."""
+        _set_aside_headless_context()
+        glfw.make_context_current(self._window)
+
+    @property
+    def title(self) -> str:
+        return self._title
+
+    @title.setter
+    def title(self, title: str) -> None:
+        glfw.set_window_title(self._window, showable(title))
+        self._title = title
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._width, self._height
+
+    @size.setter
+    def size(self, size: tuple[int, int]) -> None:
+        glfw.set_window_size(self._window, *_checked_size(size))
 
     def take_events(self) -> list[DeviceEvent]:
         """Everything since the last call, in order. glfw itself releases held keys when focus is lost."""
@@ -55,6 +115,11 @@ class Window(GlfwWindow):
     @property
     def focused(self) -> bool:
         return self._has_focus
+
+    def printed_name(self, name: str) -> str:
+        """glfw crashes if asked before Wayland has sent a layout, and only having had the focus proves that it has."""
+        self._has_layout = self._has_layout or bool(glfw.get_window_attrib(self._window, glfw.FOCUSED))
+        return keyboard.printed_name(name) if self._has_layout else name
 
     @property
     def captured(self) -> bool:
@@ -72,10 +137,6 @@ class Window(GlfwWindow):
         """The desktop's scale: 2 on a 192 DPI monitor."""
         return float(glfw.get_window_content_scale(self._window)[0])
 
-    def toggle_fullscreen(self) -> None:
-        self.fullscreen = not self.fullscreen
-        self._forget_travel()
-
     def use(self) -> None:
         """Draw to the whole window. moderngl would keep the scissor at the size that it first had."""
         self.fbo.use()
@@ -84,6 +145,23 @@ class Window(GlfwWindow):
     def wait(self, seconds: float) -> None:
         """Sleep until something happens, in place of a frame that nobody would see."""
         glfw.wait_events_timeout(seconds)
+
+    def _set_fullscreen(self, value: bool) -> None:
+        """moderngl-window's own takes the primary monitor."""
+        if bool(value) == bool(glfw.get_window_monitor(self._window)):
+            return
+        if not value:
+            (left, top), (width, height) = self._non_fullscreen_position, self._non_fullscreen_size
+            glfw.set_window_monitor(self._window, NO_MONITOR, left, top, width, height, glfw.DONT_CARE)
+        elif monitor := monitor_of(self._window):
+            self._non_fullscreen_position, self._non_fullscreen_size = self.position, glfw.get_window_size(self._window)
+            mode = glfw.get_video_mode(monitor)
+            glfw.set_window_monitor(self._window, monitor, 0, 0, *mode.size, mode.refresh_rate)
+        self._set_vsync(self.vsync)  # some drivers forget it
+        self._forget_travel()
+
+    def _framebuffer_resized(self, window: Any, width: int, height: int) -> None:
+        self.glfw_window_resize_callback(window, *glfw.get_window_size(window))
 
     def _forget_travel(self) -> None:
         # Taking or freeing the cursor warps it, which must not count as the hand's motion.

@@ -2,7 +2,9 @@
 
 import math
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from statistics import median
 
 from slimgui import imgui
@@ -48,25 +50,38 @@ class _Message:
 class Hud:
     """What an `App` shows over the picture.
 
-    text: stays in the top left corner, for a score or an objective.
+    text: stays in the top left corner, for a score or an objective. Any value but None shows as `print` would.
     keys: your own rows in the list of keys, such as {"e": "Open"}.
     crosshair: None shows it in first person only.
     show_keys, visible: switch off the list of keys, or everything but messages.
     """
 
     def __init__(self) -> None:
-        self.text = ""
-        self.keys: dict[str, str] = {}
+        self.text: object = ""
+        self.keys = {}
         self.crosshair: bool | None = None
         self.show_keys = True
         self.visible = True
         self._messages: list[_Message] = []
         self._frame_times: deque[float] = deque(maxlen=TIMED_FRAMES)
 
-    def say(self, text: str, seconds: float = 3.0) -> None:
+    @property
+    def keys(self) -> dict[str, str]:
+        return self._keys
+
+    @keys.setter
+    def keys(self, keys: dict[str, str]) -> None:
+        if not isinstance(keys, Mapping):
+            raise TypeError(f"hud.keys must be a dict such as {{'e': 'Open'}}, not {keys!r}")
+        self._keys = keys
+
+    def say(self, text: object, seconds: float = 3.0) -> None:
         """Show a message at the top for a while."""
+        if not isinstance(seconds, Real):
+            raise TypeError(f"seconds must be a number, not {seconds!r}")
+        text = str(text)
         others = [message for message in self._messages if message.text != text]
-        self._messages = [*others, _Message(text, seconds)][-MOST_MESSAGES:]
+        self._messages = [*others, _Message(text, float(seconds))][-MOST_MESSAGES:]
 
     def draw(
         self, player: Player, seconds: float, legend: Legend, problems: list[str], hint: str, cover: float
@@ -87,8 +102,8 @@ class Hud:
                 _label(canvas, (middle[0], middle[1] + 28), 0.5, hint, BODY, PAPER, width)
             frame_time = f"{median(self._frame_times) * 1000:.1f} ms"
             top = _label(canvas, (width - MARGIN, MARGIN), 1, frame_time, SMALL, MUTED, width)
-            if self.text:
-                top = _label(canvas, (MARGIN, MARGIN), 0, self.text, LARGE, PAPER, width * 0.7)
+            if self.text is not None and (text := str(self.text)):
+                top = _label(canvas, (MARGIN, MARGIN), 0, text, LARGE, PAPER, width * 0.7)
             top += GAP
         wrap = min(WIDEST_MESSAGE, width - 2 * MARGIN - 2 * PADDING[0])
         for text, color in [*((text, CORAL) for text in problems), *((each.text, PAPER) for each in self._messages)]:

@@ -1,6 +1,7 @@
 """Dear ImGui on moderngl: device events in, triangles out."""
 
 import ctypes
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -9,18 +10,21 @@ import moderngl
 from slimgui import imgui
 
 from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, Motion, Text, Wheel
+from fpsgl.app.devices.keyboard import printed_name
 from fpsgl.app.ui import theme
 
 SMALLEST_LAYOUT = (720, 405)  # points; a smaller window shrinks the interface
 LARGEST_LAYOUT_HEIGHT = 860  # and a taller one enlarges it
 SMALLEST_LEGIBLE_SCALE = 0.75
 
-# The keys that editing a number or a file's name needs.
+# The keys that editing a number or a file's name needs. Shortcuts go by the letter on the key, not by its place.
 EDITING_KEYS = {
     **{name: imgui.Key[f"KEY_{name.upper()}"] for name in (*"acvxyz", "backspace", "delete", "enter", "home", "end")},
     **{name: imgui.Key[f"KEY_{name.upper()}_ARROW"] for name in ("left", "right")},
     **dict.fromkeys(("left_control", "right_control"), imgui.Key.MOD_CTRL),
     **dict.fromkeys(("left_shift", "right_shift"), imgui.Key.MOD_SHIFT),
+    **dict.fromkeys(("left_alt", "right_alt"), imgui.Key.MOD_ALT),
+    **dict.fromkeys(("left_super", "right_super"), imgui.Key.MOD_SUPER),
     "escape": imgui.Key.KEY_ESCAPE,
     "kp_enter": imgui.Key.KEY_KEYPAD_ENTER,
 }
@@ -41,6 +45,7 @@ class Interface:
         self._io.ini_filename = None
         self._io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_TEXTURES
         self._io.config_drag_click_to_input_text = True
+        self._io.config_mac_osx_behaviors = sys.platform == "darwin"  # Cmd for shortcuts, and Option for words
         theme.apply()
         sources = files("fpsgl.shaders") / "ui"
         vertex, fragment = ((sources / f"interface.{stage}.glsl").read_text() for stage in ("vert", "frag"))
@@ -64,8 +69,8 @@ class Interface:
         match event:
             case Button(name, down) if name in MOUSE_BUTTONS:
                 self._io.add_mouse_button_event(MOUSE_BUTTONS.index(name), down)
-            case Button(name, down) if name in EDITING_KEYS:
-                self._io.add_key_event(EDITING_KEYS[name], down)
+            case Button(name, down) if key := EDITING_KEYS.get(printed_name(name)):
+                self._io.add_key_event(key, down)
             case Motion((x, y)):
                 self._io.add_mouse_pos_event(x / self._scale, y / self._scale)
             case Wheel(notches):

@@ -1,7 +1,7 @@
 """The HUD's list of keys, worded from the bindings in force."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from fpsgl.control import Settings
@@ -21,23 +21,26 @@ TOOL_ACTIONS = {
     "screenshot": "Screenshot",
 }
 SHORT_NAMES = {"escape": "Esc", "mouse_left": "Click", "mouse_right": "Right click", "mouse_middle": "Middle click"}
+LOWER_CASE_ONLY = "ßµÿ"  # their capitals are two letters, or not in the font
 
 
 def key_label(name: str) -> str:
-    if name.endswith(("shift", "control", "alt", "super")):
+    if len(name) == 1 and name in LOWER_CASE_ONLY:
+        return name
+    if re.fullmatch("(left|right)_(shift|control|alt|super)", name):
         name = name.partition("_")[2].replace("control", "ctrl")
     return SHORT_NAMES.get(name) or re.sub(
         r"\b\w$", lambda letter: letter[0].upper(), name.replace("_", " ").capitalize()
     )
 
 
-def legend(settings: Settings, own_keys: Mapping[str, str], pad: bool) -> Legend:
-    """The most useful rows come first, since a small window drops the last."""
+def legend(settings: Settings, own_keys: Mapping[str, str], pad: bool, printed: Callable[[str], str] = str) -> Legend:
+    """The most useful rows come first, since a small window drops the last. `printed` follows the keyboard's layout."""
 
     def label(action: str) -> str:
         buttons = [f"pad_{name}" for name in settings.buttons.get(action, ()) if pad]
         names = buttons or settings.keys.get(action)
-        return key_label(names[0]) if names else ""
+        return key_label(printed(names[0])) if names else ""
 
     moves = [label(action) for action in MOVES]
     move = "Stick" if pad else ("" if all(len(key) <= 1 for key in moves) else " ").join(moves)
@@ -45,7 +48,7 @@ def legend(settings: Settings, own_keys: Mapping[str, str], pad: bool) -> Legend
     rows = [
         (move, "Move"),
         *((label(action), meaning) for action, meaning in gaits.items()),
-        *((key_label(name), meaning) for name, meaning in own_keys.items()),
+        *((key_label(printed(str(name))), str(meaning)) for name, meaning in own_keys.items()),
         *((label(action), meaning) for action, meaning in TOOL_ACTIONS.items()),
     ]
     return [row for row in rows if row[0]]

@@ -8,6 +8,7 @@ from slimgui import imgui
 
 from fpsgl.app.ui.fields import draw_fields
 from fpsgl.app.ui.plots import Plots
+from fpsgl.app.ui.text import showable
 from fpsgl.app.ui.theme import AMBER, CORAL, LARGE, MARGIN, TEAL, Color
 from fpsgl.control import PRESETS, Player, Settings, load_settings, save_settings
 
@@ -77,8 +78,9 @@ class Panel:
     def _draw_saving(self, settings: Settings, on_save: Callable[[Path], None]) -> None:
         button = (70, 0)
         imgui.set_next_item_width(-button[0] - imgui.get_style().item_spacing[0])
-        edited, self._name = imgui.input_text("##file", self._name)
-        self._asking &= not edited
+        edited, name = imgui.input_text("##file", showable(self._name))
+        if edited:
+            self._name, self._asking = name, False
         imgui.same_line()
         if imgui.button("Save", (-1, 0)):
             self._save(settings, on_save, overwrite=False)
@@ -109,5 +111,5 @@ class Panel:
 
 def _wrapped(color: Color, text: str) -> None:
     imgui.push_text_wrap_pos()
-    imgui.text_colored(color, text)
+    imgui.text_colored(color, showable(text))
     imgui.pop_text_wrap_pos()

@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 from PIL import ImageFont
 from slimgui import imgui
 
+from fpsgl.app.ui.text import showable
+
 Color: TypeAlias = tuple[float, float, float, float]
 Point: TypeAlias = tuple[float, float]
 
@@ -31,14 +33,14 @@ def packed(color: Color, opacity: float = 1.0) -> int:
 
 def text_size(text: str, size: float, wrap: float = -1) -> Point:
     imgui.push_font(None, size)
-    extent = imgui.calc_text_size(text, wrap_width=wrap)
+    extent = imgui.calc_text_size(showable(text), wrap_width=wrap)
     imgui.pop_font()
     return extent
 
 
 def write(canvas: imgui.DrawList, at: Point, text: str, size: float, color: Color = PAPER, wrap: float = 0) -> None:
     """Draws text by its top left corner."""
-    canvas.add_text(imgui.get_font(), size, (round(at[0]), round(at[1])), packed(color), text, wrap)
+    canvas.add_text(imgui.get_font(), size, (round(at[0]), round(at[1])), packed(color), showable(text), wrap)
 
 
 def apply() -> None:
