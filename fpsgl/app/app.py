@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial, wraps
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -84,7 +84,7 @@ class App:
         self._settings_watch = Watch(Path(str(settings)) if from_file else None)
         self._level_watch, self._character_watch = Watch(level), Watch(character)
         settings = settings if isinstance(settings, Settings) else load_settings(settings)
-        self._character = character
+        self._character_file = stage.character_file(character, root)
         self._level_file = LevelFile(level, scale, up, root, grid)
         check_run_outputs(trace, record, [*self._settings_files, *filter(None, (level, character))])
         loaded = self._level_watch.load(partial(self._level_file.load, settings), attrgetter("files"))
@@ -272,9 +272,8 @@ class App:
         self.player.settings = self._settings_watch.load(read)
 
     def _load_avatar(self, settings: Settings) -> Avatar:
-        return self._character_watch.load(
-            partial(stage.load_avatar, self._character, settings, root=self._level_file.root)
-        )
+        model, _ = self._character_watch.load(self._character_file.load_scene, itemgetter(1))
+        return Avatar(model, Scene(), settings, name=self._character_file.name)
 
     def _reload_character(self) -> None:
         avatar = self._load_avatar(self.player.settings)

@@ -12,7 +12,7 @@ from PIL import Image
 from slimgui import imgui
 
 from fpsgl import Camera
-from fpsgl.app import App, stage
+from fpsgl.app import App
 from fpsgl.app.devices.events import Button, Text
 from fpsgl.app.simulation import ASSETS, LevelFile
 from fpsgl.render import Renderer
@@ -211,18 +211,32 @@ def test_saves_during_the_first_load_and_during_a_reload_are_all_loaded(monkeypa
 
 
 def test_a_character_saved_while_it_loads_takes_the_old_ones_place(monkeypatch):
-    def load_then_save(*args, load=stage.load_avatar, **options):
-        avatars.append(load(*args, **options))
-        if len(avatars) == 1:
-            os.utime("hero.glb")
-        return avatars[-1]
+    def load_then_save(self, load=LevelFile.load_scene):
+        loaded = load(self)
+        monkeypatch.setattr(LevelFile, "load_scene", load)
+        os.utime("hero.glb")
+        return loaded
 
-    avatars = []
     shutil.copy(ASSETS / "character.glb", "hero.glb")
-    monkeypatch.setattr(stage, "load_avatar", load_then_save)
+    monkeypatch.setattr(LevelFile, "load_scene", load_then_save)
     app = Scripted(character="hero.glb")
-    app.play(until(lambda: len(avatars) == 2))
-    assert [avatar.node.scene for avatar in avatars] == [None, app.scene]
+    first = app._avatar
+    app.play(until(lambda: app._avatar is not first))
+    assert (first.node.scene, app._avatar.node.scene) == (None, app.scene)
+
+
+@pytest.mark.filterwarnings("ignore::fpsgl.LoadWarning")
+def test_root_serves_the_level_and_the_character_and_grid_reaches_the_scene(tmp_path):
+    deep = Path("a/b/c")
+    deep.mkdir(parents=True)
+    Path("far.mtl").write_text("newmtl wall\nKd 1 0 0\n")
+    (deep / "hero.obj").write_text("mtllib ../../../far.mtl\nusemtl wall\n" + floor_obj() + "v 0 2 0\nf 1 2 5\n")
+    for root, grid in ((None, True), (tmp_path, False)):
+        app = Scripted(deep / "hero.obj", character=deep / "hero.obj", root=root, grid=grid)
+        app.close()
+        for watch in (app._level_watch, app._character_watch):
+            assert (tmp_path / "far.mtl" in map(Path.resolve, watch._accepted)) == bool(root)
+        assert app.scene.environment.grid is grid
 
 
 @pytest.mark.filterwarnings("ignore::fpsgl.LoadWarning")
