@@ -71,6 +71,16 @@ def test_a_failed_reload_is_tried_again_when_a_file_that_it_may_need_is_saved(fi
     assert reports(watch) == 1
 
 
+@pytest.mark.parametrize("name", ["maps/roof.png", "Maps/Roof.PNG"])
+def test_a_missing_file_is_noticed_in_any_letter_case(files, tmp_path, name):
+    watch = Watch(files[0])
+    watch.load(lambda: [tmp_path / "maps" / "roof.png"], list)
+    (tmp_path / name).parent.mkdir()
+    assert reports(watch) == 0
+    (tmp_path / name).write_text("tiles")
+    assert reports(watch) == 1
+
+
 def test_settings_that_name_a_missing_sound_are_tried_again_when_it_arrives(tmp_path):
     watch = Watch(tmp_path / "mine.toml")
     with pytest.raises(LoadError):
