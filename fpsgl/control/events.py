@@ -26,7 +26,7 @@ def events_of(happened: int, controller: Controller, gait: Gait) -> list[Event]:
     if happened & JUMPED:
         events.append(Event("jump", controller.last_ground, position))
     if happened & CROSSED:
-        events += [Event(kind, trigger, position) for kind, trigger in character.crossings]
+        events += [Event(kind, trigger, position) for kind, trigger in controller.take_crossings()]
     if happened & TOUCHED_DOWN:
         events.append(Event("land", character.ground, position, controller.ground_triangle, controller.fall_speed))
     if happened & FOOTSTEP:

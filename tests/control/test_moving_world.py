@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 import fpsgl
+from fpsgl import Input
 from fpsgl.control import PRESETS
 from tests.control.stage import (
     AHEAD,
@@ -133,6 +134,60 @@ def test_a_thin_trigger_crossed_in_one_tick_gives_an_enter_and_an_exit():
     gate = world.add_trigger((4, 4, 0.01), (0, 2, -3))
     events = play(standing("shooter", world), RUN, 1, dt=0.2)
     assert [(e.kind, e.collider) for e in events if e.kind != "footstep"] == [("enter", gate), ("exit", gate)]
+
+
+def trigger_kinds(events):
+    return [kind for kind in kinds(events) if kind in ("enter", "exit")]
+
+
+def test_flight_enters_and_leaves_triggers():
+    player = standing()
+    for z in 0, -6:
+        player.character.world.add_trigger((4, 4, 0.01), (0, 2, z))
+    events = tick(player)
+    player.flying = True
+    assert trigger_kinds(events + play(player, RUN, 1)) == ["enter", "exit"] * 2
+
+
+def test_a_teleport_between_triggers_leaves_one_before_it_enters_the_other():
+    player = standing()
+    there, here = (player.character.world.add_trigger((2, 2, 2), (x, 1, 0)) for x in (9, 0))
+    tick(player)
+    player.teleport((9, 0, 0))
+    assert [(event.kind, event.collider) for event in tick(player)] == [("exit", here), ("enter", there)]
+
+
+def test_what_a_users_own_moves_cross_comes_out_of_the_next_step_even_after_a_restore():
+    player = standing()
+    player.character.world.add_trigger((1, 1, 1), (0, 1, -3))
+    for _ in range(3):
+        player.character.move((0, 0, -2), 1)
+    saved = player.snapshot()
+    for _ in range(2):
+        assert trigger_kinds(play(player, STILL, 0.1)) == ["enter", "exit"]
+        player.restore(saved)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("held", [0, 0.2])
+def test_a_jump_whose_speed_is_cancelled_comes_straight_down_and_stays(preset, held):
+    player = standing(preset)
+    play(player, RUN, 2)
+    tick(player, Input(move=(0, 1), run=True, jump=True))
+    start = player.position[2]
+    player.add_velocity((0, 0, -player.velocity[2]))
+    play(player, RUN, held)
+    play(player, STILL, 2)
+    assert player.position[2] == approx(start, abs=0.01)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_knockback_stronger_than_a_run_is_not_made_stronger_by_letting_go(preset):
+    player = standing(preset)
+    play(player, RUN, 2)
+    player.add_velocity((0, 9, 2 - player.velocity[2]))
+    play(player, STILL, 0.5)
+    assert player.velocity[2] == approx(2, abs=0.01)
 
 
 @pytest.mark.parametrize("preset", PRESETS)

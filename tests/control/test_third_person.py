@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import fpsgl
 from fpsgl import Input
 from tests.control.stage import (
     AHEAD,
@@ -257,3 +258,43 @@ def test_the_camera_meets_a_moving_wall_where_it_is_drawn():
         tick(player)
         for alpha in (0.1, 0.5, 1):
             assert wall.pose(alpha)[0][2] - player.camera(alpha).position[2] == approx(0.1, abs=1e-3)
+
+
+def camera_path(player, move, ticks=120):
+    path = []
+    for count in range(ticks):
+        move(count / 20 - 3)
+        tick(player)
+        path += [player.camera(alpha).position for alpha in (0.5, 1)]
+    return np.array(path)
+
+
+@pytest.mark.parametrize("behind", [0.6, 2, 3.7])
+@pytest.mark.parametrize("bars", [[(0, 0.2)], [(x / 5, 0.03) for x in range(-5, 5)]], ids=["post", "railings"])
+def test_something_thin_that_passes_behind_does_not_move_the_camera(behind, bars):
+    player = standing("orbit")
+    world = player.character.world
+    things = [add_block(world, (x, 0, behind), (x + width, 3, behind + width / 2), kinematic=True) for x, width in bars]
+    for thing in things:
+        thing.teleport((-3, 0, 0))
+    path = camera_path(player, lambda x: [thing.move_to((x, 0, 0)) for thing in things])
+    assert np.ptp(path, axis=0).max() < 1e-6
+
+
+def test_a_character_that_passes_behind_does_not_move_the_camera():
+    player = standing("orbit")
+    other = fpsgl.Character(player.character.world, (-3, 0, 1.2))
+    assert np.ptp(camera_path(player, lambda x: other.teleport((x, 0, 1.2))), axis=0).max() < 1e-6
+
+
+@pytest.mark.parametrize("depth", [0.1, 3])
+def test_the_camera_gives_way_to_a_post_or_an_end_on_wall_that_comes_right_through_it(depth):
+    player = standing("orbit")
+    post = add_block(player.character.world, (-0.12, 0, 3.95), (0.12, 3, 3.95 + depth), kinematic=True)
+    post.teleport((-3, 0, -depth / 2))
+    for count in range(120):
+        post.move_to((count / 20 - 3, 0, -depth / 2))
+        tick(player)
+        x, _, z = np.subtract(player.camera().position, post.position)
+        assert math.hypot(max(abs(x) - 0.12, 0), max(3.95 - z, z - 3.95 - depth, 0)) >= 0.1
+        assert player.camera().position[2] > 3.8 - depth / 2

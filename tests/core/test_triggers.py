@@ -90,3 +90,79 @@ def test_entering_and_leaving_alternate_on_a_random_walk(body):
     for name in range(12):
         kinds = [kind for kind, trigger in found if trigger == name]
         assert kinds == (["enter", "exit"] * len(kinds))[: len(kinds)]
+
+
+@pytest.mark.parametrize("speed", [3, 70, 900])
+def test_a_thin_trigger_that_sweeps_past_a_still_character_is_entered_and_left(body, speed):
+    laser, found = body.world.add_trigger((0.001, 9, 9), (-3.5 * speed / 60 - 1, 1, 0), name="laser"), []
+    for _ in range(60):
+        laser.position = np.add(laser.position, (speed / 60, 0, 0))
+        found += crossings(body, (0, -1, 0), 1 / 60)
+    assert found == [("enter", "laser"), ("exit", "laser")]
+
+
+def test_a_trigger_that_is_put_somewhere_else_meets_nobody_on_the_way(body):
+    coin = body.world.add_trigger((0.1, 1, 1), (-5, 1, 0))
+    crossings(body, (0, -1, 0), 0.1)
+    coin.position = (0.8, 1, 0)
+    assert crossings(body, (0, -1, 0), 1 / 60) == []
+    coin.teleport((-0.8, 1, 0))
+    assert crossings(body, (0, -1, 0), 0.1) == []
+
+
+def test_a_trigger_that_rides_a_fast_train_behind_a_passenger_never_meets_it(body):
+    train = body.world.add_mesh(*mesh(block((-2, 2), (0, 1), (-2, 2))), kinematic=True)
+    door = body.world.add_trigger((0.1, 2, 2), (-0.5, 2, 0))
+    body.teleport((0, 1, 0))
+    crossings(body, (0, -1, 0), 0.1)
+    for x in range(1, 20):
+        train.move_to((x, 0, 0))
+        door.position = (x - 0.5, 2, 0)
+        assert crossings(body, (0, -1, 0), 1 / 60) == []
+
+
+def test_a_character_that_is_switched_off_leaves_its_triggers(body):
+    body.world.add_trigger((2, 2, 2), (0, 1, 0), name="zone")
+    for kind in "enter", "exit", "enter":
+        body.enabled = kind == "enter"
+        assert crossings(body, (0, -1, 0), 0.1) == [(kind, "zone")]
+
+
+def test_a_snapshot_between_a_step_and_a_move_keeps_what_the_step_crossed(body):
+    laser = body.world.add_trigger((0.001, 9, 9), (-0.9, 1, 0), name="laser")
+    crossings(body, (0, -1, 0), 0.1)
+    laser.position = (0.9, 1, 0)
+    body.world.step(1 / 60)
+    saved = body.world.snapshot()
+    for _ in range(2):
+        assert crossings(body, (0, -1, 0), 0.1) == [("enter", "laser"), ("exit", "laser")]
+        body.world.restore(saved)
+
+
+@pytest.mark.parametrize("speed", [0, 150])
+@pytest.mark.parametrize("is_ball", [False, True])
+def test_a_prop_that_falls_through_a_hoop_fires_only_a_trigger_that_asks(body, speed, is_ball):
+    world, found = body.world, []
+    hoop, plain = (world.add_trigger((1, 0.01, 1), (5, 3, 0), props=asks) for asks in (True, False))
+    prop = world.add_sphere(0.1, (5, 6.3, 0), restitution=0) if is_ball else world.add_box((0.2,) * 3, (5, 6.3, 0))
+    world.add_sphere(0.1, (5.7, 6, 0))
+    prop.velocity = (0, -speed, 0)
+    for _ in range(90):
+        world.step(1 / 60)
+        found += hoop.crossings + plain.crossings
+    assert found == [("enter", prop), ("exit", prop)]
+
+
+def test_a_crate_holds_down_a_pressure_plate_through_sleep_and_rollback(body):
+    world = body.world
+    plate, crate = world.add_trigger((1, 0.1, 1), (5, 0, 0), props=True), world.add_box((1, 1, 1), (5.9, 0.5, 0))
+    crossings(body, (0, -1, 0), 2)
+    saved = world.snapshot()
+    assert crate.asleep and plate.occupied and plate.props == [crate]
+    crate.position = (9, 0.5, 0)
+    world.step(1 / 60)
+    assert plate.crossings == [("exit", crate)] and not plate.occupied
+    world.restore(saved)
+    assert plate.props == [crate]
+    world.remove(crate)
+    assert not plate.occupied

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.core.geometry import fence, ground
-from tests.soak.__main__ import soak
+from tests.soak.__main__ import machine_faults, soak
 from tests.soak.sites import real_levels
 from tests.soak.trial import Site, Trial
 
@@ -13,6 +13,10 @@ def faults(*args):
 
 def test_a_short_soak_in_clutter_is_clean():
     assert faults(100_000, 1) == []
+
+
+def test_a_short_soak_among_things_that_move_is_clean():
+    assert list(machine_faults(range(100))) == []
 
 
 def test_a_short_soak_in_real_levels_is_clean(corpus):

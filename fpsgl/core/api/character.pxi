@@ -15,9 +15,10 @@ cdef class Character(Collider):
     cdef Walker walker
     cdef Body* body
     cdef Journal journal
+    cdef list undelivered  # if it is a player's: the crossings that are not yet events, as encoded_crossings has them
 
     def __cinit__(self):
-        self.body = &self.walker.body
+        self.body, self.walker.journal = &self.walker.body, &self.journal
 
     def __init__(self, World world not None, foot, radius=0.3, height=1.8, step_height=0.3, slope_limit=45, layer=1, *,
                  mask=ALL_LAYERS, push_force=400, name=""):
@@ -45,11 +46,42 @@ cdef class Character(Collider):
     cdef inline int _move(self, Vec3 velocity, double dt) except -1:
         cdef Space* space = self.writable_space()
         if not self.walker.shape.enabled:
-            clear_journal(&self.journal)
+            self._glide(self.body.position)  # it leaves its triggers
             return 0
         move_walker(space, &self.walker, velocity, dt, &self.journal, NULL)
         finish_move(space, &self.walker, velocity, dt)
+        if self.journal.crossing_count:
+            self.report_crossings()
         return self.body.flags
+
+    cdef int _glide(self, Vec3 foot) except -1:
+        """A move that only triggers notice."""
+        cdef Mover mover
+        clear_journal(&self.journal)
+        start_mover(&mover, self.writable_space(), &self.walker, &self.journal, NULL)
+        self.body.position = foot
+        cross_triggers(&mover)
+        return self.report_crossings()
+
+    cdef int report_crossings(self) except -1:
+        self.journal.reported_count = self.journal.crossing_count
+        if self.undelivered is not None:
+            self.undelivered += self.encoded_crossings(0, self.journal.crossing_count)
+        return 0
+
+    cdef list encoded_crossings(self, int32_t start, int32_t stop):
+        """A trigger's id on entering, and its complement on leaving."""
+        cdef const Crossing* crossings = self.journal.crossings
+        return [crossings[i].trigger if crossings[i].entered else ~crossings[i].trigger for i in range(start, stop)]
+
+    cdef list decoded_crossings(self, list codes):
+        cdef list crossings = []
+        cdef const Shape* shape
+        cdef int32_t code
+        for code in codes:
+            if (shape := self.find(code if code >= 0 else ~code)) != NULL:
+                crossings.append(("enter" if code >= 0 else "exit", <Collider>shape.owner))
+        return crossings
 
     def resize(self, height, radius=None):
         """The feet stay put. Returns False, and changes nothing, without room."""
@@ -135,14 +167,8 @@ cdef class Character(Collider):
 
     @property
     def crossings(self):
-        """("enter" or "exit", trigger) for each crossed in the last move, in order."""
-        cdef list crossings = []
-        cdef const Shape* shape
-        cdef int32_t i
-        for i in range(self.journal.crossing_count):
-            if (shape := self.find(self.journal.crossings[i].trigger)) != NULL:
-                crossings.append(("enter" if self.journal.crossings[i].entered else "exit", <Collider>shape.owner))
-        return crossings
+        """("enter" or "exit", trigger) for each crossed in the last move or the steps before it, in order."""
+        return self.decoded_crossings(self.encoded_crossings(0, self.journal.reported_count))
 
     @property
     def probes(self):
@@ -197,14 +223,28 @@ cdef class Character(Collider):
         self.body.push_force = read_push_force(push_force)
 
     cdef bytes state(self):
-        return save_walkers(&self._world.space, &self.walker, 1)
+        return (pack_ids(self.encoded_crossings(self.journal.reported_count, self.journal.crossing_count))
+                + pack_ids(self.undelivered or []) + save_walkers(&self._world.space, &self.walker, 1))
 
     cdef bint is_valid_state(self, bytes state) except -1:
-        return load_walkers(NULL, NULL, 1, state)
+        """It makes room for the crossings, so that set_state cannot fail."""
+        pending, rest = unpack_ids(state)
+        if not reserve(<void**>&self.journal.crossings, &self.journal.crossing_capacity, len(pending),
+                       sizeof(Crossing)):
+            raise MemoryError
+        return load_walkers(NULL, NULL, 1, unpack_ids(rest)[1])
 
     cdef int set_state(self, bytes state) except -1:
-        load_walkers(self.writable_space(), &self.walker, 1, state)
-        clear_journal(&self.journal)
+        cdef int32_t i, code
+        pending, rest = unpack_ids(state)
+        undelivered, rest = unpack_ids(rest)
+        load_walkers(self.writable_space(), &self.walker, 1, rest)
+        self.journal.touch_count = self.journal.probe_count = self.journal.reported_count = 0
+        self.journal.crossing_count = len(pending)
+        for i, code in enumerate(pending):
+            self.journal.crossings[i] = Crossing(0, code if code >= 0 else ~code, code >= 0)
+        if undelivered or self.undelivered is not None:
+            self.undelivered = undelivered
         return 0
 
     cdef bytes _save(self):

@@ -3,6 +3,7 @@
 # A snapshot is a checksum, the gravity, then a header and a state for each collider in order of id. It is checked
 # whole before anything changes. Numbers are stored as they are in memory, so it is for one version only.
 
+import struct
 import zlib
 
 cdef bytes SNAPSHOT_TAG = b"fpsgl world\0"
@@ -37,6 +38,19 @@ cdef bint unpack(bytes data, void* into_struct, size_t size) except -1:
         return False
     memcpy(into_struct, <const char*>data, size)
     return True
+
+
+cdef bytes pack_ids(list ids):
+    return struct.pack(f"I{len(ids)}i", len(ids), *ids)
+
+
+cdef tuple unpack_ids(bytes data):
+    """The ids, and the bytes after them. Data that is too short leaves none of either."""
+    try:
+        count = struct.unpack_from("I", data)[0]
+        return list(struct.unpack_from(f"{count}i", data, 4)), data[4 + 4 * count:]
+    except struct.error:
+        return [], b""
 
 
 cdef bytes sealed(bytes tag, bytes payload):

@@ -1,19 +1,34 @@
 # The Python face of a trigger.
 
+include "../mover/prop_triggers.pxi"
+
+ctypedef struct TriggerState:  # the ids of the props inside it follow
+    Pose pose
+    Pose swept_from
+    int64_t moved
+
 
 @cython.final
 cdef class Trigger(Collider):
-    """A box that reports characters coming and going, and never blocks."""
-    cdef Shape zone
+    """A box that reports characters coming and going, and props if asked to. It never blocks."""
+    cdef Zone zone
 
-    cdef int enter(self, World world, Pose pose, uint32_t layer) except -1:
-        set_pose(&self.zone, pose)
-        return self.join(world, &self.zone, TRIGGER, layer)
+    def __dealloc__(self):
+        free(self.zone.props.ids)
+        free(self.zone.prop_crossings.ids)
+
+    cdef int enter(self, World world, Pose pose, uint32_t layer, bint reports_props) except -1:
+        set_pose(&self.zone.shape, pose)
+        self.zone.swept_from, self.zone.reports_props = pose, reports_props
+        self.join(world, &self.zone.shape, TRIGGER, layer)
+        world.space.prop_triggers += reports_props
+        return 0
 
     cdef int put(self, Pose pose) except -1:
         cdef Space* space = self.writable_space()
-        set_pose(&self.zone, pose)
-        cover(space, &self.zone, shape_bounds(&self.zone))
+        set_pose(self.shape, pose)
+        cover(space, self.shape, shape_bounds(self.shape))
+        space.triggers_moving = True
         return 0
 
     def _resize(self, size):
@@ -26,23 +41,31 @@ cdef class Trigger(Collider):
             raise MemoryError
         self.take_mesh(&mesh)
 
+    def teleport(self, position, rotation=(0, 0, 0, 1)):
+        """Be there at once, meeting nobody on the way."""
+        cdef Pose pose
+        read_pose(position, rotation, &pose)
+        self.put(pose)
+        self.zone.swept_from = pose
+
     @property
     def position(self):
-        return as_tuple(self.zone.pose.position)
+        """Setting it, or the rotation, moves the trigger at once. The next step finds whom it passed on the way."""
+        return as_tuple(self.zone.shape.pose.position)
 
     @position.setter
     def position(self, position):
-        cdef Pose pose = self.zone.pose
+        cdef Pose pose = self.zone.shape.pose
         read_vector(position, "position", MAX_COORDINATE, &pose.position)
         self.put(pose)
 
     @property
     def rotation(self):
-        return quat_tuple(self.zone.pose.rotation)
+        return quat_tuple(self.zone.shape.pose.rotation)
 
     @rotation.setter
     def rotation(self, rotation):
-        cdef Pose pose = self.zone.pose
+        cdef Pose pose = self.zone.shape.pose
         read_rotation(rotation, &pose.rotation)
         self.put(pose)
 
@@ -52,29 +75,56 @@ cdef class Trigger(Collider):
 
     @property
     def occupied(self):
-        """Whether an enabled character was inside at the end of its last move."""
-        if self._world is None or not self.zone.enabled:
+        """Whether an enabled character, or a prop that it reports, is inside."""
+        if self._world is None or not self.shape.enabled:
             return False
-        self._world.check_readable()
-        cdef const ShapeList* characters = &self._world.space.members[<int>CHARACTER]
-        cdef int32_t i
-        for i in range(characters.count):
-            if characters.items[i].enabled and index_in(&(<Walker*>characters.items[i]).triggers, self.zone.id) >= 0:
-                return True
-        return False
+        return self.shape.id in self._world.occupied_triggers() or len(self.props) > 0
+
+    @property
+    def props(self):
+        """Those inside it at the end of the last step."""
+        if self._world is None:
+            return []
+        found = [self._world.members.get(self.zone.props.ids[i]) for i in range(self.zone.props.count)]
+        return [prop for prop in found if prop is not None]
+
+    @property
+    def crossings(self):
+        """("enter" or "exit", prop) for each prop that crossed it in the last step."""
+        if self._world is None:
+            return []
+        ids = [self.zone.prop_crossings.ids[i] for i in range(self.zone.prop_crossings.count)]
+        found = [("enter", self._world.members.get(id)) if id >= 0 else ("exit", self._world.members.get(~id))
+                 for id in ids]
+        return [crossing for crossing in found if crossing[1] is not None]
 
     cdef bytes state(self):
-        return (<char*>&self.zone.pose)[:sizeof(Pose)]
+        cdef TriggerState state = TriggerState(self.shape.pose, self.zone.swept_from, self.shape.moved)
+        return (<char*>&state)[:sizeof(state)] + (
+            (<char*>self.zone.props.ids)[:self.zone.props.count * sizeof(int32_t)] if self.zone.props.count else b"")
 
     cdef bint is_valid_state(self, bytes state) except -1:
-        cdef Pose saved
-        return unpack(state, &saved, sizeof(saved)) and is_sane_pose(&saved)
+        """It makes room for the props, so that set_state cannot fail."""
+        cdef TriggerState saved
+        if not (unpack(state[:sizeof(saved)], &saved, sizeof(saved)) and is_sane_pose(&saved.pose)
+                and is_sane_pose(&saved.swept_from) and len(state) % sizeof(int32_t) == 0):
+            return False
+        if not reserve(<void**>&self.zone.props.ids, &self.zone.props.capacity, len(state) // sizeof(int32_t),
+                       sizeof(int32_t)):
+            raise MemoryError
+        return True
 
     cdef int set_state(self, bytes state) except -1:
-        cdef Pose saved
-        unpack(state, &saved, sizeof(saved))
-        return self.put(saved)
+        cdef TriggerState saved
+        memcpy(&saved, <const char*>state, sizeof(saved))
+        memcpy(self.zone.props.ids, <const char*>state + sizeof(saved), len(state) - sizeof(saved))
+        self.zone.props.count, self.zone.prop_crossings.count = (len(state) - sizeof(saved)) // sizeof(int32_t), 0
+        self.zone.swept_from, self.shape.moved = saved.swept_from, saved.moved != 0
+        return self.put(saved.pose)
+
+    cdef object definition(self):
+        return pack_mesh(&self.mesh), self.zone.reports_props
 
     cdef int define(self, World world, object definition) except -1:
-        unpack_mesh(definition, &self.mesh)
-        return self.enter(world, origin_pose(), 0)
+        unpack_mesh(definition[0], &self.mesh)
+        return self.enter(world, origin_pose(), 0, definition[1])

@@ -31,7 +31,7 @@ cdef int read_body(Body* body, radius, height, step_height, slope_limit, mask, p
 
 
 cdef void start_walker(Walker* walker, const Body* body, Vec3 foot) noexcept:
-    walker.body = body[0]
+    walker.body, walker.shape.penetrations = body[0], &walker.body.penetrations
     place(walker, foot)
     set_pose(&walker.shape, origin_pose())
     match_shape(walker)
@@ -39,6 +39,8 @@ cdef void start_walker(Walker* walker, const Body* body, Vec3 foot) noexcept:
 
 cdef bint is_sane_body(const Body* body) noexcept:
     return (are_sane(<const double*>body, <const double*>&body.support.footing - <const double*>body)
+            and are_sane(<const double*>body.penetrations.vectors, 3 * MAX_PENETRATIONS)
+            and 0 <= body.penetrations.count <= MAX_PENETRATIONS
             and length(body.position) <= 4 * MAX_COORDINATE and length(body.trigger_position) <= 4 * MAX_COORDINATE
             and SMALLEST_RADIUS <= body.radius and 2 * body.radius <= body.height <= MAX_CAPSULE_SIZE
             and 0 <= body.step_height <= MAX_CAPSULE_SIZE

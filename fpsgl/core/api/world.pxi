@@ -7,6 +7,8 @@ cdef class World:
     cdef Space space
     cdef Island island
     cdef dict members  # id to collider, in order of id
+    cdef set occupied  # the ids of triggers with a character inside,
+    cdef bint knows_occupied  # unless something has changed since
     cdef int batches  # running without the GIL
     cdef bint batch_writes
     cdef object __weakref__
@@ -41,7 +43,19 @@ cdef class World:
     cdef inline int check_writable(self) except -1:
         if self.batches:
             raise RuntimeError("another thread is running a batch in this World; take turns with a lock")
+        self.knows_occupied = False
         return 0
+
+    cdef set occupied_triggers(self):
+        cdef Walker** walkers = <Walker**>self.space.members[<int>CHARACTER].items
+        cdef int32_t i, j
+        self.check_readable()
+        if not self.knows_occupied:
+            self.occupied, self.knows_occupied = set(), True
+            for i in range(self.space.members[<int>CHARACTER].count):
+                for j in range(walkers[i].triggers.count if walkers[i].shape.enabled else 0):
+                    self.occupied.add(walkers[i].triggers.ids[j])
+        return self.occupied
 
     def add_mesh(self, vertices, triangles, bint kinematic=False, *, layer=1, name=""):
         """Copies [N, 3] vertices and [M, 3] indices. The mesh is solid from both sides."""
@@ -65,8 +79,8 @@ cdef class World:
                    mask=ALL_LAYERS, name=""):
         return new_sphere(radius, mass).enter(self, position, rotation, friction, restitution, layer, mask, name)
 
-    def add_trigger(self, size, position, *, rotation=(0, 0, 0, 1), layer=1, name=""):
-        """A box, by its full extents and its centre, that reports and never blocks."""
+    def add_trigger(self, size, position, *, rotation=(0, 0, 0, 1), layer=1, name="", bint props=False):
+        """A box, by its full extents and its centre, that reports characters, and with `props` those too."""
         cdef Trigger trigger = Trigger.__new__(Trigger)
         cdef Vec3 half
         cdef Pose pose
@@ -75,7 +89,7 @@ cdef class World:
         if not build_box_mesh(&trigger.mesh, half):
             raise MemoryError
         trigger.name = name
-        trigger.enter(self, pose, read_bits(layer, "layer"))
+        trigger.enter(self, pose, read_bits(layer, "layer"), props)
         return trigger
 
     def remove(self, Collider collider not None):
@@ -83,6 +97,8 @@ cdef class World:
             raise ValueError(f"{collider!r} is not in this world")
         collider.set_filter(collider.shape.layer, False)
         remove_shapes(&self.space, collider.shape, collider.shape_count)
+        if isinstance(collider, Trigger):
+            self.space.prop_triggers -= (<Trigger>collider).zone.reports_props
         collider._world = None
         del self.members[collider.shape.id]
 
@@ -91,9 +107,12 @@ cdef class World:
         cdef double seconds = read_dt(dt)
         self.check_writable()
         move_platforms(&self.space, seconds)
+        move_triggers(&self.space)
         cdef bint had_memory = move_props(&self.space, &self.island, seconds)
         carry_characters(&self.space, seconds)
         give_way_to_props(&self.space, &self.island.pinned)
+        cross_triggers_in_step(&self.space)
+        cross_triggers_with_props(&self.space)
         if not had_memory:
             raise MemoryError
 

@@ -17,7 +17,7 @@ cdef class Controller:
 
     def __cinit__(self, Character character not None, settings, strides):
         cdef RigState* state = &self.rig.state
-        self.character = character
+        self.character, character.undelivered = character, character.undelivered or []
         state.look.yaw = state.look.target_yaw = state.look.pitch = state.look.target_pitch = quat(0, 0, 0, 1)
         tune_rig(&self.rig, settings, strides, 0)
         state.now.feel.next_footstep = self.rig.tuning.feel.step_interval
@@ -39,6 +39,11 @@ cdef class Controller:
         if look_right != 0 or look_up != 0:
             turn_look(&self.rig.state.look, &self.rig.tuning.look, look_right, look_up)
         return tick_player(&self.rig, self.character, &orders, seconds)
+
+    def take_crossings(self):
+        """Those of every move since the last call, a user's own moves of the character included."""
+        codes, self.character.undelivered = self.character.undelivered, []
+        return self.character.decoded_crossings(codes)
 
     def look(self, right, up):
         turn_look(&self.rig.state.look, &self.rig.tuning.look, read_input(right, "right"), read_input(up, "up"))

@@ -1,16 +1,8 @@
 # The camera and the body at any moment of the last tick. Nothing here writes to the simulation.
 
-cdef const double EYE_CLEARANCE = 0.1
-cdef const double PROP_TRAVEL = 1  # metres; a prop that went further in the tick may be missed
-cdef const double CAST_MARGIN = 1e-4  # keeps rounding from taking anything off the clearance
+include "camera_collision.pxi"
 
-ctypedef struct Sightline:
-    Vec3 anchor  # the point of the capsule's axis nearest the eye, which is a radius from everything
-    Vec3 offset  # to where the camera would be with nothing in the way
-    Vec3 carry_left  # how much further the ground has gone by the end of the tick
-    Quat rotation
-    double clearance
-    double alpha
+cdef const double EYE_CLEARANCE = 0.1
 
 
 cdef inline Vec3 foot_at(const RigState* state, const Body* body, double alpha) noexcept nogil:
@@ -26,7 +18,7 @@ cdef Sightline sightline_at(const Rig* rig, const Body* body, double alpha) noex
     cdef double anchor_height = clamp(eye_height, body.radius, body.height - body.radius)
     line.rotation = view_rotation(&rig.state.look, &rig.tuning.look, alpha)
     line.anchor = raised(foot_at(&rig.state, body, alpha), anchor_height)
-    line.carry_left, line.alpha = scaled(rig.state.carry, 1 - alpha), alpha
+    line.alpha = alpha
     if rig.state.third_person:
         line.offset = boom_offset(&before.boom, &now.boom, &rig.tuning.boom, line.rotation, alpha)
         line.clearance = min(rig.tuning.boom.clearance, body.radius)
@@ -37,59 +29,32 @@ cdef Sightline sightline_at(const Rig* rig, const Body* body, double alpha) noex
     return line
 
 
-cdef double clear_of_drawn(const Scope* scope, Kind kind, const Sightline* line, Vec3 direction,
-                           double limit) noexcept nogil:
-    """Platforms and props are drawn part way through the tick, so the line is carried with each to the tick's end."""
-    cdef double radius = line.clearance + CAST_MARGIN
-    cdef const Shape* shape
-    cdef Vec3 start, way
-    cdef TreeWalk walk
-    cdef Contact hit
-    cdef Query query
-    cdef Pose drawn
-    start_walk(&walk, &scope.space.trees[<int>kind], box_swept(
-        box_of_capsule(line.anchor, 0, radius + (PROP_TRAVEL if kind == PROP else 0)), scaled(direction, limit)))
-    while (shape := <const Shape*>next_item(&walk)) != NULL:
-        if not is_in_scope(scope, shape):
-            continue
-        start, way = line.anchor, direction
-        if shape.moved:
-            drawn = pose_between(&shape.previous, &shape.pose, line.alpha)
-            start = carried(&drawn, &shape.pose, start)
-            way = rotated(turn_between(drawn.rotation, shape.pose.rotation), way)
-        query = new_query(SWEEP, start, 0, radius, way, limit, &hit)
-        test_shape(&query, shape)
-        limit = hit.distance
-    return limit
-
-
-cdef double clear_share(const RigState* state, Character character, const Sightline* line) except -1:
-    """How much of the way from the anchor the camera can go and keep its clearance."""
-    cdef double size = length(line.offset), radius = line.clearance + CAST_MARGIN
-    if size + line.clearance <= character.body.radius or size == 0 or state.flying or character._world is None:
-        return 1
-    cdef Vec3 direction = scaled(line.offset, 1 / size)
-    cdef Mover mover
-    cdef Contact hit
+cdef double boom_share(const RigState* state, Character character, const Sightline* line, double most) except -1:
+    """How much of the way from the anchor the camera can go, up to `most`."""
+    cdef double size = length(line.offset), radius = character.body.radius
+    if size + line.clearance <= radius or size == 0 or state.flying or character._world is None:
+        return most
     character._world.check_readable()
-    start_mover(&mover, &character._world.space, &character.walker, NULL, NULL)
-    mover.scope.kinds = STATICS
-    cast_capsule(&mover.scope, line.anchor, 0, radius, direction, size, &hit)
-    # Characters are where the tick left them. A rider meets them from its own place then, or it would judder.
-    mover.scope.kinds = CHARACTERS
-    cast_capsule(&mover.scope, add(line.anchor, line.carry_left), 0, radius, direction, hit.distance, &hit)
-    hit.distance = clear_of_drawn(&mover.scope, PLATFORM, line, direction, hit.distance)
-    return clear_of_drawn(&mover.scope, PROP, line, direction, hit.distance) / size
+    cdef Scope scope = Scope(&character._world.space, character.body.mask, STATICS, NULL, 0, NULL,
+                             &character.walker.nearby, NULL)
+    cdef Vec3 direction = scaled(line.offset, 1 / size)
+    cdef double reach = size * most
+    cdef double clear = cast_drawn(&scope, line, SWEEP, line.anchor, direction, reach)
+    if clear == reach:
+        return most
+    if state.third_person:
+        scope.nearby = NULL  # it serves no rays
+        clear = past_thin_obstacles(&scope, line, direction, clear, reach, radius)
+    return most if clear == reach else clear / size
 
 
 cdef tuple camera_at(const Rig* rig, Character character, double alpha):
     """Position, rotation, field of view, and the metres round the position that are free."""
     cdef const RigState* state = &rig.state
     cdef Sightline line = sightline_at(rig, character.body, alpha)
-    cdef double reach = clear_share(state, character, &line)
+    cdef double reach = boom_share(state, character, &line, blended(
+        state.before.boom.reach, state.now.boom.reach, alpha) if state.third_person else 1)
     cdef double fov = field_of_view(&rig.tuning.feel, blended(state.before.feel.kick, state.now.feel.kick, alpha))
-    if state.third_person:
-        reach = min(reach, blended(state.before.boom.reach, state.now.boom.reach, alpha))
     return as_tuple(along(line.anchor, line.offset, reach)), quat_tuple(line.rotation), fov, line.clearance
 
 

@@ -41,6 +41,7 @@ ctypedef struct GaitTuning:
 ctypedef struct Locomotion:
     Vec3 own  # the horizontal velocity that input steers
     Vec3 drift  # horizontal velocity from knockback or a platform that was left, which input cannot cancel
+    Vec3 opposed  # the part of `own` that added velocity in `drift` cancels
     Vec3 kick  # added since the last tick
     Vec3 ground_velocity  # of the last ground
     Vec3 request  # what the last move was asked for
@@ -109,12 +110,24 @@ cdef inline void launch(Locomotion* motion, double rise) noexcept nogil:
 
 
 cdef inline void take_kick(Locomotion* motion) noexcept nogil:
+    cdef Vec3 ahead = unit_or(motion.own, motion.own)
+    if dot(motion.kick, ahead) != 0:
+        motion.opposed = scaled(ahead, clamp(dot(sub(motion.opposed, motion.kick), ahead), 0, length(motion.own)))
     motion.drift = add(motion.drift, flattened(motion.kick))
     if motion.kick.y > 0:
         launch(motion, motion.rise + motion.kick.y)
     elif not motion.was_grounded:
         motion.rise += motion.kick.y
     motion.kick = vec3(0, 0, 0)
+
+
+cdef void release_opposed(Locomotion* motion) noexcept nogil:
+    """Speed that was cancelled cannot be lost a second time: as `own` gives it up, so does the drift against it."""
+    cdef double size = length(motion.opposed)
+    cdef Vec3 ahead = scaled(motion.opposed, 1 / size)
+    size = clamp(-dot(motion.drift, ahead), 0, size)
+    cdef double kept = clamp(dot(motion.own, ahead), 0, size)
+    motion.drift, motion.opposed = along(motion.drift, ahead, size - kept), scaled(ahead, kept)
 
 
 cdef inline void press_jump(Locomotion* motion) noexcept nogil:
@@ -139,9 +152,12 @@ cdef inline Vec3 begin_locomotion(Locomotion* motion, const MoveTuning* tuning, 
         motion.rise, motion.launched, motion.ground_velocity = 0, False, body.carried_velocity
     elif 0 < motion.rise < motion.ground_velocity.y and body.position.y > motion.altitude:
         motion.rise -= motion.ground_velocity.y  # the lift that it left has caught up and pushed it, so it lands
+    if dot(motion.kick, motion.kick) > 0:
+        take_kick(motion)
     motion.own = steered(motion, scaled(wish, gait.speed), tuning, 1 if body.grounded else tuning.air_control, dt)
     motion.blocked = vec3(0, 0, 0)
-    take_kick(motion)
+    if dot(motion.opposed, motion.opposed) > 0:
+        release_opposed(motion)
     if jump:
         press_jump(motion)
     if motion.jump_wanted:
@@ -189,7 +205,8 @@ cdef inline void touch_ground(Locomotion* motion, const MoveTuning* tuning, cons
     if motion.was_grounded:
         motion.drift = vector_towards(motion.drift, vec3(0, 0, 0), tuning.deceleration * dt)
     else:
-        motion.drift = vec3(0, 0, 0)
+        motion.own = sub(motion.own, motion.opposed)
+        motion.drift = motion.opposed = vec3(0, 0, 0)
     motion.rise, motion.air_time, motion.launched, motion.walked_off = 0, 0, False, False
 
 

@@ -22,7 +22,6 @@ ctypedef struct RigState:  # plain data, saved as it is: doubles, then the locom
     Shown now
     Vec3 foot  # at the end of the last tick
     Vec3 travel  # of the foot in that tick
-    Vec3 carry  # the part of the travel that came from platforms
     Vec3 flight  # velocity
     double time
     Locomotion motion
@@ -83,7 +82,7 @@ cdef void come_to_rest(Rig* rig, const Body* body) noexcept nogil:
     cdef Shown* now = &state.now
     memset(&state.motion, 0, sizeof(Locomotion))
     state.foot = body.position
-    state.travel = state.carry = state.flight = now.boom.lag = vec3(0, 0, 0)
+    state.travel = state.flight = now.boom.lag = vec3(0, 0, 0)
     state.look.tick_yaw = state.look.tick_pitch = now.heading.spin = 0
     now.feel.step_lag = now.feel.bob_weight = now.feel.dip_left = 0
     now.animation.forward = now.animation.turn = now.animation.speed = 0

@@ -28,8 +28,8 @@ cdef int tick_player(Rig* rig, Character character, const Orders* orders, double
     if state.third_person:
         follow_body(&state.now.boom, &rig.tuning.boom, state.travel, dt)
         line = sightline_at(rig, character.body, 1)
-        ease_reach(&state.now.boom, &rig.tuning.boom, clear_share(state, character, &line), dt)
-    return happened
+        ease_reach(&state.now.boom, &rig.tuning.boom, boom_share(state, character, &line, 1), dt)
+    return happened | (CROSSED if character.undelivered else 0)
 
 
 cdef int tick_on_foot(Rig* rig, Character character, const Orders* orders, double dt) except -1:
@@ -37,7 +37,6 @@ cdef int tick_on_foot(Rig* rig, Character character, const Orders* orders, doubl
     cdef const Body* body = character.body
     if body.placement == PLACED:
         find_footing(rig, character, orders)
-    state.carry = sub(body.position, state.foot)
     if body.carried_yaw != 0 and not body.carry_is_spent:
         carry_look(&state.look, body.carried_yaw)
         state.now.heading.yaw += body.carried_yaw
@@ -52,7 +51,7 @@ cdef int tick_on_foot(Rig* rig, Character character, const Orders* orders, doubl
     cdef int happened = end_locomotion(&state.motion, &rig.tuning.move, body, dt)
     if advance_feel(rig, body, &intent, happened & TOUCHED_DOWN, dt):
         happened |= FOOTSTEP
-    return happened | (CROSSED if character.journal.crossing_count else 0)
+    return happened
 
 
 cdef int find_footing(Rig* rig, Character character, const Orders* orders) except -1:
@@ -124,7 +123,8 @@ cdef int tick_in_flight(Rig* rig, Character character, const Orders* orders, dou
     cdef Vec3 wish = rotated(view_rotation(&state.look, &rig.tuning.look, 1), vec3(stick.x, 0, -stick.z))
     wish = at_most_unit(raised(wish, stick.y))
     state.flight = scaled(wish, rig.tuning.fly_speed * (FAST_FLIGHT if orders.run else 1))
-    character._teleport(highest(lowest(along(character.body.position, state.flight, dt), edge), negated(edge)))
+    character._glide(highest(lowest(along(character.body.position, state.flight, dt), edge), negated(edge)))
+    character._teleport(character.body.position)
     state.now.feel.kick = ramped(state.now.feel.kick, 0, rig.tuning.feel.narrow_time, dt)
     if state.third_person:
         turn_body(&state.now.heading, &rig.tuning.heading, flattened(wish), 1, dt)

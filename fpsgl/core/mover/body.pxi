@@ -57,6 +57,7 @@ ctypedef struct Body:  # plain data with no padding, saved as it is: doubles, th
     double slope_sine
     double push_force
     Support support
+    Penetrations penetrations
     uint32_t mask
     int32_t flags
     int32_t placement
@@ -78,16 +79,6 @@ ctypedef struct Touch:
     int32_t shape
     int32_t row
 
-ctypedef struct Walker:
-    Shape shape  # first, so that a character's Shape* is its Walker*
-    Body body
-    int32_t row  # in its crowd, or -1
-    uint64_t mesh_edits  # the space's count at its last move
-    IdList triggers  # that it is inside
-    int push_count
-    Touch pushes[MAX_PUSHES]
-    Neighbourhood nearby
-
 ctypedef struct ProbeRecord:
     Vec3 start
     Vec3 end
@@ -103,10 +94,22 @@ ctypedef struct Journal:  # what the last move met
     int probe_count
     bint tracing
     int32_t crossing_count
+    int32_t reported_count  # the crossings up to the end of the last move; the rest are from steps since
     int32_t crossing_capacity
     Crossing* crossings
     Touch touches[MAX_TOUCHES]
     ProbeRecord probes[MAX_PROBES]
+
+ctypedef struct Walker:
+    Shape shape  # first, so that a character's Shape* is its Walker*
+    Body body
+    int32_t row  # in its crowd, or -1
+    uint64_t mesh_edits  # the space's count at its last move
+    IdList triggers  # that it is inside
+    Journal* journal  # a crowd's members have none
+    int push_count
+    Touch pushes[MAX_PUSHES]
+    Neighbourhood nearby
 
 ctypedef struct Mover:
     Scope scope
@@ -159,6 +162,7 @@ cdef void place(Walker* walker, Vec3 foot) noexcept nogil:
     body.face_normal, body.carried_yaw, body.stepped = vec3(0, 1, 0), 0, 0
     body.flags, body.placement, body.crushed, body.squeezed = 0, PLACED, False, False
     body.cornered = False
+    memset(&body.penetrations, 0, sizeof(Penetrations))
     leave_ground(body)
 
 
@@ -175,7 +179,12 @@ cdef inline void publish(Space* space, Walker* walker) noexcept nogil:
 
 
 cdef inline void clear_journal(Journal* journal) noexcept nogil:
-    journal.touch_count = journal.probe_count = journal.crossing_count = 0
+    """Forgets the last move. What was crossed since then belongs to the next."""
+    journal.crossing_count -= journal.reported_count
+    if journal.crossing_count:
+        memmove(journal.crossings, journal.crossings + journal.reported_count,
+                journal.crossing_count * sizeof(Crossing))
+    journal.touch_count = journal.probe_count = journal.reported_count = 0
 
 
 cdef inline Touch touch_of(const Contact* contact) noexcept nogil:

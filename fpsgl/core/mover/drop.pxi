@@ -1,6 +1,7 @@
 # Finding the ground again at the end of a stride.
 
 cdef const double SHORT_STRIDE = 0.15  # of the radius
+cdef const double LONGEST_SNAP_SLIDE = 0.1  # of the radius, beyond the length of the stride
 cdef const double LEAP_SPEED = 3  # m/s. Faster than this, a fall would clear a ledge and not roll round it.
 
 cdef enum Outcome:
@@ -63,6 +64,9 @@ cdef Outcome drop(Mover* mover, const Support* earlier, double start_height, dou
     cdef int phase = enter_phase(mover.scope.tally, IN_GROUND)
     cdef Landing landing = fall(mover, max(above.y - earlier.point.y, 0.0) + drop_reach(body, run), &found)
     enter_phase(mover.scope.tally, phase)
+    if landing == LANDED_AFTER_SLIDING and length(flattened(sub(body.position, above))) > (
+            run + LONGEST_SNAP_SLIDE * body.radius):
+        landing = NO_LANDING  # that much of a steep slope takes time to slide down
     if landing != NO_LANDING and is_in_reach(body, earlier, &found, start_height - body.position.y, run):
         body.support = found
         return HELD if landing == LANDED else SLID

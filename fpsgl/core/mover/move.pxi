@@ -22,11 +22,12 @@ cdef void move_walker(const Space* space, Walker* walker, Vec3 velocity, double 
         body.carried_yaw = 0
     body.carry_is_spent = True
     catch_up_with_edits(space, walker)
-    if body.placement != SETTLED or body.crushed:
+    if body.placement != SETTLED or body.crushed or body.penetrations.count:
+        leave_passed_platforms(body, velocity)
         settle(&mover)
     cdef Vec3 start = body.position
     cdef double height = body.height
-    if body.squeezed:
+    if body.squeezed and not body.penetrations.count:
         body.height = stooped_height(&mover)
     if speed_squared * dt * dt > LONGEST_MOVE * LONGEST_MOVE:
         left = LONGEST_MOVE / sqrt(speed_squared)

@@ -1,11 +1,7 @@
 # Moving meshes, and how they and props carry and push characters. It all happens in the world's step, so nobody lags
 # a tick and riders never meet each other half carried.
 
-cdef const double PUSH_STRIDE = 0.5  # of a character's radius: a thin wall that moved further could pass its axis
-cdef const double SQUIRT_RATIO = 4  # a closing wedge throws a character out at most this many times its own speed
-
 cdef enum:
-    MAX_PUSH_STRIDES = 256
     MAX_PUSHERS = 32  # moving platforms at one character that are followed through the step; more jump to their ends
 
 ctypedef struct Slab:  # a platform
@@ -14,20 +10,11 @@ ctypedef struct Slab:  # a platform
     Box path  # all that it passed through in the last step
 
 
-cdef inline bint same_pose(const Pose* a, const Pose* b) noexcept nogil:
-    return memcmp(a, b, sizeof(Pose)) == 0
-
-
-cdef inline double bounding_radius(const Mesh* mesh) noexcept nogil:
-    return length(highest(absolute(mesh.bounds.low), absolute(mesh.bounds.high)))
-
-
 cdef void move_platforms(Space* space, double dt) noexcept nogil:
     cdef const ShapeList* platforms = &space.members[<int>PLATFORM]
     cdef Shape* shape
-    cdef Box path
     cdef Vec3 turn
-    cdef double rate = 1 / max(dt, SHORTEST_DT) if dt > 0 else 0, angle
+    cdef double rate = 1 / max(dt, SHORTEST_DT) if dt > 0 else 0
     cdef int32_t i
     for i in range(platforms.count):
         shape = platforms.items[i]
@@ -35,18 +22,11 @@ cdef void move_platforms(Space* space, double dt) noexcept nogil:
         shape.moved = not same_pose(&shape.pose, &(<Slab*>shape).target)
         if not shape.moved:
             continue
-        path = shape_bounds(shape)
         set_pose(shape, (<Slab*>shape).target)
         turn = rotation_vector(turn_between(shape.previous.rotation, shape.pose.rotation))
         shape.velocity, shape.spin = scaled(sub(shape.pose.position, shape.previous.position), rate), scaled(turn, rate)
-        angle = length(turn)  # an arc bulges past its chord by under radius angle^2 / 8
-        path = box_grown(box_union(path, shape_bounds(shape)), bounding_radius(shape.mesh) * angle * angle / 8)
-        (<Slab*>shape).path = path
-        cover(space, shape, path)
-
-
-cdef inline Vec3 carried(const Pose* start, const Pose* end, Vec3 point) noexcept nogil:
-    return to_world(end, to_local(start, point))
+        (<Slab*>shape).path = swept_bounds(shape)
+        cover(space, shape, (<Slab*>shape).path)
 
 
 cdef inline double travel_at(const Shape* shape, Vec3 point) noexcept nogil:
@@ -100,19 +80,21 @@ cdef void carry_and_push(Space* space, Walker* walker, double dt) noexcept nogil
     cdef Pose ground_start, ground_end, earlier, later
     cdef Mover mover
     cdef double travel = 0
-    cdef bint has_room = not body.crushed
+    cdef bint is_stuck = body.crushed and not is_penetrated(body)  # it was put where there is no room
     cdef int i, stride
     if ground != NULL and not (ground.moved and ground.enabled and ground.layer & body.mask):
         ground = NULL
     if ground != NULL:
         ground_start, ground_end = ground.previous, ground.pose
         travel = travel_at(ground, middle)
+    for i in range(body.penetrations.count):
+        reach = box_union(reach, box_swept(reach, body.penetrations.vectors[i]))
     cdef int count = find_pushers(space, body, box_grown(reach, travel), pushers)
-    if count == 0 and ground == NULL:
+    if count == 0 and ground == NULL and body.penetrations.count == 0:
         return
     for i in range(count):
         travel = max(travel, travel_at(pushers[i], middle) + body.height * length(pushers[i].spin) * dt)
-    cdef int strides = 1 + <int>min(travel / (PUSH_STRIDE * body.radius), MAX_PUSH_STRIDES - 1.0)
+    cdef int strides = 1 + <int>min(travel / (PUSH_SUBSTEP * body.radius), MAX_PUSH_SUBSTEPS - 1.0)
     start_mover(&mover, space, walker, NULL, NULL)
     earlier = ground_start
     for stride in range(1, strides + 1):
@@ -125,10 +107,13 @@ cdef void carry_and_push(Space* space, Walker* walker, double dt) noexcept nogil
             ride(&mover, &earlier, &later)
             earlier = later
         before = body.position
-        has_room = separate(&mover, PLATFORMS, STATICS, CONTACT_DISTANCE,
-                            SQUIRT_RATIO * min(travel / strides, body.radius) + SKIN if has_room else NUDGE)
+        if is_stuck:
+            separate(&mover, PLATFORMS, STATICS, CONTACT_DISTANCE, NUDGE)
+        else:
+            yield_to_platforms(&mover, travel / strides)
+            reduce_penetrations(&mover)
         body.support.point = add(body.support.point, sub(body.position, before))
-    set_crushed(&mover, not has_room)
+    set_crushed(&mover, is_stuck or is_penetrated(body))
     if ground != NULL:
         note_ride(body, ground, dt)
     keep_in_bounds(body)

@@ -57,7 +57,7 @@ cdef bint is_roofed(Mover* mover) noexcept nogil:
 
 cdef bint find_roof(Mover* mover, Contact* roof) noexcept nogil:
     cdef const Body* body = mover.body
-    return cast_capsule(&mover.scope, lower_centre(body), 0, body.radius, vec3(0, 1, 0), axis_of(body) + SKIN,
+    return cast_capsule(&mover.scope, lower_centre(body), 0, body.radius, vec3(0, 1, 0), axis_of(body) + SKIN + BAND,
                         roof) and roof.normal.y < -OVERHEAD
 
 
@@ -65,7 +65,7 @@ cdef double stooped_height(Mover* mover) noexcept nogil:
     """One that was put under too low a roof moves as if it fitted, or every seam overhead would hold it."""
     cdef Contact roof
     if find_roof(mover, &roof) and roof.shape.kind == STATIC:
-        return 2 * mover.body.radius + max(roof.distance - SKIN, 0.0)
+        return 2 * mover.body.radius + clamp(roof.distance - SKIN, 0, axis_of(mover.body))
     return mover.body.height
 
 
@@ -163,19 +163,24 @@ cdef void make_way(Space* space, Walker* walker) noexcept nogil:
             unsettle(&(<Walker*>hit.shape).body, JOSTLED)
 
 
+include "crushing.pxi"
+
+
 cdef void settle(Mover* mover) noexcept nogil:
     """Begins a move that may start inside something."""
     cdef Body* body = mover.body
     cdef Vec3 start = body.position
     cdef bint has_room = True
     look_around(mover, vec3(0, 0, 0), 0)
-    if body.crushed:
+    if body.penetrations.count:
+        reduce_penetrations(mover)
+    elif body.crushed:
         has_room = separate(mover, MESHES, 0, CONTACT_DISTANCE, NUDGE)
         if not has_room:
             body.position = start
-    elif body.placement >= DISTURBED:
+    if body.placement >= DISTURBED and not body.crushed:
         has_room = come_free(mover, MESHES | (PROPS if body.placement == PLACED else 0))
-    set_crushed(mover, not has_room)
+    set_crushed(mover, not has_room or is_penetrated(body))
     body.placement = SETTLED if step_aside(mover) else JOSTLED
     body.support.point = add(body.support.point, sub(body.position, start))
     body.trigger_position = add(body.trigger_position, sub(body.position, start))

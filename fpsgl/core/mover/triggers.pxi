@@ -1,39 +1,53 @@
 # Entering and leaving triggers. Each straight leg of a move is swept, so a thin trigger cannot be skipped; and a box
-# is convex, so a leg passes through it at most once.
+# is convex, so a leg passes through it at most once. A step is a leg too, in the frame of each trigger that moved.
+
+cdef const double TRIGGER_JUMP = 2  # metres; a trigger at rest that is put further away than this has teleported
+
+ctypedef struct Zone:  # a trigger
+    Shape shape  # first, so that its Shape* is its Zone*
+    Pose swept_from  # where its motion in the coming step starts
+    bint reports_props
+    IdList props  # inside it
+    IdList prop_crossings  # of the last step: an id on entering, and its complement on leaving
 
 
 cdef inline int32_t index_in(const IdList* listed, int32_t id) noexcept nogil:
-    cdef int32_t i
-    for i in range(listed.count):
-        if listed.ids[i] == id:
-            return i
-    return -1
+    """Of a list in rising order; -1 if it is not there."""
+    cdef int32_t low = 0, high = listed.count, middle
+    while low < high:
+        middle = (low + high) // 2
+        if listed.ids[middle] < id:
+            low = middle + 1
+        else:
+            high = middle
+    return low if low < listed.count and listed.ids[low] == id else -1
 
 
-cdef bint is_inside(const Body* body, const Shape* trigger) noexcept nogil:
+cdef bint is_inside(const Body* body, Vec3 foot, const Shape* trigger) noexcept nogil:
     cdef Contact contact
-    cdef Query query = new_query(OVERLAP, lower_centre(body), axis_of(body), body.radius, vec3(0, 0, 0), 0, &contact)
+    cdef Query query = new_query(OVERLAP, raised(foot, body.radius), axis_of(body), body.radius, vec3(0, 0, 0), 0,
+                                 &contact)
     if box_shape_holds(trigger, query.origin):
         return True
     test_mesh(&query, trigger)
     return contact.shape != NULL
 
 
-cdef double distance_to_trigger(const Body* body, const Shape* trigger, Vec3 start, Vec3 end) noexcept nogil:
-    """Infinite for a miss. The capsule is a hair thinner than in is_inside, so that stopping at the surface is not
-    taken for a pass."""
+cdef double share_to_trigger(const Body* body, const Shape* trigger, Vec3 start, Vec3 end) noexcept nogil:
+    """Of the way from start to end; infinite for a miss. The capsule is a hair thinner than in is_inside, so that
+    stopping at the surface is not taken for a pass."""
     cdef Vec3 leg = sub(end, start)
     cdef Contact contact
     cdef Query query = new_query(SWEEP, raised(start, body.radius), axis_of(body), body.radius - OVERLAP_TOLERANCE,
                                  unit_or(leg, leg), length(leg), &contact)
     test_mesh(&query, trigger)
-    return INFINITY if contact.shape == NULL else contact.distance
+    return INFINITY if contact.shape == NULL else contact.distance / length(leg)
 
 
 cdef inline bint comes_before(const Crossing* a, const Crossing* b) noexcept nogil:
     if a.when != b.when:
         return a.when < b.when
-    return a.trigger < b.trigger
+    return a.trigger < b.trigger if a.entered == b.entered else b.entered
 
 
 cdef void note_crossing(Mover* mover, int32_t leg_start, Crossing crossing) noexcept nogil:
@@ -49,7 +63,7 @@ cdef void note_crossing(Mover* mover, int32_t leg_start, Crossing crossing) noex
     journal.crossing_count += 1
 
 
-cdef void remember_trigger(IdList* inside, int32_t id) noexcept nogil:
+cdef void remember_id(IdList* inside, int32_t id) noexcept nogil:
     """In order of id, so that a snapshot does not depend on the order of the tree."""
     cdef int32_t i = inside.count
     if reserve(<void**>&inside.ids, &inside.capacity, i + 1, sizeof(int32_t)):
@@ -60,37 +74,87 @@ cdef void remember_trigger(IdList* inside, int32_t id) noexcept nogil:
         inside.count += 1
 
 
-cdef void cross_triggers_on_leg(Mover* mover, Vec3 start, Vec3 end) noexcept nogil:
+cdef inline Vec3 carried(const Pose* start, const Pose* end, Vec3 point) noexcept nogil:
+    return to_world(end, to_local(start, point))
+
+
+cdef inline Vec3 leg_start_for(const Body* body, const Shape* trigger, bint in_step) noexcept nogil:
+    """Where the foot began, as seen from the trigger's present pose."""
+    if not (in_step and trigger.moved):
+        return body.trigger_position
+    cdef Vec3 middle = raised(body.trigger_position, body.height / 2)
+    return raised(carried(&trigger.previous, &trigger.pose, middle), -body.height / 2)
+
+
+cdef void cross_triggers_on_leg(Mover* mover, bint in_step) noexcept nogil:
     cdef Body* body = mover.body
     cdef IdList* inside = &mover.walker.triggers
     cdef const Shape* trigger
     cdef TreeWalk walk
-    cdef double when, whole = length(sub(end, start))
+    cdef Vec3 start, end = body.position
+    cdef double share
     cdef int32_t i, kept = 0, leg_start = mover.journal.crossing_count if mover.journal else 0
-    start_walk(&walk, &mover.scope.space.trees[<int>TRIGGER],
-               box_swept(box_of_capsule(lower_centre(body), axis_of(body), body.radius), sub(start, end)))
+    start_walk(&walk, &mover.scope.space.trees[<int>TRIGGER], box_swept(
+        box_of_capsule(lower_centre(body), axis_of(body), body.radius), sub(body.trigger_position, end)))
     while (trigger := <const Shape*>next_item(&walk)) != NULL:
-        if trigger.layer & body.mask and index_in(inside, trigger.id) < 0:
-            when = distance_to_trigger(body, trigger, start, end)
-            if when < INFINITY or is_inside(body, trigger):
-                note_crossing(mover, leg_start, Crossing(min(when, whole), trigger.id, True))
-                remember_trigger(inside, trigger.id)
+        if trigger.layer & body.mask and mover.walker.shape.enabled and index_in(inside, trigger.id) < 0:
+            start = leg_start_for(body, trigger, in_step)
+            share = share_to_trigger(body, trigger, start, end)
+            if in_step and is_inside(body, start, trigger):  # it moved before the last move, which has reported that
+                share = INFINITY
+            if share < INFINITY or is_inside(body, end, trigger):
+                note_crossing(mover, leg_start, Crossing(min(share, 1.0), trigger.id, True))
+                remember_id(inside, trigger.id)
     for i in range(inside.count):
         trigger = find_shape(mover.scope.space, inside.ids[i])
         if trigger == NULL or trigger.kind != TRIGGER:
             continue
-        if trigger.enabled and trigger.layer & body.mask and is_inside(body, trigger):
+        if (trigger.enabled and trigger.layer & body.mask and mover.walker.shape.enabled
+                and is_inside(body, end, trigger)):
             inside.ids[kept] = trigger.id
             kept += 1
         else:
-            when = max(whole - distance_to_trigger(body, trigger, end, start), 0.0)
-            note_crossing(mover, leg_start, Crossing(when, trigger.id, False))
+            share = max(1 - share_to_trigger(body, trigger, end, leg_start_for(body, trigger, in_step)), 0.0)
+            note_crossing(mover, leg_start, Crossing(share, trigger.id, False))
     inside.count = kept
 
 
-cdef inline void cross_triggers(Mover* mover) noexcept nogil:
-    """Ends a leg of the move."""
-    cdef Body* body = mover.body
+cdef inline void cross_triggers(Mover* mover, bint in_step=False) noexcept nogil:
+    """Ends a leg."""
     if mover.scope.space.touchable & (1 << TRIGGER) or mover.walker.triggers.count:
-        cross_triggers_on_leg(mover, body.trigger_position, body.position)
-    body.trigger_position = body.position
+        cross_triggers_on_leg(mover, in_step)
+    mover.body.trigger_position = mover.body.position
+
+
+cdef void move_triggers(Space* space) noexcept nogil:
+    """They are where they were put already. This takes the way there as their motion in the step."""
+    cdef const ShapeList* triggers = &space.members[<int>TRIGGER]
+    cdef Shape* shape
+    cdef bint was_moving
+    cdef int32_t i
+    if not space.triggers_moving:
+        return
+    space.triggers_moving = False
+    for i in range(triggers.count):
+        shape = triggers.items[i]
+        shape.previous, (<Zone*>shape).swept_from = (<Zone*>shape).swept_from, shape.pose
+        was_moving, shape.moved = shape.moved, not same_pose(&shape.previous, &shape.pose)
+        if not was_moving and length(sub(shape.pose.position, shape.previous.position)) > TRIGGER_JUMP:
+            shape.previous = shape.pose
+        if shape.moved:
+            space.triggers_moving = True
+            cover(space, shape, swept_bounds(shape))
+
+
+cdef void cross_triggers_in_step(Space* space) noexcept nogil:
+    """For characters that were carried or pushed, and triggers that moved. The next move reports the crossings."""
+    cdef const ShapeList* characters = &space.members[<int>CHARACTER]
+    cdef Walker* walker
+    cdef Mover mover
+    cdef int32_t i
+    for i in range(characters.count if space.touchable & (1 << TRIGGER) else 0):
+        walker = <Walker*>characters.items[i]
+        if walker.shape.enabled and (space.triggers_moving and walker.body.placement != PLACED
+                                     or length(sub(walker.body.position, walker.body.trigger_position)) > 0):
+            start_mover(&mover, space, walker, walker.journal, NULL)
+            cross_triggers(&mover, True)

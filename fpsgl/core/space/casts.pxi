@@ -39,6 +39,8 @@ cdef inline bint is_in_scope(const Scope* scope, const Shape* shape) noexcept no
     cdef int i
     if not shape.layer & scope.mask or shape == scope.asker:
         return False
+    if shape.kind == PLATFORM and scope.asker != NULL and penetration_index(scope.asker.penetrations, shape.id) >= 0:
+        return False  # see test_penetrating
     for i in range(scope.ignored_count):
         if scope.ignored[i] == shape.owner:
             return False
@@ -87,6 +89,22 @@ cdef void test_tree(Query* query, const Scope* scope, const BoxTree* tree) noexc
         depth += to_near < INFINITY
 
 
+cdef void test_penetrating(Query* query, const Scope* scope) noexcept nogil:
+    """Platforms that have gone into the asker are met from where it would be if it had had room."""
+    cdef const Penetrations* penetrations = scope.asker.penetrations
+    cdef const Shape* shape
+    cdef Vec3 origin = query.origin
+    cdef int i
+    for i in range(penetrations.count):
+        shape = find_shape(scope.space, penetrations.ids[i])
+        if shape != NULL and shape.kind == PLATFORM and shape.enabled and shape.layer & scope.mask:
+            query.origin = add(origin, penetrations.vectors[i])
+            test_mesh(query, shape)
+            if query.best.shape == shape:
+                query.best.point = sub(query.best.point, penetrations.vectors[i])
+    query.origin = origin
+
+
 cdef bint answer(const Scope* scope, Query* query) noexcept nogil:
     cdef int kind, kinds = scope.kinds & scope.space.touchable, phase = enter_phase(scope.tally, IN_TREE)
     query.tally = scope.tally
@@ -101,6 +119,8 @@ cdef bint answer(const Scope* scope, Query* query) noexcept nogil:
         for kind in range(<int>KIND_COUNT):
             if kinds >> kind & 1:
                 test_kind(query, scope, kind, &swept)
+        if kinds & PLATFORMS and scope.asker != NULL and scope.asker.penetrations.count:
+            test_penetrating(query, scope)
     enter_phase(scope.tally, phase)
     return query.best.shape != NULL
 

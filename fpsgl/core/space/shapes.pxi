@@ -18,10 +18,17 @@ cdef enum:  # sets of kinds
     MESHES = STATICS | PLATFORMS
     SOLIDS = MESHES | PROPS | CHARACTERS
     NO_SHAPE = -1
+    MAX_PENETRATIONS = 4
 
 cdef const double MAX_COORDINATE = 1e7  # metres; float64 still resolves 2 nm there
 cdef const double PROXY_MARGIN = 0.25  # a moving shape's box in the tree is this much too large, so it seldom changes
 cdef const double PROP_PROXY_MARGIN = 0.06  # props lie in heaps, where a wide margin finds many that they do not touch
+
+ctypedef struct Penetrations:  # platforms that have gone into a character with no room. It meets each as if it had not.
+    Vec3 vectors[MAX_PENETRATIONS]  # the way out of each, to the side on which it began
+    int32_t ids[MAX_PENETRATIONS]
+    int32_t count
+    int32_t passed  # a bit for each that has gone right through
 
 ctypedef struct Shape:
     int32_t id  # never reused in its space; breaks every tie
@@ -39,6 +46,7 @@ ctypedef struct Shape:
     Pose previous  # before the last step
     Vec3 velocity  # of pose.position
     Vec3 spin  # radians a second
+    const Penetrations* penetrations  # a character's
 
 ctypedef struct ShapeList:  # in order of id
     Shape** items
@@ -53,6 +61,16 @@ ctypedef struct Space:
     uint64_t mesh_edits  # counts the times that a mesh came, went or jumped
     Vec3 gravity  # for props
     bint props_stirring  # false only if all sleep
+    bint triggers_moving  # false only if none moved in the last step, or has since
+    int32_t prop_triggers  # how many triggers report props
+
+
+cdef inline int penetration_index(const Penetrations* penetrations, int32_t id) noexcept nogil:
+    cdef int i
+    for i in range(penetrations.count):
+        if penetrations.ids[i] == id:
+            return i
+    return -1
 
 
 cdef inline void set_pose(Shape* shape, Pose pose) noexcept nogil:
@@ -63,6 +81,22 @@ cdef inline Box shape_bounds(const Shape* shape) noexcept nogil:
     if shape.mesh == NULL:
         return box_of_capsule(shape.pose.position, shape.axis, shape.radius)
     return box_placed(shape.mesh.bounds, &shape.basis, shape.pose.position)
+
+
+cdef inline bint same_pose(const Pose* a, const Pose* b) noexcept nogil:
+    return memcmp(a, b, sizeof(Pose)) == 0
+
+
+cdef inline double bounding_radius(const Mesh* mesh) noexcept nogil:
+    return length(highest(absolute(mesh.bounds.low), absolute(mesh.bounds.high)))
+
+
+cdef Box swept_bounds(const Shape* shape) noexcept nogil:
+    """All that a mesh passed through in the last step. An arc bulges past its chord by under radius angle^2 / 8."""
+    cdef Basis earlier = basis_of(shape.previous.rotation)
+    cdef double angle = length(rotation_vector(turn_between(shape.previous.rotation, shape.pose.rotation)))
+    return box_grown(box_union(box_placed(shape.mesh.bounds, &earlier, shape.previous.position), shape_bounds(shape)),
+                     bounding_radius(shape.mesh) * angle * angle / 8)
 
 
 cdef inline Vec3 mesh_point(const Shape* shape, Vec3 point) noexcept nogil:

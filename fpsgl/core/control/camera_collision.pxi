@@ -1,0 +1,80 @@
+# Keeping a camera out of the level. Characters never block it.
+
+cdef const double PROP_TRAVEL = 1  # metres; a prop that went further in the tick may be missed
+cdef const double CAST_MARGIN = 1e-4  # keeps rounding from taking anything off the clearance
+
+cdef enum:
+    OCCLUSION_RAYS = 24
+    MAX_RETREATS = 48
+
+ctypedef struct Sightline:
+    Vec3 anchor  # the point of the capsule's axis nearest the eye, which is a radius from everything
+    Vec3 offset  # to where the camera would be with nothing in the way
+    Quat rotation
+    double clearance
+    double alpha
+
+
+cdef double cast_drawn(const Scope* scope, const Sightline* line, Question question, Vec3 origin, Vec3 direction,
+                       double limit) noexcept nogil:
+    """How far a ray, or the camera's sphere, gets. An overlap gives 0 if there is one.
+
+    Platforms and props are drawn part way through the tick, so the cast is carried with each to the tick's end."""
+    cdef double radius = 0 if question == RAY else line.clearance + CAST_MARGIN
+    cdef const Shape* shape
+    cdef Vec3 start, way
+    cdef TreeWalk walk
+    cdef Contact hit
+    cdef Pose drawn
+    cdef int kind
+    cdef Query query = new_query(question, origin, 0, radius, direction, 0 if question == OVERLAP else limit, &hit)
+    if answer(scope, &query):
+        limit = hit.distance
+    for kind in range(<int>PLATFORM, <int>PROP + 1):
+        start_walk(&walk, &scope.space.trees[kind], box_swept(
+            box_of_capsule(origin, 0, radius + (PROP_TRAVEL if kind == PROP else 0)), scaled(direction, limit)))
+        while (shape := <const Shape*>next_item(&walk)) != NULL:
+            if not is_in_scope(scope, shape):
+                continue
+            start, way = origin, direction
+            if shape.moved:
+                drawn = pose_between(&shape.previous, &shape.pose, line.alpha)
+                start = carried(&drawn, &shape.pose, start)
+                way = rotated(turn_between(drawn.rotation, shape.pose.rotation), way)
+            query = new_query(question, start, 0, radius, way, 0 if question == OVERLAP else limit, &hit)
+            test_shape(&query, shape)
+            if hit.shape != NULL:
+                limit = hit.distance
+    return limit
+
+
+cdef double past_thin_obstacles(const Scope* scope, const Sightline* line, Vec3 direction, double first_hit,
+                                double reach, double body_radius) noexcept nogil:
+    """The furthest place on the boom, from its first hit on, that is clear and sees a third of the body's width.
+
+    Rays run beside the boom from a Fibonacci disc, which no row of bars lines up with."""
+    cdef Vec3 offsets[OCCLUSION_RAYS]
+    cdef double distances[OCCLUSION_RAYS]
+    cdef Vec3 right = unit_or(cross(direction, vec3(0, 1, 0)), vec3(1, 0, 0)), up = cross(right, direction), place
+    cdef double sine, cosine, spread, distance = reach
+    cdef double retreat = max(line.clearance, (reach - first_hit) / MAX_RETREATS)
+    cdef int i, seeing, _retreat
+    for i in range(OCCLUSION_RAYS):
+        sin_cos_degrees(GOLDEN_ANGLE * i, &sine, &cosine)
+        spread = body_radius * sqrt((i + 0.5) / OCCLUSION_RAYS)
+        offsets[i] = along(scaled(right, spread * cosine), up, spread * sine)
+        distances[i] = cast_drawn(scope, line, RAY, add(line.anchor, offsets[i]), direction, reach)
+    for _retreat in range(MAX_RETREATS + 1):
+        if distance <= first_hit:
+            break
+        place, seeing = along(line.anchor, direction, distance), 0
+        for i in range(OCCLUSION_RAYS):
+            seeing += distances[i] >= distance
+        if 3 * seeing > OCCLUSION_RAYS and cast_drawn(scope, line, OVERLAP, place, vec3(0, 0, 0), 1) > 0:
+            for i in range(OCCLUSION_RAYS):  # a way to one of those rays shows that it is not inside something
+                spread = length(offsets[i])
+                if distances[i] >= distance and cast_drawn(scope, line, RAY, place, scaled(offsets[i], 1 / spread),
+                                                           spread) == spread:
+                    return distance + cast_drawn(scope, line, SWEEP, place, direction, min(retreat, reach - distance))
+        distance -= retreat
+    return first_hit
