@@ -6,5 +6,5 @@ out vec3 v_color;
 void main() {
     const float PULL = 0.998;  // towards the eye, so that a line on a surface is in front of it
     v_color = in_color;
-    gl_Position = view.to_clip * vec4((in_position - view.origin.xyz) * PULL, 1.0);
+    gl_Position = view.to_clip * vec4(from_origin(in_position) * PULL, 1.0);
 }

@@ -43,7 +43,7 @@ void main() {
 #endif
 
     mat3 axes = mat3(item_x.xyz, item_y.xyz, item_z.xyz);
-    vec3 offset = vec3(item_x.w, item_y.w, item_z.w) - view.origin.xyz;
+    vec3 offset = from_origin(vec3(item_x.w, item_y.w, item_z.w));
 #ifdef SKIN
     mat3x4 skin = skin_matrix(in_joints, in_weights);
     axes = transpose(mat3(skin));

@@ -68,9 +68,9 @@ class Device(Owner):
 
     def look(self, to_clip: Array, origin: Any) -> None:
         """Sets the view of the passes that follow. `to_clip` is from the world, and `origin` is near what it shows."""
-        block = np.ones((5, 4))
-        block[4, :3] = np.array(origin, "f4")
-        block[:3], block[3] = to_clip[:3], block[4] @ to_clip
+        block, rounded = np.ones((6, 4)), np.array(origin, "f4")
+        block[4, :3], block[5, :3] = rounded, np.subtract(origin, rounded, dtype=float)
+        block[:3], block[3] = to_clip[:3], np.append(origin, 1) @ to_clip
         self.fill_block("View", block)
 
     def program(self, recipe: Recipe, **inputs: Any) -> Program:

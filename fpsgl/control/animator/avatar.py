@@ -118,7 +118,7 @@ class Avatar:
 
     def _add_to(self, scene: Scene) -> None:
         self.node = scene.add(name=self._name, scale=self._animator.height)
-        copy = scene.add_scene(self._model, parent=self.node)
+        copy = scene.add_scene(self._model, parent=self.node, animations=False)
         self._bones = NodeGroup([copy.root, *(copy.nodes[node] for node in self._animator.repertoire.rig.moving)])
         self._show(self._animator.repertoire.upright.idle.at(0))
 
