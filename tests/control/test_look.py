@@ -32,7 +32,7 @@ def test_looking_up_turns_the_camera_alone_and_costs_no_speed():
 
 
 @pytest.mark.parametrize(
-    ("preset", "down", "up"), [("classic", -90, 90), ("shooter", -90, 90), ("adventure", -45, 75), ("orbit", -30, 70)]
+    ("preset", "down", "up"), [("classic", -90, 90), ("shooter", -90, 90), ("adventure", -75, 45), ("orbit", -30, 70)]
 )
 def test_any_mouse_move_lands_on_the_limit_in_its_direction(preset, down, up):
     player = standing(preset)

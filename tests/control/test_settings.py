@@ -213,3 +213,9 @@ def test_a_preset_named_under_a_table_is_sent_to_the_top(tmp_path):
     path.write_text('[gaits.walk]\nspeed = 4\npreset = "shooter"\n')
     with pytest.raises(LoadError, match="preset goes at the top"):
         load_settings(path)
+
+
+def test_stored_adventure_files_keep_the_pitch_limits_that_they_give_or_need(load):
+    stored = load_settings("adventure").replace({"look.min_pitch": -45, "look.max_pitch": 75})
+    assert load(settings_toml(stored)) == stored
+    assert load('preset = "adventure"\n[look]\nmin_pitch = 50').look.max_pitch == 75

@@ -45,7 +45,16 @@ def from_table(table: Table) -> Settings:
     if version != VERSION:
         raise ValueError(f"version is {version!r}, and this fpsgl reads version {VERSION} of the settings format")
     names.check_word(preset, names.PRESETS, "preset")
-    return settings_from(preset_table(preset), changes)
+    return settings_from(preset_table(preset), with_room_to_look(preset, changes))
+
+
+def with_room_to_look(preset: str, changes: Table) -> Table:
+    """Version 1 files were written against an `adventure` that looked 75 degrees up, and may count on that."""
+    look = changes.get("look")
+    lowest = look.get("min_pitch") if preset == "adventure" and isinstance(look, dict) else None
+    if isinstance(lowest, int | float) and lowest > preset_table(preset)["look"]["max_pitch"]:
+        return tree.merged({"look": {"max_pitch": 75.0}}, changes)
+    return changes
 
 
 @functools.cache
