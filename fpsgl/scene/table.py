@@ -103,7 +103,7 @@ class NodeTable:
             ancestors = ancestors[ancestors]
         rows = np.flatnonzero(moved)
         self.revision += 1
-        self.moved_at[rows], self.stale[rows] = self.revision, CLEAN
+        self.moved_at[rows] = self.revision
         self.local[rows, 3, :3] = self.positions.take(rows, axis=0)
         self.world[rows], self.world_looks[rows] = self.local.take(rows, axis=0), self.looks.take(rows, axis=0)
         ancestors = np.where(moved, self.parents, ROOT)
@@ -112,3 +112,4 @@ class NodeTable:
             self.world[rows] = self.world[rows] @ self.world[above]
             self.world_looks[rows] *= self.world_looks[above]
             ancestors[rows] = ancestors[above]
+        self.stale[moved] = CLEAN  # last, so that an interrupt leaves nothing half done

@@ -291,3 +291,23 @@ def test_a_player_that_cannot_be_made_leaves_nothing_in_the_world():
     with pytest.raises(ValueError, match="yaw"):
         fpsgl.Player(world, (0, 0, 0), yaw=math.nan)
     assert world.colliders == []
+
+
+def test_a_jump_timeout_holds_a_press_until_so_long_after_the_landing():
+    player = standing(changes={"air.jump_timeout": 0.5})
+    assert kinds(tick(player, JUMP)) == ["jump"]
+    until(player, STILL, lambda: player.grounded)
+    landed = player.time
+    tick(player, JUMP)
+    until(player, STILL, lambda: not player.grounded)
+    assert player.time - landed == approx(0.5 + DT)
+
+
+@pytest.mark.parametrize(("height", "run"), [(0.4, 0.24), (0.4, 0.38), (0.5, 0.3), (0.5, 0.47)])
+def test_walking_on_to_a_steep_bank_slides_down_it_rather_than_snapping_to_its_foot(height, run):
+    world, quad = flat_world(), [(0, 1, 2), (0, 2, 3)]
+    world.add_mesh([(-9, height, 9), (9, height, 9), (9, height, 0), (-9, height, 0)], quad)
+    world.add_mesh([(-9, height, 0), (9, height, 0), (9, 0, -run), (-9, 0, -run)], quad)
+    for z in np.linspace(0.3, 0.5, 8):
+        player = standing("classic", world, (0, height, z), layer=0)
+        assert watch(player, AHEAD, 0.7, lambda player=player: ground_speed(player)).max() < 8.1

@@ -41,7 +41,7 @@ def test_after_a_restore_the_same_inputs_give_the_same_bits(preset):
 
 @pytest.mark.parametrize(
     ("preset", "pinned"),
-    [("default", "d56d0c92cfd2aadc"), ("adventure", "ffa3547540ef304d"), ("orbit", "ce665ddb2b197400")],
+    [("default", "d56d0c92cfd2aadc"), ("adventure", "b201dae55aef289d"), ("orbit", "43d649111b53b693")],
 )
 def test_ten_thousand_ticks_are_the_same_on_every_build_and_machine(preset, pinned):
     story = "".join(history(wanderer(preset), wandering(0, 10_000)))

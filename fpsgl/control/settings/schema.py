@@ -78,6 +78,7 @@ class Air(Section, frozen=True):
     terminal_speed: Annotated[float, about("m/s. Falls level out here.", 0.1, 1000)]
     coyote_time: Annotated[float, about("Seconds after walking off an edge in which a jump still works.", 0, 2)]
     jump_buffer: Annotated[float, about("Seconds for which a jump pressed too early is remembered.", 0, 2)]
+    jump_timeout: Annotated[float, about("Seconds after a landing before the next jump. A press waits for it.", 0, 5)]
     fall_timeout: Annotated[float, about("Seconds without ground, after an edge, before the state is fall.", 0, 5)]
 
 

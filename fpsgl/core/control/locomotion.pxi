@@ -32,6 +32,7 @@ ctypedef struct MoveTuning:
     double terminal_speed
     double coyote_time
     double jump_buffer
+    double jump_timeout
     double fall_timeout
 
 ctypedef struct GaitTuning:
@@ -51,6 +52,7 @@ ctypedef struct Locomotion:
     double slope_share  # of the speed along the ground that is horizontal
     double air_time
     double jump_age  # seconds since the press
+    double jump_wait  # seconds before the ground can be jumped from
     double fall_speed  # at the last landing
     int happened
     bint jump_wanted
@@ -66,7 +68,7 @@ cdef int read_move_tuning(object settings, MoveTuning* tuning) except -1:
     tuning.along_slope, tuning.air_control = move.along_slope, move.air_control
     tuning.acceleration, tuning.deceleration = move.acceleration, move.deceleration
     tuning.damping_time, tuning.chase_time, tuning.chase_snap = move.damping_time, 1 / move.chase_rate, move.chase_snap
-    tuning.gravity, tuning.terminal_speed = air.gravity, air.terminal_speed
+    tuning.gravity, tuning.terminal_speed, tuning.jump_timeout = air.gravity, air.terminal_speed, air.jump_timeout
     tuning.coyote_time, tuning.jump_buffer, tuning.fall_timeout = air.coyote_time, air.jump_buffer, air.fall_timeout
     return 0
 
@@ -136,6 +138,8 @@ cdef inline void press_jump(Locomotion* motion) noexcept nogil:
 
 cdef inline void try_jump(Locomotion* motion, const MoveTuning* tuning, double jump_speed, double dt) noexcept nogil:
     cdef bint in_coyote_time = motion.walked_off and motion.air_time <= tuning.coyote_time + TIME_SLACK
+    if motion.jump_wait > TIME_SLACK:  # the press waits too
+        return
     if jump_speed > 0 and (in_coyote_time or motion.was_grounded and not motion.launched):
         launch(motion, jump_speed + max(motion.rise, 0))
         motion.happened, motion.jump_wanted = JUMPED, False
@@ -202,6 +206,7 @@ cdef inline void touch_ground(Locomotion* motion, const MoveTuning* tuning, cons
         motion.fall_speed = min(sqrt(max(start * start - 2 * tuning.gravity * body.velocity.y * dt, 0)),
                                 max(-motion.rise, 0))
         motion.happened |= TOUCHED_DOWN
+        motion.jump_wait = tuning.jump_timeout
     if motion.was_grounded:
         motion.drift = vector_towards(motion.drift, vec3(0, 0, 0), tuning.deceleration * dt)
     else:
@@ -220,6 +225,7 @@ cdef inline void inherit_ground_velocity(Locomotion* motion) noexcept nogil:
 cdef inline int end_locomotion(Locomotion* motion, const MoveTuning* tuning, const Body* body,
                                double dt) noexcept nogil:
     """Takes in what the move met. Returns JUMPED and TOUCHED_DOWN."""
+    motion.jump_wait = max(motion.jump_wait - dt, 0) if body.grounded else 0
     if body.flags & SIDES:
         lose_blocked_speed(motion, tuning, body)
     if body.grounded:

@@ -55,7 +55,7 @@ cdef inline bint is_in_reach(const Body* body, const Support* earlier, const Sup
             and sunk <= run * slope_tangent(body) + BAND)
 
 
-cdef Outcome drop(Mover* mover, const Support* earlier, double start_height, double run) noexcept nogil:
+cdef Outcome drop(Mover* mover, const Support* earlier, Vec3 start, double run) noexcept nogil:
     """Leaves the body where it is unless it finds support."""
     cdef Body* body = mover.body
     cdef Vec3 above = body.position
@@ -64,10 +64,10 @@ cdef Outcome drop(Mover* mover, const Support* earlier, double start_height, dou
     cdef int phase = enter_phase(mover.scope.tally, IN_GROUND)
     cdef Landing landing = fall(mover, max(above.y - earlier.point.y, 0.0) + drop_reach(body, run), &found)
     enter_phase(mover.scope.tally, phase)
-    if landing == LANDED_AFTER_SLIDING and length(flattened(sub(body.position, above))) > (
+    if landing == LANDED_AFTER_SLIDING and length(flattened(sub(body.position, start))) > (
             run + LONGEST_SNAP_SLIDE * body.radius):
         landing = NO_LANDING  # that much of a steep slope takes time to slide down
-    if landing != NO_LANDING and is_in_reach(body, earlier, &found, start_height - body.position.y, run):
+    if landing != NO_LANDING and is_in_reach(body, earlier, &found, start.y - body.position.y, run):
         body.support = found
         return HELD if landing == LANDED else SLID
     body.position = above

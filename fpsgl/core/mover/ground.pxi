@@ -27,7 +27,7 @@ cdef Outcome stay_put(Mover* mover, Vec3 start, const Support* earlier) noexcept
     """Takes a stride back. What held it before still does, unless that can have moved."""
     cdef Body* body = mover.body
     body.position, body.support = start, earlier[0]
-    cdef Outcome outcome = drop(mover, earlier, start.y, 0)  # for the journal, too
+    cdef Outcome outcome = drop(mover, earlier, start, 0)  # for the journal, too
     if (outcome <= SLID and length(sub(body.position, start)) < 2 * BAND) or (
             earlier.footing != IN_WEDGE and static_ground(mover, earlier) != NULL):
         body.position, body.support = start, earlier[0]
@@ -42,13 +42,13 @@ cdef inline Outcome take_stride(Mover* mover, Vec3 wish, double run, Vec3 veloci
     cdef Pass across = move_across(mover, wish, STEPPING)
     cdef Vec3 above = body.position
     cdef int phase = enter_phase(mover.scope.tally, IN_GROUND)
-    cdef Outcome outcome = HELD if is_still_on_face(mover) else drop(mover, &earlier, start.y, run)
+    cdef Outcome outcome = HELD if is_still_on_face(mover) else drop(mover, &earlier, start, run)
     enter_phase(mover.scope.tally, phase)
     if across.lifted and outcome != HELD and (outcome != SLID or body.position.y < start.y + LEAST_LIFT):
         body.position, body.support = start, earlier  # it looked like a step, but does not hold
         across = move_across(mover, wish, SHUFFLING)
         above = body.position
-        outcome = drop(mover, &earlier, start.y, run)
+        outcome = drop(mover, &earlier, start, run)
     cdef bint hindered = run > 0 and (across.blocked or outcome == SLID)
     if hindered and is_futile(body, sub(body.position, start), scaled(wish, 1 / run), outcome):
         outcome = stay_put(mover, start, &earlier)
