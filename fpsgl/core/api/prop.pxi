@@ -3,7 +3,6 @@
 cdef const double SMALLEST_PROP = 1e-3  # metres across
 cdef const double LARGEST_PROP = 1e3
 cdef const double LIGHTEST_PROP = 1e-3  # kilograms
-cdef const double HEAVIEST_PROP = 1e9
 cdef const double MAX_FRICTION = 100
 cdef const double MAX_GRAVITY = 1e4
 
@@ -50,8 +49,11 @@ cdef bint is_sane_load(const Load* load) noexcept:
 cdef bint is_sane_prop(const PropState* saved) noexcept:
     cdef const Condition* condition = &saved.condition
     cdef int i
-    if not 0 <= condition.shove_count <= MAX_SHOVES:
+    if not (0 <= condition.shove_count <= MAX_SHOVES and 0 <= condition.jam_count <= MAX_JAMS):
         return False
+    for i in range(MAX_JAMS):
+        if not (0 <= condition.jams[i].platform <= MAX_ARRAY_ITEMS and length(condition.jams[i].lag) <= MAX_COORDINATE):
+            return False
     for i in range(MAX_SHOVES):
         if not (is_sane_shove(&condition.shoves[i]) if i < condition.shove_count else condition.shoves[i].seconds == 0):
             return False
@@ -60,7 +62,7 @@ cdef bint is_sane_prop(const PropState* saved) noexcept:
             and length(saved.velocity) <= 2 * MAX_PROP_SPEED
             and length(saved.spin) <= 4 * MAX_PROP_SPEED / SMALLEST_PROP
             and 0 <= condition.friction <= MAX_FRICTION and 0 <= condition.restitution <= 1
-            and condition.load_time >= 0)
+            and condition.load_time >= 0 and 0 <= condition.added_mass <= HEAVIEST_PROP)
 
 
 @cython.final
@@ -103,6 +105,7 @@ cdef class Prop(Collider):
         wake_around(space, self.shape)
         set_pose(self.shape, pose)
         self.shape.previous, self.rigid.condition.load_count = pose, 0
+        self.rigid.condition.added_mass = self.rigid.condition.jam_count = 0
         spend_shoves(&self.rigid.condition, INFINITY)
         wake_around(space, self.shape)
         self.appear_or_vanish()
@@ -185,7 +188,7 @@ cdef class Prop(Collider):
 
     @property
     def asleep(self):
-        return self.rigid.condition.asleep
+        return self.rigid.condition.asleep != 0
 
     def apply_impulse(self, impulse, point=None):
         """In newton seconds, at a point in the world or else at the centre."""

@@ -45,6 +45,8 @@ cdef bint step_onto(Mover* mover, const Contact* hit) noexcept nogil:
     cdef int phase = enter_phase(mover.scope.tally, IN_STEP)
     cdef double gained = advance(mover, vec3(0, 1, 0), lift, &roof)
     enter_phase(mover.scope.tally, phase)
+    if roof.shape != NULL:
+        note_push(mover.walker, &roof)
     if nose and gained == lift:
         body.support = support_at(hit, ON_NOSE)
     return gained >= LEAST_LIFT
@@ -72,13 +74,9 @@ cdef bint follow_gully(Mover* mover, const Planes* walls, Vec3* plane) noexcept 
 
 
 cdef void note_wall(Mover* mover, const Contact* hit) noexcept nogil:
-    cdef Walker* walker = mover.walker
     mover.body.flags |= ABOVE if hit.normal.y < -CEILING_COSINE else SIDES
     note_touch(mover, touch_of(hit))
-    if hit.shape.kind == PROP and walker.push_count < MAX_PUSHES and (
-            walker.push_count == 0 or walker.pushes[0].shape != hit.shape.id):
-        walker.pushes[walker.push_count] = touch_of(hit)
-        walker.push_count += 1
+    note_push(mover.walker, hit)
 
 
 cdef Pass move_across(Mover* mover, Vec3 wish, Manner manner) noexcept nogil:
@@ -111,6 +109,7 @@ cdef Pass move_across(Mover* mover, Vec3 wish, Manner manner) noexcept nogil:
             result.lifted, plane = True, up
         elif manner != GLIDING and result.left < ducked_at and duck(body, hit.normal, motion, &plane):
             ducked_at = result.left
+            note_push(mover.walker, &hit)
         else:
             result.blocked = True
             note_wall(mover, &hit)

@@ -52,6 +52,13 @@ cdef Landing fall(Mover* mover, double distance, Support* found) noexcept nogil:
     return NO_LANDING
 
 
+cdef inline void note_push(Walker* walker, const Contact* hit) noexcept nogil:
+    if hit.shape.kind == PROP and walker.push_count < MAX_PUSHES and (
+            walker.push_count == 0 or walker.pushes[0].shape != hit.shape.id):
+        walker.pushes[walker.push_count] = touch_of(hit)
+        walker.push_count += 1
+
+
 cdef void rise(Mover* mover, double distance) noexcept nogil:
     cdef Vec3 up = vec3(0, 1, 0), slide = up, normal
     cdef Planes planes
@@ -62,6 +69,7 @@ cdef void rise(Mover* mover, double distance) noexcept nogil:
         distance = slide_once(mover, slide, distance, &planes, &hit)
         if hit.shape == NULL:
             return
+        note_push(mover.walker, &hit)
         if holds_together(&planes, up, CEILING_COSINE, &slide, &normal):
             mover.body.flags |= ABOVE
             return

@@ -42,7 +42,7 @@ cdef Constraint* add_contact(Island* island, const Rigid* prop, Spot spot) noexc
     c.b.slot, c.b.arm = spot.slot, add(c.a.arm, sub(prop.shape.pose.position, other.centre))
     c.normal, c.gap, c.friction, c.force_limit = spot.normal, spot.gap, friction, INFINITY
     c.grip = c.brake = vec3(0, 0, 0)
-    c.impulse, c.struck = 0, False
+    c.impulse, c.struck, c.is_motor = 0, False, False
     c.rolling = ROLLING_RESISTANCE * prop.shape.radius if friction else 0
     prepare_constraint(c, &island.solids[prop.slot], other)
     cdef double pull = 0 if other.inverse_mass else -dot(island.space.gravity, c.normal), approach
@@ -119,33 +119,49 @@ cdef Pose pose_on_arc(const Shape* platform, double alpha) noexcept nogil:
     return pose
 
 
-cdef void meet_mesh(Island* island, const Rigid* prop, const Shape* shape) noexcept nogil:
+cdef void list_mesh_spots(const Meeting* meeting, const Rigid* prop, const Mesh* mesh, Pose pose) noexcept nogil:
     cdef Part parts[MAX_PARTS]
-    cdef Pose pose = shape.pose, later
-    cdef Vec3 centre = prop.shape.pose.position
-    cdef int32_t slot = island.props.count
     cdef Triangle triangle
-    cdef int i
-    if shape.moved:
-        pose = pose_on_arc(shape, island.start)
-        later = pose_on_arc(shape, island.end)
-        slot = add_immovable(island, prop, shape.id, scaled(sub(carried(&pose, &later, centre), centre), 1 / island.dt),
-                             scaled(rotation_vector(turn_between(pose.rotation, later.rotation)), 1 / island.dt))
-    cdef Meeting meeting = start_meeting(island, prop, slot)
     cdef Basis mesh_axes = basis_of(pose.rotation)
     cdef Basis axes = basis_within(&mesh_axes, &prop.shape.basis)  # the prop's, as the mesh sees them
-    centre = into(&mesh_axes, sub(centre, pose.position))
-    meeting.margin += prop.outer * min(length(island.solids[slot].spin) * island.dt, 1.0)
+    cdef Vec3 centre = into(&mesh_axes, sub(prop.shape.pose.position, pose.position))
     cdef Box box = (box_of_capsule(centre, 0, prop.inner) if is_ball(prop)
                     else box_placed(prop.shape.mesh.bounds, &axes, centre))
-    for i in range(list_triangles(shape.mesh, box_grown(box_swept(box, out_of(&axes, meeting.motion)), meeting.margin),
+    cdef int i
+    for i in range(list_triangles(mesh, box_grown(box_swept(box, out_of(&axes, meeting.motion)), meeting.margin),
                                   parts)):
-        read_triangle(shape.mesh, parts[i], centre, &triangle)
+        read_triangle(mesh, parts[i], centre, &triangle)
         triangle = Triangle(into(&axes, triangle.a), into(&axes, triangle.b), into(&axes, triangle.c))
         if is_ball(prop):
-            ball_meets_triangle(&meeting, prop.inner, &triangle)
+            ball_meets_triangle(meeting, prop.inner, &triangle)
         else:
-            box_meets_triangle(&meeting, prop.half, &triangle)
+            box_meets_triangle(meeting, prop.half, &triangle)
+
+
+cdef inline Vec3 platform_velocity(const Island* island, const Shape* platform, Vec3 point) noexcept nogil:
+    """Its mean over the pass."""
+    cdef Pose pose = pose_on_arc(platform, island.start), later = pose_on_arc(platform, island.end)
+    return scaled(sub(carried(&pose, &later, point), point), 1 / island.dt)
+
+
+cdef void meet_mesh(Island* island, const Rigid* prop, const Shape* shape, const Jam* jam) noexcept nogil:
+    """The jam is optional."""
+    cdef Pose pose = shape.pose
+    cdef Vec3 velocity = vec3(0, 0, 0), spin = velocity, lag = jam.lag if jam else velocity
+    cdef int32_t slot = island.props.count
+    if shape.moved:
+        pose = pose_on_arc(shape, island.start)
+        velocity = platform_velocity(island, shape, add(prop.shape.pose.position, lag))
+        spin = scaled(rotation_vector(turn_between(pose.rotation, pose_on_arc(shape, island.end).rotation)),
+                      1 / island.dt)
+    if jam:
+        pose.position = sub(pose.position, lag)
+        velocity = along(velocity, lag_made_up(lag, velocity, island.dt), 1 / island.dt)
+    if shape.moved or jam:
+        slot = add_immovable(island, prop, shape.id, velocity, spin)
+    cdef Meeting meeting = start_meeting(island, prop, slot)
+    meeting.margin += prop.outer * min(length(island.solids[slot].spin) * island.dt, 1.0)
+    list_mesh_spots(&meeting, prop, shape.mesh, pose)
 
 
 cdef inline void meet_round(const Meeting* meeting, const Rigid* prop, Vec3 centre, double axis,
@@ -158,34 +174,29 @@ cdef inline void meet_round(const Meeting* meeting, const Rigid* prop, Vec3 cent
         box_meets_round(meeting, prop.half, start, up, radius)
 
 
-cdef void meet_prop(Island* island, const Rigid* prop, const Rigid* other) noexcept nogil:
-    cdef Meeting meeting = start_meeting(island, prop, other.slot)
+cdef inline void list_prop_spots(Meeting* meeting, const Rigid* prop, const Rigid* other) noexcept nogil:
     cdef Vec3 offset = sub(other.shape.pose.position, prop.shape.pose.position)
     cdef Basis axes
-    meeting.margin += other.swing + other.slack
-    meeting.graze = min(meeting.graze, graze_of(other))
     if is_ball(other):
-        meet_round(&meeting, prop, other.shape.pose.position, 0, other.inner)
+        meet_round(meeting, prop, other.shape.pose.position, 0, other.inner)
     elif is_ball(prop):
         meeting.motion = negated(into(&other.shape.basis, out_of(meeting.axes, meeting.motion)))
         meeting.axes, meeting.origin, meeting.side = &other.shape.basis, offset, -1
-        box_meets_round(&meeting, other.half, into(meeting.axes, negated(offset)), vec3(0, 0, 0), prop.inner)
+        box_meets_round(meeting, other.half, into(meeting.axes, negated(offset)), vec3(0, 0, 0), prop.inner)
     else:
         axes = basis_within(meeting.axes, &other.shape.basis)
-        box_meets_box(&meeting, prop.half, into(meeting.axes, offset), &axes, other.half)
+        box_meets_box(meeting, prop.half, into(meeting.axes, offset), &axes, other.half)
+
+
+cdef void meet_prop(Island* island, const Rigid* prop, const Rigid* other) noexcept nogil:
+    cdef Meeting meeting = start_meeting(island, prop, other.slot)
+    meeting.margin += other.swing + other.slack
+    meeting.graze = min(meeting.graze, graze_of(other))
+    list_prop_spots(&meeting, prop, other)
     hold_spots(island, prop, meeting.graze)
 
 
-cdef bint can_give_way(const Space* space, const Walker* walker, Vec3 direction) noexcept nogil:
-    """Whether a nudge would move it, if only along a wall."""
-    cdef Walker trial = walker[0]
-    cdef Mover mover
-    start_mover(&mover, space, &trial, NULL, NULL)
-    shift_body(&mover, scaled(direction, NUDGE), MESHES)
-    return dot(sub(trial.body.position, walker.body.position), direction) > NUDGE / (SQUIRT_RATIO * SQUIRT_RATIO)
-
-
-cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker) noexcept nogil:
+cdef void meet_character(Island* island, const Rigid* prop, Walker* walker) noexcept nogil:
     """A slippery capsule with its skin. Riders are carried after props, so it is taken to be where it will be."""
     cdef const Body* body = &walker.body
     cdef const Shape* ground = find_shape(island.space, body.support.shape) if body.grounded else NULL
@@ -195,6 +206,8 @@ cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker
     cdef int32_t i
     if is_on_prop:  # which may tip into it, or carry it into others
         append_shape(island, &island.pinned.yielding, <Shape*>walker)
+    if ground == &prop.shape and (island.platform_speed or prop.condition.jam_count):
+        meet_rider(island, prop, walker)
     if ground == &prop.shape or not prop.shape.layer & body.mask:
         return
     if is_on_prop:
@@ -209,14 +222,10 @@ cdef void meet_character(Island* island, const Rigid* prop, const Walker* walker
         if is_on_prop and is_walkable(body, negated(spot.normal)):  # it stands on this prop too
             island.spots.count = 0
             return
-        if dot(island.drive, spot.normal) < 0 and body.placement != PLACED:
-            append_shape(island, &island.pinned.yielding, <Shape*>walker)
-            if can_give_way(island.space, walker, negated(spot.normal)):
-                island.spots.count = 0
-                return
-            append_shape(island, &island.pinned.cornered, <Shape*>walker)
         if spot.gap < 0:  # a walker may come into the band, and one that was just placed gets out by itself
             spot.gap = 0 if body.placement == PLACED else min(spot.gap + BAND, 0.0)
+    if island.spots.count and body.placement != PLACED:
+        plan_retreat(island, prop, walker, ride)
     island.solids[meeting.slot].slippery = True
     hold_spots(island, prop, meeting.graze)
 
@@ -227,7 +236,8 @@ cdef void meet_shove(Island* island, const Rigid* prop, const Shove* shove) noex
     cdef Constraint* c = add_contact(island, prop, Spot(shove.arm, shove.direction, 0, slot))
     if c != NULL:
         c.friction = c.rolling = c.rebound = 0
-        c.force_limit = shove.force * min(shove.seconds / island.dt, 1.0)
+        c.force_limit = min(shove.force, SHOVE_ACCELERATION * solver_mass(prop)) * min(shove.seconds / island.dt, 1.0)
+        c.is_motor = True
 
 
 cdef void meet_everything(Island* island, const Rigid* prop) noexcept nogil:
@@ -240,7 +250,10 @@ cdef void meet_everything(Island* island, const Rigid* prop) noexcept nogil:
     list_nearby(island, prop, CHARACTERS)
     for i in range(island.nearby.count):
         meet_character(island, prop, <Walker*>island.nearby.items[i])
+    for i in range(prop.condition.jam_count):
+        meet_jam(island, prop, &prop.condition.jams[i])
     list_nearby(island, prop, MESHES)
     for i in range(island.nearby.count):
-        meet_mesh(island, prop, island.nearby.items[i])
+        if find_jam(prop, island.nearby.items[i].id) == NULL:
+            meet_mesh(island, prop, island.nearby.items[i], NULL)
     hold_spots(island, prop, graze_of(prop))

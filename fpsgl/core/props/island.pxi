@@ -1,6 +1,14 @@
 # Props that may touch one another, and the memory for a pass over them. Nothing here outlasts a step. Whatever a tree
 # finds is checked against exact bounds and sorted by id, because a tree's boxes and order depend on its history.
 
+cdef const double BLOW_SPEED = 1  # m/s; props that meet faster strike each other
+
+ctypedef struct Retreat:  # how a character can give way to a driven prop
+    Walker* walker
+    Vec3 way  # as far as it can go, or need
+    Vec3 ride  # how far its ground has yet to carry it
+    int32_t slot
+
 ctypedef struct Island:
     Space* space
     ShapeList props
@@ -13,8 +21,14 @@ ctypedef struct Island:
     Constraint* constraints
     int32_t constraint_count
     int32_t constraint_capacity
+    Retreat* retreats
+    int32_t retreat_count
+    int32_t retreat_capacity
     bint out_of_memory
-    Vec3 drive  # see platforms_drive
+    double mass  # of all its props
+    double platform_speed  # of the fastest near it, by which any prop may be sped up or stopped
+    Vec3 drive  # see find_drive
+    int32_t driver  # the platform that gives most of it
     double dt  # of the pass,
     double start  # which covers these fractions of the step
     double end
@@ -29,10 +43,15 @@ cdef void free_island(Island* island) noexcept nogil:
     free(island.spots.items)
     free(island.solids)
     free(island.constraints)
+    free(island.retreats)
 
 
 cdef inline bint meets_movers(const Island* island) noexcept nogil:
     return island.solid_count > island.props.count + 1
+
+
+cdef inline bint is_platform(const Island* island, int32_t slot) noexcept nogil:
+    return slot > island.props.count and island.solids[slot].source >= 0 and not island.solids[slot].slippery
 
 
 cdef inline bint grow(Island* island, void** array, int32_t* capacity, int64_t count, size_t size) noexcept nogil:
@@ -69,7 +88,7 @@ cdef void list_nearby(Island* island, const Rigid* prop, int kinds) noexcept nog
             continue
         start_walk(&walk, &island.space.trees[kind], reach)
         while (shape := <Shape*>next_item(&walk)) != NULL:
-            bounds = (<Slab*>shape).path if shape.moved else shape_bounds(shape)
+            bounds = (<Slab*>shape).path if shape.moved and kind == PLATFORM else shape_bounds(shape)
             if shape.layer & prop.condition.mask and boxes_overlap(&bounds, &reach):
                 append_shape(island, &island.nearby, shape)
     sort_by_id(&island.nearby)
@@ -120,7 +139,7 @@ cdef void spread_island(Island* island, bint takes_any) noexcept nogil:
     while i < island.props.count:
         prop = <Rigid*>island.props.items[i]
         i += 1
-        prop.partner_count = 0
+        prop.partner_count, prop.is_struck = 0, False
         prop.slack = SHOVE_ACCELERATION * island.dt * island.dt * prop.condition.shove_count
         start_walk(&walk, &island.space.trees[<int>PROP], prop.reach)
         while (other := <Rigid*>next_item(&walk)) != NULL:
@@ -132,8 +151,12 @@ cdef void spread_island(Island* island, bint takes_any) noexcept nogil:
             if other.slot != NO_SLOT:
                 add_partner(prop, other)
                 travel = 2 * length(sub(other.shape.velocity, prop.shape.velocity)) * island.dt
+                prop.is_struck |= travel > 2 * BLOW_SPEED * island.dt
                 if travel > prop.inner:  # a blow could knock its centre past something
                     prop.slack = max(prop.slack, travel)
     sort_by_id(&island.props)
+    island.mass = 0
     for i in range(island.props.count):
-        (<Rigid*>island.props.items[i]).slot = i
+        prop = <Rigid*>island.props.items[i]
+        prop.slot = i
+        island.mass += prop.mass

@@ -1,12 +1,21 @@
 # One pass over an island: find its contacts, solve them, and move its props.
 
+include "mass_scaling.pxi"
+include "jams.pxi"
+include "retreat.pxi"
+include "lifting.pxi"
+
 cdef const double SAME_LOAD_COSINE = 0.9
 cdef const double REUSE_LEEWAY = 0.25  # of the graze
 cdef const double LARGEST_LOAD = 1e18  # newtons
 cdef const double CORE = 0.25  # of a prop's inner radius: the sphere that nothing can force through the level
-cdef const double JAM_ACCELERATION = 20  # m/s^2 that a platform may give props that have cornered a character
 cdef const double REST_SPEED = 0.1  # m/s, of any part of a prop
 cdef const double ROCKING_DAMPING = 4  # a second, below that speed; a box on two close points would rock for minutes
+
+cdef enum:
+    MAX_SOLVES = 6  # of one pass
+    MAX_ROUNDS = 24  # in a substep, where a platform or a character bears on the island,
+    ROUND_BUDGET = 128  # and times the number of its props
 
 
 cdef inline void add_load(Constraint* c, const Rigid* prop, const Load* load, double h) noexcept nogil:
@@ -46,7 +55,7 @@ cdef bint reuse_loads(Island* island, Rigid* prop, double h) noexcept nogil:
     for j in range(prop.partner_count):
         speed = max(speed, top_speed(prop.partners[j]), prop.partners[j].condition.pace)
     prop.condition.leeway -= (speed + max(top_speed(prop), prop.condition.pace)) * island.dt
-    if prop.condition.leeway <= 0:
+    if prop.condition.leeway <= 0 or prop.condition.jam_count:
         return False
     list_nearby(island, prop, CHARACTERS)
     if island.nearby.count:
@@ -73,9 +82,11 @@ cdef void list_contacts(Island* island, Rigid* prop, double h) noexcept nogil:
 
 
 cdef void keep_loads(Island* island, double h) noexcept nogil:
-    """A prop that a character or a moving platform bears on is not at rest, for nothing would wake it."""
+    """A prop that a character or a moving platform bears on is not at rest, for nothing would wake it. A platform's
+    blow is not kept up."""
     cdef const Constraint* c
     cdef Rigid* prop
+    cdef double largest = min(BLOW_RATIO * jam_force(island), LARGEST_LOAD) if island.platform_speed else LARGEST_LOAD
     cdef int32_t i
     for i in range(island.props.count):
         prop = <Rigid*>island.props.items[i]
@@ -88,41 +99,9 @@ cdef void keep_loads(Island* island, double h) noexcept nogil:
             prop.condition.rest_time = 0
         if grow(island, <void**>&prop.loads, &prop.load_capacity, prop.condition.load_count + 1, sizeof(Load)):
             prop.loads[prop.condition.load_count] = Load(
-                c.a.arm, c.normal, capped(scaled(along(c.grip, c.normal, c.impulse), 1 / h), LARGEST_LOAD), c.gap,
+                c.a.arm, c.normal, capped(scaled(along(c.grip, c.normal, c.impulse), 1 / h), largest), c.gap,
                 island.solids[c.b.slot].source)
             prop.condition.load_count += 1
-
-
-cdef Vec3 platforms_drive(const Island* island) noexcept nogil:
-    """The force with which moving platforms last pushed the island, leaving out floors."""
-    cdef Vec3 drive = vec3(0, 0, 0)
-    cdef const Rigid* prop
-    cdef const Load* load
-    cdef const Shape* source
-    cdef int32_t i, j
-    for i in range(island.props.count):
-        prop = <Rigid*>island.props.items[i]
-        for j in range(prop.condition.load_count):
-            load = &prop.loads[j]
-            if load.normal.y < CEILING_COSINE and 0 <= load.source <= MAX_ARRAY_ITEMS:
-                source = find_shape(island.space, <int32_t>load.source)
-                if source != NULL and source.kind == PLATFORM and source.moved:
-                    drive = along(drive, load.normal, dot(load.force, load.normal))
-    return drive
-
-
-cdef void weaken_platforms(Island* island, double h) noexcept nogil:
-    """Something must give when props have cornered a character, so the platform passes into them."""
-    cdef double limit = INFINITY
-    cdef Constraint* c
-    cdef int32_t i
-    for i in range(island.props.count):
-        limit = min(limit, JAM_ACCELERATION * (<Rigid*>island.props.items[i]).mass)
-    for i in range(island.constraint_count):
-        c = &island.constraints[i]
-        if c.b.slot > island.props.count and not island.solids[c.b.slot].slippery and c.normal.y < CEILING_COSINE:
-            c.force_limit, c.friction, c.grip = min(c.force_limit, limit), 0, vec3(0, 0, 0)
-            c.impulse = min(c.impulse, limit * h)
 
 
 cdef void stop_core(const Space* space, const Rigid* prop, Solid* solid) noexcept nogil:
@@ -144,7 +123,7 @@ cdef void note_rest(Rigid* prop, const Solid* solid, double dt) noexcept nogil:
         condition.drift = condition.twist = vec3(0, 0, 0)
     condition.drift, condition.twist = add(condition.drift, solid.shift), add(condition.twist, solid.turn)
     if (length(condition.drift) + length(condition.twist) * prop.outer > (graze_of(prop) if solid.touched else 0)
-            or top_speed(prop) > REST_SPEED):
+            or top_speed(prop) > REST_SPEED or condition.jam_count):
         condition.rest_time = 0
     else:
         condition.rest_time += dt
@@ -173,34 +152,82 @@ cdef void move_prop(Island* island, Rigid* prop, Solid* solid) noexcept nogil:
     spend_shoves(&prop.condition, island.dt)
 
 
-cdef void run_pass(Island* island) noexcept nogil:
-    cdef int32_t i, count = island.props.count, cornered = island.pinned.cornered.count
-    cdef double h = island.dt / SUBSTEPS
+cdef inline Solid solid_of(const Rigid* prop, Vec3 gravity) noexcept nogil:
+    """Added mass has no weight."""
     cdef Vec3 zero = vec3(0, 0, 0)
-    cdef Rigid* prop
+    cdef double share = prop.mass / solver_mass(prop)
+    cdef Basis response = turning_response(prop)
+    return Solid(prop.shape.velocity, prop.shape.spin, zero, zero, 1 / solver_mass(prop),
+                 Basis(scaled(response.x, share), scaled(response.y, share), scaled(response.z, share)),
+                 scaled(gravity, share), prop.shape.pose.position, zero, zero, prop.shape.id, False, False, False)
+
+
+cdef bint solve_pass(Island* island, double h) noexcept nogil:
+    """Moves no prop, so it can be done again. False when out of memory."""
+    cdef int32_t i, count = island.props.count
     cdef Solid* solid
     if not grow(island, <void**>&island.solids, &island.solid_capacity, count + 1, sizeof(Solid)):
-        return
+        return False
     for i in range(count):
-        prop = <Rigid*>island.props.items[i]
-        island.solids[i] = Solid(prop.shape.velocity, prop.shape.spin, zero, zero, 1 / prop.mass,
-                                 turning_response(prop), island.space.gravity, prop.shape.pose.position, zero, zero,
-                                 prop.shape.id, False, False, False)
-    island.solid_count, island.constraint_count = count, 0
-    island.drive = platforms_drive(island) if island.space.touchable & PLATFORMS else zero
-    add_immovable(island, <Rigid*>island.props.items[0], LEVEL_SOURCE, zero, zero)
+        island.solids[i] = solid_of(<Rigid*>island.props.items[i], island.space.gravity)
+    island.solid_count, island.constraint_count, island.retreat_count = count, 0, 0
+    add_immovable(island, <Rigid*>island.props.items[0], LEVEL_SOURCE, vec3(0, 0, 0), vec3(0, 0, 0))
     for i in range(count):
         list_contacts(island, <Rigid*>island.props.items[i], h)
-    if island.pinned.cornered.count > cornered:
-        weaken_platforms(island, h)
     island.out_of_memory |= island.spots.out_of_memory
     if island.out_of_memory:
-        return
+        return False
     for i in range(count, island.solid_count):  # a platform's velocity is its mean, which it has half way through
         solid = &island.solids[i]
         solid.velocity = along(solid.velocity, solid.acceleration, -(island.dt + h) / 2)
-    solve_substeps(island.solids, island.solid_count, island.constraints, island.constraint_count, h)
+    solve_substeps(island.solids, island.solid_count, island.constraints, island.constraint_count, h,
+                   min(ROUND_BUDGET // count, <int>MAX_ROUNDS) if meets_movers(island) else 1)
+    return True
+
+
+cdef bint is_overpowered(const Island* island, double h) noexcept nogil:
+    """Whether the solve left a prop pressed into something, or on its way in."""
+    cdef double closing
+    cdef const Constraint* c
+    cdef int32_t i
+    for i in range(island.constraint_count):
+        c = &island.constraints[i]
+        closing = max(-parting_speed(c, &island.solids[c.a.slot], &island.solids[c.b.slot]), 0.0)
+        if c.force_limit == INFINITY and c.gap - closing * h < -graze_of(<Rigid*>island.props.items[c.a.slot]):
+            return True
+    return False
+
+
+cdef void run_pass(Island* island) noexcept nogil:
+    cdef double h = island.dt / SUBSTEPS
+    cdef Rigid* prop
+    cdef bint failed, has_new_jam
+    cdef int32_t i
+    cdef int solves
+    island.drive, island.driver = vec3(0, 0, 0), NO_SHAPE
+    for i in range(island.props.count):
+        prop = <Rigid*>island.props.items[i]
+        prop.slack = max(prop.slack, island.platform_speed * island.dt)
+        drop_lost_jams(island.space, prop)
+        if prop.is_struck and not island.platform_speed:  # a blow meets its true mass
+            prop.condition.added_mass = 0
+    for solves in range(1, MAX_SOLVES + 1):
+        if not solve_pass(island, h):
+            return
+        if solves == MAX_SOLVES or not meets_movers(island):
+            break
+        if solves == 1 and find_drive(island):
+            continue
+        failed = is_overpowered(island, h)
+        has_new_jam = start_jams(island, h, failed)
+        if not (failed and match_heaviest(island) or has_new_jam):
+            break
     keep_loads(island, h)
+    scale_masses(island, h)
+    if meets_movers(island):
+        update_jams(island)
     bounce(island.solids, island.constraints, island.constraint_count)
-    for i in range(count):
+    for i in range(island.props.count):
         move_prop(island, <Rigid*>island.props.items[i], &island.solids[i])
+    for i in range(island.retreat_count):
+        retreat(island, &island.retreats[i])

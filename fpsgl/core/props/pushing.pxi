@@ -8,7 +8,7 @@ cdef const double SIDE_ON = 0.3  # with a more level normal, the capsule's side 
 cdef const double HAND_HEIGHT = 0.75  # of the character's
 
 ctypedef struct Pinned:  # characters that props bear on
-    ShapeList yielding
+    ShapeList yielding  # that ride one
     ShapeList cornered  # with nowhere to go
 
 
@@ -27,7 +27,15 @@ cdef Vec3 shove_arm(const Rigid* prop, const Body* body, const Touch* touch, Vec
     return capped(arm, prop.outer)
 
 
-cdef void push_prop(Space* space, const Walker* walker, const Touch* touch, Vec3 velocity, double dt) noexcept nogil:
+cdef void push_prop(Space* space, Walker* walker, const Touch* touch, Vec3 velocity, double dt) noexcept nogil:
+    if touch.normal.y < -OVERHEAD and velocity.y > 0:
+        finish_rise(space, walker, velocity.y, dt)
+    elif touch.normal.y < -CEILING_COSINE:  # it is walking up a slope or a step
+        lift_props(space, walker, min(length(flattened(velocity)) * dt, walker.body.step_height), 0)
+    shove_prop(space, walker, touch, velocity, dt)
+
+
+cdef void shove_prop(Space* space, const Walker* walker, const Touch* touch, Vec3 velocity, double dt) noexcept nogil:
     cdef const Body* body = &walker.body
     cdef Rigid* prop = <Rigid*>find_shape(space, touch.shape)
     cdef Condition* condition = &prop.condition
@@ -41,7 +49,7 @@ cdef void push_prop(Space* space, const Walker* walker, const Touch* touch, Vec3
     condition.shoves[i] = Shove(
         shove_arm(prop, body, touch, direction), direction,
         clamp(speed + dot(body.carried_velocity, direction), -MAX_PROP_SPEED, MAX_PROP_SPEED),
-        min(body.push_force, SHOVE_ACCELERATION * prop.mass),
+        body.push_force,
         min(condition.shoves[i].seconds + dt, max(dt, SHOVE_MEMORY)), walker.shape.id)
     condition.shove_count = max(condition.shove_count, i + 1)
     wake(space, prop)
@@ -61,7 +69,7 @@ cdef void spend_shoves(Condition* condition, double dt) noexcept nogil:
 
 
 cdef void give_way_to_props(Space* space, Pinned* pinned) noexcept nogil:
-    """A prop cannot move a character, unless a platform drives it or the character rides one. Empties the lists."""
+    """Ends a step, and empties the lists."""
     cdef Walker* walker
     cdef Mover mover
     cdef Vec3 start

@@ -1,6 +1,9 @@
 # A prop's state, and waking it. docs/props.md explains the whole solver.
 
+from libc.stdint cimport int16_t
+
 cdef const double MAX_PROP_SPEED = 200  # m/s, of its centre, and of its rim about its centre
+cdef const double HEAVIEST_PROP = 1e9  # kilograms
 cdef const double SHORTEST_PROP_STEP = 1e-9  # seconds
 cdef const double CONTACT_MARGIN = 0.004  # metres; things this near are in contact even when at rest
 cdef const double GRAZE = 0.004  # metres; a box passes over a lower lip,
@@ -9,6 +12,7 @@ cdef const double LEAST_INERTIA = 0.02  # of the largest; a thinner rod would sp
 
 cdef enum:
     MAX_SHOVES = 4
+    MAX_JAMS = 4
     MAX_PARTNERS = 24
     NO_SLOT = -1
 
@@ -19,6 +23,10 @@ ctypedef struct Shove:  # a character's push. Like Load it is all doubles, ids t
     double force
     double seconds  # that it has yet to act for
     double walker
+
+ctypedef struct Jam:  # a platform that has passed into the prop
+    Vec3 lag  # the prop meets it this far back from where it is
+    double platform
 
 ctypedef struct Load:  # one contact and its force, from which the next solve starts
     Vec3 arm
@@ -36,11 +44,14 @@ ctypedef struct Condition:  # plain data with no padding, saved as it is: double
     double rest_time
     Vec3 drift  # how far it has moved in that time,
     Vec3 twist  # and turned
+    double added_mass  # see mass_scaling.pxi
     Shove shoves[MAX_SHOVES]
+    Jam jams[MAX_JAMS]
     uint32_t mask
     int32_t shove_count
     int32_t load_count
-    bint asleep
+    int16_t jam_count
+    int16_t asleep
 
 ctypedef struct Rigid:
     Shape shape  # first, so that a prop's Shape* is its Rigid*
@@ -55,9 +66,12 @@ ctypedef struct Rigid:
     Box reach  # all that it may touch in the coming pass
     # The rest means nothing between steps.
     bint due  # it has yet to be moved through this slice
+    bint is_struck  # by a partner, or about to be
     int32_t slot  # in the island being solved
     double swing  # how far turning can bring its surface towards anything
     double slack  # how far it may be driven, beyond where its velocity takes it
+    double total_load  # the sum of the sizes of its contacts' impulses,
+    Vec3 net_load  # and their sum
     int partner_count
     Rigid* partners[MAX_PARTNERS]
 
@@ -72,6 +86,10 @@ cdef inline double box_extent(Vec3 half, Vec3 direction) noexcept nogil:
 
 cdef inline double graze_of(const Rigid* prop) noexcept nogil:
     return min(GRAZE, SMALL_GRAZE * prop.inner)
+
+
+cdef inline double solver_mass(const Rigid* prop) noexcept nogil:
+    return prop.mass + prop.condition.added_mass
 
 
 cdef void set_bulk(Rigid* prop, Vec3 half, double mass) noexcept nogil:

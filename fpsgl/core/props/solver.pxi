@@ -46,7 +46,7 @@ ctypedef struct Constraint:  # pushes a along the normal, and b against it
     double gap
     double mass
     double impulse  # in one substep
-    double force_limit  # finite for a shove or a jammed platform, which have no gap to keep
+    double force_limit  # finite for a shove or a jammed platform
     Vec3 grip  # the impulse of friction
     double grip_mass
     double friction
@@ -54,6 +54,7 @@ ctypedef struct Constraint:  # pushes a along the normal, and b against it
     Vec3 brake  # and its impulse
     double rebound  # the speed to part at
     bint struck
+    bint is_motor  # it has a speed to reach, and no gap to keep
 
 ctypedef struct Round:  # one visit to every constraint
     double h
@@ -137,14 +138,14 @@ cdef void resist_rolling(Constraint* c, Solid* a, Solid* b) noexcept nogil:
     c.brake = brake
 
 
-cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Round terms) noexcept nogil:
+cdef bint solve_round(Solid* solids, Constraint* constraints, int32_t count, Round terms) noexcept nogil:
     """A prop at a time, so that only one that is being hit pays for repeats. Friction waits for a round with no
-    springs."""
+    springs. Returns whether anything changed much."""
     cdef Constraint* c
     cdef Solid* a
     cdef int32_t i, first, end = 0
     cdef int _repeat
-    cdef bint changed
+    cdef bint changed, any_changed = False
     while end < count:
         first, a = end, &solids[constraints[end].a.slot]
         while end < count and constraints[end].a.slot == constraints[first].a.slot:
@@ -161,29 +162,36 @@ cdef void solve_round(Solid* solids, Constraint* constraints, int32_t count, Rou
                     resist_rolling(c, a, &solids[c.b.slot])
             if not changed:
                 break
+            any_changed = True
+    return any_changed
+
+
+cdef void solve_rounds(Solid* solids, Constraint* constraints, int32_t count, Round terms, int most) noexcept nogil:
+    while solve_round(solids, constraints, count, terms) and most > 1:
+        most -= 1
 
 
 cdef void solve_substep(Solid* solids, int32_t solid_count, Constraint* constraints, int32_t count,
-                        double h) noexcept nogil:
+                        double h, int rounds) noexcept nogil:
     """A spring of frequency w and damping z, stepped implicitly, is a rigid constraint that pushes out at
     w / (2 z + h w) and lets go of 1 / (1 + h w (2 z + h w)) of its impulse."""
     cdef double drag_term = 2 * CONTACT_DAMPING + h * CONTACT_FREQUENCY
     cdef Constraint* c
     cdef int32_t i
-    solve_round(solids, constraints, count,
-                Round(h, 1 / h, CONTACT_FREQUENCY / drag_term, 1 / (1 + h * CONTACT_FREQUENCY * drag_term)))
+    solve_rounds(solids, constraints, count,
+                 Round(h, 1 / h, CONTACT_FREQUENCY / drag_term, 1 / (1 + h * CONTACT_FREQUENCY * drag_term)), rounds)
     for i in range(solid_count):
         solids[i].shift = along(solids[i].shift, solids[i].velocity, h)
         solids[i].turn = along(solids[i].turn, solids[i].spin, h)
     for i in range(count):
         c = &constraints[i]
-        if c.force_limit == INFINITY:
+        if not c.is_motor:
             c.gap += h * parting_speed(c, &solids[c.a.slot], &solids[c.b.slot])
-    solve_round(solids, constraints, count, Round(h, 1 / h, 0, 0))
+    solve_rounds(solids, constraints, count, Round(h, 1 / h, 0, 0), rounds)
 
 
 cdef void solve_substeps(Solid* solids, int32_t solid_count, Constraint* constraints, int32_t count,
-                         double h) noexcept nogil:
+                         double h, int rounds) noexcept nogil:
     """Each starts by applying gravity and the last impulses again. After the first, that is only to repeat each
     solid's change of velocity."""
     cdef Constraint* c
@@ -204,7 +212,7 @@ cdef void solve_substeps(Solid* solids, int32_t solid_count, Constraint* constra
             c = &constraints[i]
             if c.impulse:
                 drag(c, &solids[c.a.slot], &solids[c.b.slot], along(c.grip, c.normal, c.impulse))
-        solve_substep(solids, solid_count, constraints, count, h)
+        solve_substep(solids, solid_count, constraints, count, h, rounds)
 
 
 cdef void bounce(Solid* solids, Constraint* constraints, int32_t count) noexcept nogil:

@@ -3,7 +3,7 @@
 
 cdef const double SLICE = 1.0 / 60  # seconds, at most
 cdef const double PASS_TRAVEL = 0.1  # metres in one pass, or a prop's inner radius if that is more
-cdef const double CLOSE_PASS_TRAVEL = 0.03  # near a character, whose curved side a box can swing into
+cdef const double CLOSE_PASS_TRAVEL = 0.03  # near a platform, or a character, whose curved side a box can swing into
 cdef const double PASS_TURN = 0.4  # radians
 cdef const double SLEEP_DELAY = 0.5  # seconds at rest
 
@@ -17,6 +17,22 @@ cdef inline int32_t pieces(double ratio, int32_t most) noexcept nogil:
     return 1 + <int32_t>clamp(ratio - 0.01, 0, most - 1)
 
 
+cdef double closing_speed(Island* island, const Rigid* prop) noexcept nogil:
+    """The fastest that a platform near it moves, as the prop sees it. Raises the island's platform speed too."""
+    cdef const Shape* shape
+    cdef Vec3 velocity
+    cdef double speed = 0
+    cdef int32_t i
+    list_nearby(island, prop, PLATFORMS)
+    for i in range(island.nearby.count):
+        shape = island.nearby.items[i]
+        if shape.moved:
+            velocity = platform_velocity(island, shape, prop.shape.pose.position)
+            speed = max(speed, length(sub(velocity, prop.shape.velocity)))
+            island.platform_speed = clamp(length(velocity), island.platform_speed, MAX_PROP_SPEED)
+    return speed
+
+
 cdef int32_t passes_needed(Island* island) noexcept nogil:
     cdef const Rigid* prop = <Rigid*>island.props.items[0]
     cdef double rate = 0, close_rate
@@ -25,6 +41,8 @@ cdef int32_t passes_needed(Island* island) noexcept nogil:
         prop = <Rigid*>island.props.items[i]
         rate = max(rate, length(prop.shape.velocity) / max(prop.inner, PASS_TRAVEL),
                    0.0 if is_ball(prop) else length(prop.shape.spin) / PASS_TURN)
+        if island.space.touchable & PLATFORMS:
+            rate = max(rate, closing_speed(island, prop) / CLOSE_PASS_TRAVEL)
         close_rate = top_speed(prop) / CLOSE_PASS_TRAVEL
         if close_rate * island.dt > 1 and not is_ball(prop):
             list_nearby(island, prop, CHARACTERS)
@@ -54,7 +72,8 @@ cdef void release_island(Island* island) noexcept nogil:
 cdef void move_island(Island* island, Rigid* seed, double dt, double start, double share) noexcept nogil:
     """For `dt` seconds, which are this share of the step."""
     cdef int32_t done, i
-    island.props.count, island.dt = 0, dt
+    island.props.count, island.dt, island.start, island.end = 0, dt, start, start + share
+    island.platform_speed = 0
     enlist(island, seed)
     spread_island(island, False)
     cdef int32_t passes = 0 if island.out_of_memory else passes_needed(island)
