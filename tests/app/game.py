@@ -53,11 +53,10 @@ class Game:
             self.process = subprocess.Popen(command, cwd=folder, env=display.env, stderr=stderr)
         try:
             self.wait(lambda: self.rows)
-            if "WAYLAND_DISPLAY" in display.env:  # X11 sees only the compositor, which fills its screen
-                self.window = display.xdotool("getmouselocation").rpartition("window:")[2].strip()
-            else:
+            # weston gives the focus itself, and may drop it for good if X11's moves while a window opens.
+            if "WAYLAND_DISPLAY" not in display.env:
                 self.window = display.xdotool("search", "--name", "fpsgl").split()[0]
-            display.xdotool("windowfocus", "--sync", self.window)
+                display.xdotool("windowfocus", "--sync", self.window)
         except BaseException:
             self.kill()
             raise
