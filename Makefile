@@ -5,8 +5,10 @@ BIN := .venv/bin
 CORE := setup.py fpsgl/_core.pyx $(shell find fpsgl/core -name '*.pxi' -o -name '*.h')
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri libglx-mesa0 libxcursor1 libxi6 libxinerama1 libxrandr2
 TEST_PACKAGES := xvfb xdotool
+# The packages that pyproject.toml lists under a key of [project].
+listed = $$($(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]$1)')
 
-.PHONY: run test lint test-plain sanitize soak bench
+.PHONY: run test lint test-plain test-windows sanitize soak bench check-wheels
 .DELETE_ON_ERROR:
 
 run: .venv/core
@@ -30,7 +32,8 @@ lint: .venv/extra-lint .venv/core
 	$(BIN)/lint-imports
 
 # The core's tests on another build of it. Their pinned hashes show that it gives the same bits.
-TEST_VARIANT = $(BIN)/pytest -q -o pythonpath="$< ." tests/core tests/soak tests/control tests/render/test_shortcuts.py
+TEST_VARIANT = $(BIN)/pytest -q -o pythonpath="$< ." tests/core tests/soak tests/control \
+	tests/formats/test_meshopt.py tests/render/test_shortcuts.py
 
 test-plain: build/plain
 	$(TEST_VARIANT)
@@ -40,6 +43,9 @@ sanitize: build/sanitize
 	PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 	$(TEST_VARIANT) --capture=sys
+
+check-wheels: | .venv/pyvenv.cfg
+	$(BIN)/python tools/check_wheels.py
 
 soak: .venv/extra-test .venv/core
 	$(BIN)/python -m tests.soak $(ARGS)
@@ -59,12 +65,13 @@ bench: .venv/extra-peers .venv/core build/uncounted
 
 # An extra's packages are named one by one, because asking pip for ".[extra]" would compile the core again.
 .venv/extra-%: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/pip install -q --disable-pip-version-check \
-		$$($(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["$*"])')
+	$(BIN)/pip install -q --disable-pip-version-check $(call listed,["optional-dependencies"]["$*"])
 	@touch $@
 
 build/plain build/sanitize build/uncounted: build/%: .venv/extra-test .venv/core FORCE
 	@tools/system_packages.sh $(GL_PACKAGES)
 	FPSGL_BUILD=$* $(BIN)/python setup.py -q build --build-lib $@ --build-temp build/objects-$*
+
+include tools/windows/rules.mk
 
 FORCE:
