@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-CORPUS = Path(os.environ.get("CORPUS") or Path(__file__).resolve().parents[2] / "shared" / "corpus")
+CORPUS = Path(os.environ.get("CORPUS") or Path(__file__).resolve().parents[1].parent / "shared" / "corpus")
 
 
 @pytest.fixture(scope="session")

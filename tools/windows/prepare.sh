@@ -42,7 +42,7 @@ fi
 # Wine's own ucrtbase lacks functions that numpy needs, and winedbg would wait for ever after a crash.
 cat >"$home/wine.new" <<END
 #!/bin/sh
-unset DISPLAY WAYLAND_DISPLAY
+unset DISPLAY WAYLAND_DISPLAY PYTHONDONTWRITEBYTECODE
 export WINEPREFIX="$home/prefix" WINELOADER="$programs/wine64" WINEDEBUG=-all
 export WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml,winedbg.exe,winemenubuilder.exe="
 exec "$programs/wine64" "\$@"
