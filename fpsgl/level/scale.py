@@ -14,6 +14,7 @@ from fpsgl.scene.values import Array
 PERSON = 1.8  # metres: the sizes below are for a player of this height
 SMALLEST = 2.5  # across a whole level
 BACKDROP = 3  # a sky or a ground plane is this many times wider than all the rest
+LARGEST_FACE = 1 / 6  # of the level's spread: a wider wall, such as the box round a map, counts for no more
 SURE = 8  # samples that make a landmark count in full
 LEAST_GAIN = 1.5  # in misfit, for which another scale is suggested
 # Scales that mend a file, each with a misfit for how rare it is.
@@ -73,7 +74,8 @@ def _clues(faces: Faces, found: Landmarks) -> list[tuple[Norm, float, float]]:
     """Each kind of thing that the level has, its size there, and how far to trust that, from 0 to 1."""
     if not len(faces.walls):
         return []
-    rows, _ = faces.sample(faces.walls, faces.areas[faces.walls])
+    spread = float(np.ptp(np.quantile(faces.corners.reshape(-1, 3), [0.1, 0.9], axis=0), axis=0).max())
+    rows, _ = faces.sample(faces.walls, faces.areas[faces.walls].clip(max=(spread * LARGEST_FACE) ** 2 or None))
     wall = float(np.median(np.ptp(faces.corners[rows, :, 1], axis=1)))
     clues = [_clue(RISER, found.risers, SURE)]
     # The spaces under furniture are far lower than the walls round them.
@@ -81,15 +83,15 @@ def _clues(faces: Faces, found: Landmarks) -> list[tuple[Norm, float, float]]:
     clues += [_clue(DOOR, found.doors[found.doors > lowest], SURE)]
     clues += [_clue(CEILING, found.ceilings[found.ceilings > lowest], 25 * SURE)]
     if len(faces.walls) > len(faces.corners) / 50:  # a landscape can be any size
-        spread = np.ptp(np.quantile(faces.corners.reshape(-1, 3), [0.1, 0.9], axis=0), axis=0).max()
-        clues += [(WALL, wall, 1), (SPREAD, float(spread), 1)]
+        clues += [(WALL, wall, 1), (SPREAD, spread, 1)]
     return [(norm, size, trust) for norm, size, trust in clues if size > 0 and trust]
 
 
 def _clue(norm: Norm, heights: Array, enough: int) -> tuple[Norm, float, float]:
+    """The lower ones tell more, since gates and halls may be any size."""
     if len(heights) < enough / 2:
         return norm, 0, 0
-    return norm, float(np.median(heights)), min(len(heights) / enough, 1)
+    return norm, float(np.quantile(heights, 0.35)), min(len(heights) / enough, 1)
 
 
 def _backdrops(solids: Sequence[Solid], bounds: Array) -> list[int]:

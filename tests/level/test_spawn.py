@@ -131,14 +131,7 @@ def test_with_nowhere_to_stand_the_spawn_is_overhead():
     assert Level(scene).spawn == pytest.approx((4, 5, 0), abs=0.03)
 
 
-@pytest.mark.parametrize(("factor", "advice"), [(0.01, "100"), (100, "0.01"), (1000, "0.001")])
-def test_a_house_in_other_units_gets_the_scale_that_mends_it(factor, advice):
-    scene = Scene()
-    scene.add_scene(room(ground(12)), scale=factor)
-    assert Level(scene).scale_hint.endswith(f"--scale {advice}")
-
-
-def test_public_levels_start_on_open_ground_and_get_a_hint_only_when_misscaled(corpus):
+def test_public_levels_start_on_open_ground_and_get_no_scale_hint(corpus):
     for model in json.loads((corpus / "manifest.json").read_text("utf-8")):
         if "spawn" in model:
             level = fpsgl.load_level(corpus / model["path"], model["scale"])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fpsgl.control.animator import footwork
+from fpsgl.control.animator.gear import body_points
 from fpsgl.control.animator.legs import SOLE_HEIGHT, find_legs
 from fpsgl.control.animator.poses import POSITION, ROTATION, SCALE, Track, average, looped, shifted
 from fpsgl.control.animator.rig import Rig
@@ -15,7 +16,8 @@ from fpsgl.scene.values import Array
 CYCLE_FRAMES = 64
 FRAME_RATE, MAX_FRAMES = 30, 300  # of the other clips
 MAX_LENGTH = 1.25  # a long animal is scaled to this length instead of to its height
-OFF_CENTRE = 0.15  # feet further than this from the origin are moved onto it
+OFF_CENTRE = 0.04  # feet further than this from the origin are moved onto it
+ASTRAY = 0.08  # a clip that stands further than this from the idle is moved onto it
 MIN_TRAVEL = 0.1  # a clip that ends further than this from its start has root motion
 SQUARING = math.radians(30)  # a heading this near an axis is that axis
 SHORTEST_CLIP, LONGEST_CLIP = 0.25, 600  # seconds: others, such as a single pose, are stretched to fit
@@ -34,20 +36,22 @@ class Figure:
         """Its size comes from how it stands, and its heading from which way it walks."""
         self.rig = rig
         standing = self._standing(idle, walk)
+        self.rig = rig = rig.only(body_points(rig, rig.points(standing[None])[0]))
         points = rig.points(standing[None])[0]
         low, high = points.min(axis=0), points.max(axis=0)
         size = float(max(high[1] - low[1], max(high - low) / MAX_LENGTH))
         if not 0 < size < math.inf:
             raise ValueError("its meshes have no size")
-        self.height = float(high[1] - low[1]) / size
+        self.size, self.height = size, float(high[1] - low[1]) / size
         self._feet = np.flatnonzero(points[:, 1] <= low[1] + SOLE_HEIGHT * size)
         self._crown = int(points[:, 1].argmax())
         self._legs = find_legs(rig, (points - low) / size)
         # A rig's own origin is the best pivot, unless the model stands somewhere else.
-        middle = points[self._feet].mean(axis=0)
+        middle = self._middle(standing, points)
         pivot = middle if np.linalg.norm(middle[::2]) > OFF_CENTRE * size else np.zeros(3)
         rig.rest[0, POSITION], rig.rest[0, SCALE] = np.array([pivot[0], low[1], pivot[2]]) / -size, 1 / size
-        self._turn(math.pi if walk is None else self._heading(walk))
+        self.heading = math.pi if walk is None else self._heading(walk)
+        self._turn(self.heading)
         standing[0] = rig.rest[0]
         self.standing = standing
         self._standing_points = rig.points(standing[None])[0]
@@ -67,12 +71,22 @@ class Figure:
                 nudges += [(joint, share * moves) for joint, share in leg.shares.items()]
         return self.rig.nudged(poses, nudges), length
 
+    def swing(self, poses: Array) -> float:
+        """How far two feet go to and fro against each other. It is small in a jump, a landing or a shuffle."""
+        places = [sole[..., 2].mean(axis=1) for sole in self._soles(poses)]
+        if len(places) == 2:
+            return float(np.ptp(places[0] - places[1]) - np.ptp(places[0] + places[1]))
+        return 2 * float(min(map(np.ptp, places), default=0))  # a gallop's feet go in any order
+
+    def sets_every_foot_down(self, poses: Array) -> bool:
+        return all(sole[..., 1].min() < SOLE_HEIGHT for sole in self._soles(poses))
+
     def top(self, poses: Array) -> float:
         return float(self.rig.points(poses)[..., 1].max())
 
     def loop(self, clip: Clip) -> Track:
         poses, seconds = self._sample(clip)
-        return Track(looped(poses), seconds)
+        return Track(self._centred(looped(poses)), seconds)
 
     def cycle(self, clip: Clip) -> Cycle:
         """Takes one cycle out of a clip, which may hold several and may travel."""
@@ -92,7 +106,7 @@ class Figure:
             poses = poses[(steps[0].frames[0] + np.arange(CYCLE_FRAMES + 1)) % CYCLE_FRAMES]
         if travel.any():
             poses = shifted(poses, -self._displacement(poses).mean(axis=0) * (1, 0, 1))
-        return Cycle(Track(poses, seconds / count), length, float(np.linalg.norm(travel)) / seconds)
+        return Cycle(Track(self._centred(poses), seconds / count), length, float(np.linalg.norm(travel)) / seconds)
 
     def flight(self, clip: Clip) -> Track:
         """A clip in the air, less its own travel and rise: the controller supplies those."""
@@ -118,6 +132,22 @@ class Figure:
         rest = poses[int((heights < max(heights.min(), 0) + SOLE_HEIGHT).argmax()) :]
         drift = (self.rig.points(rest, self._feet) - self._standing_points[self._feet]).mean(axis=1) * (1, 0, 1)
         return Track(shifted(rest, -drift), seconds * len(rest) / len(poses))
+
+    def _centred(self, poses: Array) -> Array:
+        """Clips from different sources may stand in different places. A lean moves the body, but not its feet too."""
+        moves = (self.rig.points(poses) - self._standing_points).mean(axis=0) * (1, 0, 1)
+        body, feet = moves.mean(axis=0), moves[self._feet].mean(axis=0)
+        return shifted(poses, -body) if min(body @ body, body @ feet) > ASTRAY**2 else poses
+
+    def _middle(self, standing: Array, points: Array) -> Array:
+        """Between its hips, unless a rig has put those joints somewhere that is not over its feet."""
+        feet = points[[*self._feet, *(point for leg in self._legs for point in leg.points)]]
+        low, high, margin = feet.min(axis=0), feet.max(axis=0), OFF_CENTRE * self.size / 2
+        if len(self._legs) > 1:
+            hips = self.rig.origins(standing, (leg.hip for leg in self._legs)).mean(axis=0)
+            if np.abs(hips - hips.clip(low, high))[::2].max() < margin:
+                return np.asarray(hips)
+        return np.asarray((low + high) / 2)
 
     def _soles(self, poses: Array) -> list[Array]:
         return [self.rig.points(poses, leg.points) for leg in self._legs]

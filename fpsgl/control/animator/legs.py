@@ -12,6 +12,7 @@ SOLE_HEIGHT = 0.035  # body heights
 
 
 class Leg(NamedTuple):
+    hip: Node
     shares: dict[Node, float]  # how much of a small move of the foot each joint makes: the knee and the ankle, usually
     points: list[int]  # which of the rig's points are on its foot
 
@@ -35,7 +36,7 @@ def find_legs(rig: Rig, standing: Array) -> list[Leg]:
         middle = standing[carried[hip]].mean(axis=0)
         foot = next((leg for leg in legs if _encloses(standing[leg.points], middle)), None)
         if foot is None:
-            legs.append(Leg(shares, points))
+            legs.append(Leg(hip, shares, points))
         else:
             foot.shares.update(shares)
             foot.points.extend(points)

@@ -30,6 +30,10 @@ TELLING_WORDS = {
     *("sit", "lie", "swim", "climb", "slide", "roll", "attack", "hit", "death", "die", "dead"),
 }
 PLAIN_WORDS = {"loop", "cycle", "forward", "in", "place", "standard", "normal"}  # any other word counts against a name
+EXPORTERS_WORDS = {
+    *("mixamo", "com", "layer", "base", "take", "armature", "action", "anim", "animation", "clip", "motion"),
+    *("nla", "track", "scene", "default", "unnamed", "untitled", "unreal", "rig", "metarig", "root"),
+}
 # Mapping a role silences the roles that would otherwise play in its stead.
 RIVALS = {"run": ("jog", "sprint"), "crouch_idle": ("low_idle",), "crouch_walk": ("low_idle", "low_walk")}
 _KNOWN_WORDS = TELLING_WORDS.union(SYNONYMS, *(pattern.split() for each in PATTERNS.values() for pattern in each))
@@ -52,6 +56,11 @@ def match_clips(clips: Sequence[Clip], mapped: Mapping[str, str]) -> dict[str, C
     if matches.get("crouch_idle") is matches.get("crouch_walk") and "crouch_idle" not in mapped:
         matches.pop("crouch_idle", None)  # "Crouch_Fwd" has the word "crouch" too
     return matches
+
+
+def is_meaningless(name: str) -> bool:
+    """Whether it is only what an exporter calls any clip: "Armature|mixamo.com|Layer0", "Take 001" or none at all."""
+    return _words(name.rpartition("|")[2]) <= EXPORTERS_WORDS
 
 
 def _words(name: str) -> set[str]:

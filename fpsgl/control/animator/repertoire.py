@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fpsgl.control.animator.figure import CYCLE_FRAMES, Cycle, Figure
+from fpsgl.control.animator.guessing import guess_clips
 from fpsgl.control.animator.names import match_clips
 from fpsgl.control.animator.poses import Track, average, looped
 from fpsgl.control.animator.rig import Rig
@@ -26,17 +27,12 @@ class Repertoire:
 
     def __init__(self, model: Scene, mapped: Mapping[str, str]) -> None:
         usable = [clip for clip in model.animations if clip.channels]
-        self.clips = clips = match_clips(usable, mapped)
-        # A file with no name that we know, as Mixamo gives, holds a walk or an idle: its feet tell which.
-        guessing = bool(usable) and not clips
-        if guessing:
-            clips["walk"] = max(usable, key=_liveliness)
+        named = match_clips(usable, mapped)
+        self.clips = clips = named | guess_clips(model, usable, named)
         self.rig = Rig(model, clips.values())
         upright = [role for role in UPRIGHT_CYCLES if role in clips]
         figure = Figure(self.rig, clips.get("idle"), clips[upright[0]] if upright else None)
         cycles = {role: figure.cycle(clips[role]) for role in USUAL_SPEEDS if role in clips}
-        if guessing and not cycles["walk"].length:
-            clips["idle"], upright, cycles = clips.pop("walk"), [], {}
         self.root_speeds = {role: cycle.root_speed for role, cycle in cycles.items() if cycle.root_speed}
         cycles = {role: _with_length(cycle, USUAL_SPEEDS[role]) for role, cycle in cycles.items()}
 
@@ -76,11 +72,6 @@ class Repertoire:
         else:
             fall = Track((self.upright.cycles[-1].at(STRIDE_PHASE) if jump is None else jump.at(1))[None])
         return jump or Track(fall.poses[:1]), fall
-
-
-def _liveliness(clip: Clip) -> int:
-    """Exporters often add a still "Take 001" beside the real clip."""
-    return sum(bool(np.ptp(channel.values, axis=0).any()) for channel in clip.channels)
 
 
 def _with_length(cycle: Cycle, usual_speed: float) -> Cycle:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
+from copy import copy
 
 import numpy as np
 
@@ -30,8 +31,15 @@ class Rig:
         probes = [self._probes_of(node, mesh) for node in self._nodes for mesh, _ in node.parts if len(mesh.triangles)]
         if not probes:
             raise ValueError("it has no mesh to draw")
-        self._joints, self._places = map(np.concatenate, zip(*probes, strict=True))
+        self._joints, self._places, self.skinned = map(np.concatenate, zip(*probes, strict=True))
         self.owners = [self._nodes[number] for number in self._joints[:, 0]]  # the node that each point follows most
+
+    def only(self, points: Array) -> "Rig":
+        """A copy, with the points that this mask picks."""
+        rig = copy(self)
+        rig._joints, rig._places, rig.skinned = self._joints[points], self._places[points], self.skinned[points]
+        rig.rest, rig.owners = self.rest.copy(), list(itertools.compress(self.owners, points))
+        return rig
 
     def sample(self, clip: Clip, shares: Array) -> Array:
         """Poses at shares of the way from the clip's first key to its last."""
@@ -46,6 +54,9 @@ class Rig:
         """[frames, points, 3] on the surface, for [frames] poses."""
         axes, joints, places = self._world(poses)[..., :3], self._joints[chosen], self._places[chosen]
         return np.asarray(sum(places[:, k, None] @ axes[:, joints[:, k]] for k in range(4)))[:, :, 0]
+
+    def origins(self, pose: Array, nodes: Iterable[Node]) -> Array:
+        return np.asarray(self._world(pose[None])[0, [self._numbers[node] for node in nodes], 3, :3])
 
     def nudged(self, poses: Array, nudges: Iterable[tuple[Node, Array]]) -> Array:
         """The poses with some moving nodes, and all below them, carried along by [frames, 3] in the world's axes."""
@@ -64,8 +75,8 @@ class Rig:
             world[:, number] = (self._fixed[node] if node in self._fixed else local[:, self._rows[node]]) @ above
         return world
 
-    def _probes_of(self, node: Node, mesh: Mesh) -> tuple[Array, Array]:
-        """For each point: the numbers of its nodes, strongest first, and its weighted place in each one's space."""
+    def _probes_of(self, node: Node, mesh: Mesh) -> tuple[Array, Array, Array]:
+        """For each point: its nodes' numbers, strongest first, its weighted place in each, and whether it is skin."""
         if node.skin is None or mesh.joints is None:
             bones, binds = [node], np.eye(4)[None]
             joints, weights = np.zeros((len(mesh.vertices), 4), int), np.tile(np.eye(4)[0], (len(mesh.vertices), 1))
@@ -78,4 +89,4 @@ class Rig:
         joints, weights = joints[chosen], weights[chosen]
         vertices = np.column_stack([mesh.vertices[chosen], np.ones(len(chosen))])
         places = np.einsum("pj,pa,pjab->pjb", weights, vertices, binds[joints])
-        return np.array([self._numbers[bone] for bone in bones])[joints], places
+        return np.array([self._numbers[bone] for bone in bones])[joints], places, np.full(len(chosen), bones != [node])
