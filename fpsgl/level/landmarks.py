@@ -58,13 +58,13 @@ class Faces:
         return triangles[self.random.integers(len(triangles), size=int(share * len(triangles)) + 1)]
 
 
-def find_landmarks(world: World, faces: Faces, backdrops: list[Collider]) -> Landmarks:
+def find_landmarks(world: World, faces: Faces, skies: list[Collider]) -> Landmarks:
     def cast(origins: Array, directions: Array) -> Array:
         if not len(origins):
             return np.empty(0)
         directions = np.broadcast_to(directions, origins.shape)
         directions = np.where(directions.any(axis=1, keepdims=True), directions, UP)
-        return world.raycast_batch(origins.clip(-WORLD_EDGE, WORLD_EDGE), directions, ignore=backdrops).distance
+        return world.raycast_batch(origins.clip(-WORLD_EDGE, WORLD_EDGE), directions, ignore=skies).distance
 
     return Landmarks(_risers(cast, faces), _doors(cast, faces), *_ceilings(cast, faces))
 

@@ -14,7 +14,7 @@ from fpsgl.scene.values import Array
 PERSON = 1.8  # metres: the sizes below are for a player of this height
 SMALLEST = 2.5  # across a whole level
 BACKDROP = 3  # a sky or a ground plane is this many times wider than all the rest
-LARGEST_FACE = 1 / 6  # of the level's spread: a wider wall, such as the box round a map, counts for no more
+LARGEST_FACE = 1 / 3  # of the level's spread: a wider wall, such as the box round a map, counts for no more
 SURE = 8  # samples that make a landmark count in full
 LEAST_GAIN = 1.5  # in misfit, for which another scale is suggested
 # Scales that mend a file, each with a misfit for how rare it is.
@@ -54,7 +54,8 @@ def scale_hint(world: World, solids: Sequence[Solid], height: float, scale: floa
     width, life_size = _width(bounds, [0, 1, 2]), PERSON / height
     backdrops = _backdrops(solids, bounds)
     faces = Faces([solid for row, solid in enumerate(solids) if row not in backdrops])
-    clues = _clues(faces, find_landmarks(world, faces, [solids[row].collider for row in backdrops]))
+    skies = [solids[row].collider for row in backdrops if bounds[row, 1, 1] >= faces.corners[..., 1].max()]
+    clues = _clues(faces, find_landmarks(world, faces, skies))
     if too_small := 0 < width * life_size < SMALLEST:
         clues.append((Norm("whole is {} m across", 2 * SMALLEST, 30, math.inf, 1), width, 1))
 
