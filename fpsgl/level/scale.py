@@ -22,6 +22,9 @@ UNITS = {10.0**power: 0.0 for power in (-3, -2, 0, 2, 3)} | {
     10.0**power: 0.15 for power in (-6, -5, -4, -1, 1, 4, 5, 6)
 }
 UNITS |= {1 / 32: 0.25, 1 / 16: 0.4, 0.0254: 0.25, 0.3048: 0.4, 3.28: 0.5, 39.37: 1.2}
+# For a map drawn on a grid of powers of two: Cube's are 8 to 10 units to the metre, and Quake's 32.
+GRID_UNITS = {unit: rarity + 3 for unit, rarity in UNITS.items()} | {1: 0, 0.1: 0.15, 1 / 16: 0.5, 1 / 32: 0.3}
+ON_GRID = 0.25  # of its walls are a power of two high, in the file's units
 
 
 class Norm(NamedTuple):
@@ -39,7 +42,7 @@ class Norm(NamedTuple):
         return self.weight * (min(outside, self.worst) + 0.25 * abs(math.log(size / self.usual)))
 
 
-RISER = Norm("steps are {} m high", 0.1, 0.19, 0.42, 2)
+RISER = Norm("steps are {} m high", 0.1, 0.19, 0.51, 2)
 DOOR = Norm("doorways are {} m high", 1.85, 3, 7, 1.5)
 CEILING = Norm("ceilings are {} m high", 1.85, 4, 10, 1.25)
 WALL = Norm("walls are {} m high", 0.5, 3.5, 25, 0.9)
@@ -62,7 +65,8 @@ def scale_hint(world: World, solids: Sequence[Solid], height: float, scale: floa
     def misfit(unit: float) -> float:
         return sum(trust * norm.misfit(size * life_size * unit / scale) for norm, size, trust in clues)
 
-    best = min(UNITS, key=lambda unit: misfit(unit) + UNITS[unit])
+    units = GRID_UNITS if _on_grid(faces, scale) else UNITS
+    best = min(units, key=lambda unit: misfit(unit) + units[unit])
     odd = [(norm, size) for norm, size, _ in clues if not norm.least <= size * life_size <= norm.most]
     odd = [(norm, size) for norm, size in odd if (size * life_size < norm.least) == (best > scale)]
     if not odd or (misfit(scale) - misfit(best) < LEAST_GAIN and not too_small):
@@ -93,6 +97,11 @@ def _clue(norm: Norm, heights: Array, enough: int) -> tuple[Norm, float, float]:
     if len(heights) < enough / 2:
         return norm, 0, 0
     return norm, float(np.quantile(heights, 0.35)), min(len(heights) / enough, 1)
+
+
+def _on_grid(faces: Faces, scale: float) -> bool:
+    heights = (np.ptp(faces.corners[faces.walls, :, 1], axis=1) / scale).round(2)
+    return bool(np.isin(heights, 2 ** np.arange(1, 11)).sum() > ON_GRID * len(heights))
 
 
 def _backdrops(solids: Sequence[Solid], bounds: Array) -> list[int]:

@@ -111,15 +111,16 @@ def test_a_turntable_keyed_from_a_later_frame_never_stalls_at_its_loop(first, sp
     assert turns == pytest.approx(np.pi / 60, rel=0.01)
 
 
-def test_each_copy_of_a_doorway_opens_only_its_own_door():
-    scene = ground(40)
+@pytest.mark.parametrize("plays", ["clip", "Door"])
+def test_each_copy_of_a_doorway_opens_only_its_own_door(plays):
+    scene, doorway = ground(40), Scene()
+    animate(doorway.add(Mesh.box(), name="Door"), "position", [0, 1], [(0, 0, 0), (0, 3, 0)])
+    doorway.add(name="Mat-trigger", scale=3).extras["plays"] = plays
     for z in 0, 10:
-        doorway = scene.add(position=(0, 1, z))
-        animate(scene.add(Mesh.box(), name=f"Door{z}", parent=doorway), "position", [0, 1], [(0, 0, 0), (0, 3, 0)])
-        scene.add(name="Mat-trigger", parent=doorway, scale=3).extras["plays"] = "clip"
+        scene.add_scene(doorway, position=(0, 1, z))
     level = Level(scene)
     run(level, 1.2, stand(level, (2, 0.02, 10)))
-    assert [level.colliders[name].position[1] for name in ("Door0", "Door10")] == [1, 4]
+    assert [door.position[1] for door in level.world.colliders if door.name == "Door"] == [1, 4]
 
 
 def test_nothing_keeps_what_is_removed():

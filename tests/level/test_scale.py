@@ -43,6 +43,13 @@ def test_the_hint_says_what_it_measured(build, reason):
     assert reason in hint(build(), 100)
 
 
+def test_a_map_on_quakes_grid_gets_quakes_scale():
+    scene = room(ground(1024), 1024, 256, thickness=16)
+    for step in range(8):
+        block(scene, (-64, 0, 32 * step), (64, 16 * (step + 1), 32 * step + 32))
+    assert Level(scene).scale_hint.endswith("--scale 0.03125")
+
+
 def test_a_players_own_height_sets_what_is_too_large():
     assert hint(stairs(), 10, radius=3, height=18) is None
 

@@ -42,7 +42,8 @@ def guess_clips(model: Scene, clips: Sequence[Clip], named: Mapping[str, Clip]) 
     rig = Rig(model, [*unknown, *known])
     stirs = {clip: _stir(rig, clip) for clip in (*known, *unknown)}
     calm = [clip for clip, (stir, _) in stirs.items() if stir < CALM]
-    standing = named.get("idle") or max(calm, key=lambda clip: stirs[clip][1], default=None)
+    upright = [clip for clip in calm if stirs[clip][1] > CROUCHED * max(stirs[other][1] for other in calm)]
+    standing = named.get("idle") or min(upright, key=stirs.__getitem__, default=None)
     motions = [_measure(rig, clip, standing) for clip in stirs]
     widest = max((motion.swing for motion in motions if motion.grounded), default=0)
     moving = [motion for motion in motions if motion.speed and motion.swing > FULL_SWING * widest]
@@ -77,12 +78,11 @@ def _measure(rig: Rig, clip: Clip, standing: Clip | None) -> Motion:
 
 
 def _stir(rig: Rig, clip: Clip) -> tuple[float, float]:
-    """How far its points move, as a share of its size, and how tall it stands, less any gap under it."""
+    """How far its points move, as a share of its size, and how tall it is."""
     points = rig.points(rig.sample(clip, np.linspace(0, 1, 17)))
     size = np.ptp(points[0], axis=0)
-    return float(np.linalg.norm(np.ptp(points, axis=0), axis=1).mean() / (size.max() or 1)), float(
-        size[1] - points[0, :, 1].min()
-    )
+    stir = np.linalg.norm(np.ptp(points, axis=0), axis=1).mean()
+    return float(stir / (size.max() or 1)), float(size[1])
 
 
 def _liveliness(clip: Clip) -> int:

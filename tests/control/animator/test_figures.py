@@ -74,3 +74,7 @@ def test_unnamed_clips_fill_the_roles_that_named_ones_leave(kept):
 def test_a_clip_that_is_named_as_something_else_is_not_taken_for_a_walk():
     model = hiker("Idle", "Walk")
     assert roles(model, renamed(model, "Dance", "Idle")) == {"idle": "Idle"}
+
+
+def test_a_characters_clips_do_not_join_its_levels():
+    assert not Walker(hiker("Idle")).scene.animations
