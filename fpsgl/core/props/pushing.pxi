@@ -32,10 +32,11 @@ cdef void push_prop(Space* space, Walker* walker, const Touch* touch, Vec3 veloc
         finish_rise(space, walker, velocity.y, dt)
     elif touch.normal.y < -CEILING_COSINE:  # it is walking up a slope or a step
         lift_props(space, walker, min(length(flattened(velocity)) * dt, walker.body.step_height), 0)
-    shove_prop(space, walker, touch, velocity, dt)
+    shove_prop(space, walker, touch, velocity, walker.body.push_force, dt)
 
 
-cdef void shove_prop(Space* space, const Walker* walker, const Touch* touch, Vec3 velocity, double dt) noexcept nogil:
+cdef void shove_prop(Space* space, const Walker* walker, const Touch* touch, Vec3 velocity, double force,
+                     double dt) noexcept nogil:
     cdef const Body* body = &walker.body
     cdef Rigid* prop = <Rigid*>find_shape(space, touch.shape)
     cdef Condition* condition = &prop.condition
@@ -44,15 +45,48 @@ cdef void shove_prop(Space* space, const Walker* walker, const Touch* touch, Vec
     cdef int i = 0
     while i < condition.shove_count and condition.shoves[i].walker != walker.shape.id:
         i += 1
-    if i == MAX_SHOVES or speed <= 0 or dt == 0 or body.push_force == 0 or touch.shape == body.support.shape:
+    if i == MAX_SHOVES or speed <= 0 or dt == 0 or force == 0 or touch.shape == body.support.shape:
         return
     condition.shoves[i] = Shove(
         shove_arm(prop, body, touch, direction), direction,
         clamp(speed + dot(body.carried_velocity, direction), -MAX_PROP_SPEED, MAX_PROP_SPEED),
-        body.push_force,
-        min(condition.shoves[i].seconds + dt, max(dt, SHOVE_MEMORY)), walker.shape.id)
+        force, min(condition.shoves[i].seconds + dt, max(dt, SHOVE_MEMORY)), walker.shape.id)
     condition.shove_count = max(condition.shove_count, i + 1)
     wake(space, prop)
+
+
+cdef void pass_on_push(Space* space, Walker* walker, Vec3 direction, double reach, double speed,
+                       double dt) noexcept nogil:
+    """A platform's push goes through a character to the prop behind it, whatever that weighs."""
+    cdef Mover mover
+    cdef Contact hit
+    cdef Touch touch
+    start_mover(&mover, space, walker, NULL, NULL)
+    mover.scope.kinds = PROPS
+    if dot(direction, direction) and feel(&mover, direction, reach, &hit):
+        touch = touch_of(&hit)
+        shove_prop(space, walker, &touch, scaled(direction, speed / (SHOVE_PACE * SHOVE_PACE)), MAX_FORCE, dt)
+
+
+cdef void pass_on_platforms(Space* space, Walker* walker, double dt) noexcept nogil:
+    """It starts early enough for the prop to be up to speed when the character is pushed against it."""
+    cdef const Body* body = &walker.body
+    cdef Shape* pushers[MAX_PUSHERS + 1]
+    cdef Vec3 centre = lower_centre(body), travel, direction
+    cdef Query query
+    cdef Contact hit
+    cdef double speed, reach
+    cdef int i
+    for i in range(find_pushers(space, body, box_of_capsule(centre, axis_of(body), 2 * body.radius), pushers)):
+        travel = flattened(sub(carried(&pushers[i].previous, &pushers[i].pose, centre), centre))
+        direction, speed = unit_or(travel, travel), min(length(travel) / dt, MAX_PROP_SPEED)
+        if speed == 0 or pushers[i].id == body.support.shape:
+            continue
+        reach = length(travel) + speed * speed / SHOVE_ACCELERATION + SKIN
+        query = new_query(SWEEP, add(centre, travel), axis_of(body), body.radius, negated(direction), reach, &hit)
+        test_mesh(&query, pushers[i])
+        if hit.shape != NULL:
+            pass_on_push(space, walker, direction, reach - hit.distance, speed, dt)
 
 
 cdef void spend_shoves(Condition* condition, double dt) noexcept nogil:

@@ -98,20 +98,8 @@ cdef void retreat(Island* island, const Retreat* plan) noexcept nogil:
         shift_walker(island.space, walker, way_back(island, walker, plan.ride, scaled(plan.way, share)))
     if is_cornered:
         append_shape(island, &island.pinned.cornered, <Shape*>walker)
-        shove_what_is_behind(island, walker)
-
-
-cdef void shove_what_is_behind(Island* island, Walker* walker) noexcept nogil:
-    cdef Vec3 direction = unit_or(flattened(island.drive), vec3(0, 0, 0))
-    cdef Mover mover
-    cdef Contact hit
-    cdef Touch touch
-    start_mover(&mover, island.space, walker, NULL, NULL)
-    mover.scope.kinds = PROPS
-    if dot(direction, direction) and feel(&mover, direction, NUDGE, &hit):
-        touch = touch_of(&hit)
-        shove_prop(island.space, walker, &touch, scaled(direction, island.platform_speed + JAM_RECOVERY),
-                   island.step_dt)
+        pass_on_push(island.space, walker, unit_or(flattened(island.drive), vec3(0, 0, 0)), NUDGE,
+                     island.platform_speed + JAM_RECOVERY, island.step_dt)
 
 
 cdef void shift_walker(Space* space, Walker* walker, Vec3 shift) noexcept nogil:

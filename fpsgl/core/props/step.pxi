@@ -89,7 +89,7 @@ cdef void move_island(Island* island, Rigid* seed, double dt, double start, doub
 
 
 cdef void wake_by_movers(Space* space, double dt) noexcept nogil:
-    """Platforms, and characters that are being carried."""
+    """Platforms, and characters that are being carried or pushed."""
     cdef const ShapeList* platforms = &space.members[<int>PLATFORM]
     cdef const ShapeList* characters = &space.members[<int>CHARACTER]
     cdef const Shape* shape
@@ -100,6 +100,8 @@ cdef void wake_by_movers(Space* space, double dt) noexcept nogil:
             wake_within(space, (<Slab*>shape).path, shape.layer)
     for i in range(characters.count if space.touchable & CHARACTERS else 0):
         shape = characters.items[i]
+        if shape.enabled and space.touchable & PLATFORMS and dt >= SHORTEST_PROP_STEP:
+            pass_on_platforms(space, <Walker*>shape, dt)
         if shape.enabled and dot(shape.velocity, shape.velocity) > REST_SPEED * REST_SPEED:
             wake_within(space, box_grown(box_swept(shape_bounds(shape), scaled(shape.velocity, dt)), SKIN), shape.layer)
 
