@@ -92,6 +92,7 @@ cdef class Character(Collider):
         cdef Space* space = self.writable_space()
         cdef Mover mover
         start_mover(&mover, space, &self.walker, NULL, NULL)
+        lift_props(space, &self.walker, height - self.body.height, 0)
         cdef bint fitted = resize(&mover, height, radius)
         publish(space, &self.walker)
         return fitted

@@ -44,13 +44,13 @@ cdef bint yield_to_platforms(Mover* mover, double travel) noexcept nogil:
     cdef Body* body = mover.body
     cdef Vec3 start = body.position
     cdef double limit = SQUIRT_RATIO * min(travel, body.radius) + SKIN
-    if separate(mover, PLATFORMS, STATICS, CONTACT_DISTANCE, limit):
+    if separate(mover, PLATFORMS, STATICS | PROPS, CONTACT_DISTANCE, limit):
         return True
     body.position = start
-    if separate(mover, PLATFORMS, MESHES, CONTACT_DISTANCE, limit):  # as far as there is room for
+    if separate(mover, PLATFORMS, MESHES | PROPS, CONTACT_DISTANCE, limit):  # as far as there is room for
         return True
     start = body.position
-    if separate(mover, MESHES, 0, CONTACT_DISTANCE, NUDGE):  # it fits, though its skin does not
+    if separate(mover, MESHES | PROPS, 0, CONTACT_DISTANCE, NUDGE):  # it fits, though its skin does not
         return True
     body.position = start
     let_platforms_in(mover)

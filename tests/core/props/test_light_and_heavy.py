@@ -99,3 +99,16 @@ def test_a_stack_of_fifteen_stands_and_sleeps(rate, side, gap):
     run(world, 8, 1 / rate)
     assert all(cube.asleep for cube in cubes)
     assert cubes[-1].position == pytest.approx((0, 14.5 * side, 0), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("masses", "ceiling", "stands"),
+    [([0.05], None, True), ([0.05, 9], 2.5, True), ([0.05, 9], 2.3, False), ([0.05], 2, False), ([5, 60], None, False)],
+)
+def test_standing_up_lifts_light_props_that_have_room(masses, ceiling, stands):
+    world, props = under(masses, 1.2, ceiling)
+    body = fpsgl.Character(world, (0, 0.01, 0), height=1.2)
+    walk(world, body, (0, 0, 0), 0.5)
+    assert body.resize(1.8) == stands
+    walk(world, body, (0, 0, 0), 0.5)
+    assert props[0].position[1] == pytest.approx(1.97 if stands else 1.37, abs=0.01)

@@ -219,3 +219,19 @@ def test_a_lift_crushes_one_who_stands_on_a_crate_and_brings_both_down(speed, th
     crate, body = world.add_box((1, 0.6, 1), (0, 0.3, 0)), fpsgl.Character(world, (0, 0.61, 0))
     assert drive(world, body, lift, (0, 1, 0), there_and_back(2.1, speed) + [0] * 90)
     assert (*crate.position, *body.position) == pytest.approx((0, 0.3, 0, 0, 0.61, 0), abs=0.03)
+
+
+@pytest.mark.parametrize("speed", [0.5, 2, 8])
+@pytest.mark.parametrize("mass", [0.1, 20, 500])
+def test_a_door_pushes_a_crate_through_a_character_and_crushes_it_only_at_the_wall(speed, mass):
+    world = flat_world()
+    world.add_mesh(*block((1, 4, 9), (3.5, 2, 0)))
+    door = world.add_mesh(*block((0.1, 4, 9), (-1, 2, 0)), kinematic=True)
+    body, crate = fpsgl.Character(world, (0, 0.01, 0)), world.add_box((0.8, 0.8, 0.8), (1, 0.4, 0), mass)
+    for x in there_and_back(2.9, speed):
+        body.move((0, -1, 0), DT)
+        door.move_to((x, 0, 0))
+        world.step(DT)
+        assert distance_to_axis(crate, False, 0.8, body) > 0.28
+        assert body.crushed == (x > 2.55) or abs(x - 2.55) < 0.1
+    assert (body.position[0], crate.position[0]) == pytest.approx((1.89, 2.6), abs=0.03)
