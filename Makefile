@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CORE := setup.py fpsgl/_core.pyx $(shell find fpsgl/core -name '*.pxi' -o -name '*.h')
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri libglx-mesa0 libxcursor1 libxi6 libxinerama1 libxrandr2
-TEST_PACKAGES := xvfb xdotool
+TEST_PACKAGES := xvfb xdotool weston openbox x11-xkb-utils
 # The packages that pyproject.toml lists under a key of [project].
 listed = $$($(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]$1)')
 

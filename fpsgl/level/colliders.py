@@ -114,7 +114,8 @@ class Colliders:
 
     def add_trigger(self, mark: Mark, nodes: list[Node], machinery: Machinery, warn: Warn) -> None:
         box = Box.around(self._scene, nodes)
-        trigger = self.tie(self._world.add_trigger(box.size, box.centre, rotation=box.rotation), nodes[0])
+        trigger = self._world.add_trigger(box.size, box.centre, rotation=box.rotation, props=mark.reports_props)
+        self.tie(trigger, nodes[0])
         if driver := machinery.driver(nodes):
             machinery.attach(trigger, driver, EMPTY_BOX.triangles)
         for name in mark.plays:

@@ -173,10 +173,11 @@ class Level:
         *,
         rotation: Numbers = (0, 0, 0, 1),
         name: str = "",
+        props: bool = False,
     ) -> Trigger:
         """A trigger and its node, which draws `mesh`, or the box if there is only a material, or else nothing."""
         mesh = mesh or (Mesh.box(size) if material else None)
-        return self._draw(self.world.add_trigger(size, position, rotation=rotation), mesh, material, name)
+        return self._draw(self.world.add_trigger(size, position, rotation=rotation, props=props), mesh, material, name)
 
     def remove(self, collider: Collider) -> None:
         """Takes out a collider, its node and whatever is under that node."""

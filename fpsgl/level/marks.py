@@ -25,6 +25,7 @@ class Mark(NamedTuple):
     physics: dict[str, float] = {}  # noqa: RUF012 (never changed)
     shape: str = ""
     plays: tuple[str, ...] = ()
+    reports_props: bool = False
 
 
 def plain_name(name: str) -> str:
@@ -59,7 +60,8 @@ def _own_mark(node: Node, warn: Warn) -> Mark | None:
     if kind == "trigger":
         plays = extras.get("plays", [])
         names = plays if isinstance(plays, list) else str(plays).split(",")
-        return Mark(kind, node, plays=tuple(filter(None, (str(name).strip() for name in names))))
+        props = str(extras.get("props")).strip().lower() in ("true", "yes", "1", "1.0")
+        return Mark(kind, node, plays=tuple(filter(None, (str(name).strip() for name in names))), reports_props=props)
     if kind != "prop":
         return Mark(kind, node) if kind else None
     physics = {}

@@ -64,8 +64,11 @@ class Mover:
                 (platform.teleport if cut else platform.move_to)(position, rotation)
         for trigger, (offset, turn) in self.triggers.items():
             if trigger.world:
-                trigger.position = motion.place(offset, position, rotation)
-                trigger.rotation = motion.multiply(rotation, turn)
+                pose = motion.place(offset, position, rotation), motion.multiply(rotation, turn)
+                if cut:
+                    trigger.teleport(*pose)
+                else:
+                    trigger.position, trigger.rotation = pose
 
 
 def value(part: Floats | Driven) -> Floats:

@@ -41,7 +41,7 @@ def test_after_a_restore_the_same_inputs_give_the_same_bits(preset):
 
 @pytest.mark.parametrize(
     ("preset", "pinned"),
-    [("default", "d56d0c92cfd2aadc"), ("adventure", "b201dae55aef289d"), ("orbit", "43d649111b53b693")],
+    [("default", "d56d0c92cfd2aadc"), ("adventure", "fcee441a711fb3a2"), ("orbit", "ce6814c585d42dd5")],
 )
 def test_ten_thousand_ticks_are_the_same_on_every_build_and_machine(preset, pinned):
     story = "".join(history(wanderer(preset), wandering(0, 10_000)))

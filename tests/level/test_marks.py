@@ -198,3 +198,11 @@ def test_a_file_that_cannot_be_walked_is_refused(tmp_path, node, cause):
     gltf.square(**node)
     with pytest.raises(fpsgl.LoadError, match=f"a.glb: .*{cause}"):
         fpsgl.load_level(gltf.save(tmp_path / "a.glb"))
+
+
+@pytest.mark.parametrize(("value", "reports"), [(True, True), ("Yes", True), (1, True), (0, False), (None, False)])
+def test_a_trigger_reports_props_if_its_extras_ask(value, reports):
+    level, _ = marked("Plate-trigger", {"props": value}, position=(0, 0, 0))
+    level.add_box((0.5, 0.5, 0.5), (0, 0.25, 0))
+    level.step(DT)
+    assert level.colliders["Plate-trigger"].occupied == reports

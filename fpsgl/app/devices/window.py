@@ -16,6 +16,7 @@ from fpsgl.app.devices.events import KEYS, MOUSE_BUTTONS, Button, DeviceEvent, M
 from fpsgl.app.devices.monitors import monitor_of
 from fpsgl.app.errors import DisplayError
 from fpsgl.app.ui.text import showable
+from fpsgl.render.interrupts import signals_deferred
 
 LARGEST_SIDE = 16384  # pixels; no driver draws more, and X11 ends the process when it cannot
 NO_MONITOR: Any = None
@@ -30,8 +31,9 @@ def _set_aside_headless_context() -> None:
 
 def _current_context() -> moderngl.Context:
     """`moderngl.create_context` finds Wayland's EGL context only if it is the first in the process."""
-    moderngl.init_context()
-    return moderngl.get_context()
+    with signals_deferred():
+        moderngl.init_context()
+        return moderngl.get_context()
 
 
 def _checked_size(size: tuple[int, int]) -> tuple[int, int]:

@@ -12,6 +12,7 @@ from slimgui import imgui
 from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, Motion, Text, Wheel
 from fpsgl.app.devices.keyboard import printed_name
 from fpsgl.app.ui import theme
+from fpsgl.render.interrupts import signals_deferred
 
 SMALLEST_LAYOUT = (720, 405)  # points; a smaller window shrinks the interface
 LARGEST_LAYOUT_HEIGHT = 860  # and a taller one enlarges it
@@ -49,7 +50,8 @@ class Interface:
         theme.apply()
         sources = files("fpsgl.shaders") / "ui"
         vertex, fragment = ((sources / f"interface.{stage}.glsl").read_text() for stage in ("vert", "frag"))
-        self._program = ctx.program(vertex, fragment)
+        with signals_deferred():
+            self._program = ctx.program(vertex, fragment)
         self._vertices = ctx.buffer(reserve=imgui.VERTEX_SIZE, dynamic=True)
         self._indices = ctx.buffer(reserve=imgui.INDEX_SIZE, dynamic=True)
         layout = [(self._vertices, "2f 2f 4f1", "in_position", "in_uv", "in_color")]

@@ -15,6 +15,7 @@ from fpsgl.scene.values import Array
 
 CYCLE_FRAMES = 64
 FRAME_RATE, MAX_FRAMES = 30, 300  # of the other clips
+FLAT = 1e-3  # of its length
 MAX_LENGTH = 1.25  # a long animal is scaled to this length instead of to its height
 OFF_CENTRE = 0.04  # feet further than this from the origin are moved onto it
 ASTRAY = 0.08  # a clip that stands further than this from the idle is moved onto it
@@ -40,8 +41,8 @@ class Figure:
         points = rig.points(standing[None])[0]
         low, high = points.min(axis=0), points.max(axis=0)
         size = float(max(high[1] - low[1], max(high - low) / MAX_LENGTH))
-        if not 0 < size < math.inf:
-            raise ValueError("its meshes have no size")
+        if not 0 < size < math.inf or high[1] - low[1] < FLAT * size:
+            raise ValueError("its meshes have no height")
         self.size, self.height = size, float(high[1] - low[1]) / size
         self._feet = np.flatnonzero(points[:, 1] <= low[1] + SOLE_HEIGHT * size)
         self._crown = int(points[:, 1].argmax())

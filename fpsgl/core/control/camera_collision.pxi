@@ -16,7 +16,7 @@ ctypedef struct Sightline:
 
 
 cdef double cast_drawn(const Scope* scope, const Sightline* line, Question question, Vec3 origin, Vec3 direction,
-                       double limit) noexcept nogil:
+                       double limit, Contact* nearest) noexcept nogil:
     """How far a ray, or the camera's sphere, gets. An overlap gives 0 if there is one.
 
     Platforms and props are drawn part way through the tick, so the cast is carried with each to the tick's end."""
@@ -29,7 +29,7 @@ cdef double cast_drawn(const Scope* scope, const Sightline* line, Question quest
     cdef int kind
     cdef Query query = new_query(question, origin, 0, radius, direction, 0 if question == OVERLAP else limit, &hit)
     if answer(scope, &query):
-        limit = hit.distance
+        limit, nearest[0] = hit.distance, hit
     for kind in range(<int>PLATFORM, <int>PROP + 1):
         start_walk(&walk, &scope.space.trees[kind], box_swept(
             box_of_capsule(origin, 0, radius + (PROP_TRAVEL if kind == PROP else 0)), scaled(direction, limit)))
@@ -44,8 +44,18 @@ cdef double cast_drawn(const Scope* scope, const Sightline* line, Question quest
             query = new_query(question, start, 0, radius, way, 0 if question == OVERLAP else limit, &hit)
             test_shape(&query, shape)
             if hit.shape != NULL:
-                limit = hit.distance
+                limit, nearest[0] = hit.distance, hit
     return limit
+
+
+cdef bint is_broad(const Contact* hit, double width) noexcept nogil:
+    """Whether it is on the face of a triangle that is at least so wide in every direction."""
+    cdef Triangle triangle
+    if hit.feature != FACE or not has_triangle(hit.shape.mesh, hit.part):
+        return False
+    read_triangle(hit.shape.mesh, hit.part, vec3(0, 0, 0), &triangle)
+    return length(area_normal(&triangle)) >= width * max(
+        length(sub(triangle.a, triangle.b)), length(sub(triangle.b, triangle.c)), length(sub(triangle.c, triangle.a)))
 
 
 cdef double past_thin_obstacles(const Scope* scope, const Sightline* line, Vec3 direction, double first_hit,
@@ -58,23 +68,25 @@ cdef double past_thin_obstacles(const Scope* scope, const Sightline* line, Vec3 
     cdef Vec3 right = unit_or(cross(direction, vec3(0, 1, 0)), vec3(1, 0, 0)), up = cross(right, direction), place
     cdef double sine, cosine, spread, distance = reach
     cdef double retreat = max(line.clearance, (reach - first_hit) / MAX_RETREATS)
+    cdef Contact hit
     cdef int i, seeing, _retreat
     for i in range(OCCLUSION_RAYS):
         sin_cos_degrees(GOLDEN_ANGLE * i, &sine, &cosine)
         spread = body_radius * sqrt((i + 0.5) / OCCLUSION_RAYS)
         offsets[i] = along(scaled(right, spread * cosine), up, spread * sine)
-        distances[i] = cast_drawn(scope, line, RAY, add(line.anchor, offsets[i]), direction, reach)
+        distances[i] = cast_drawn(scope, line, RAY, add(line.anchor, offsets[i]), direction, reach, &hit)
     for _retreat in range(MAX_RETREATS + 1):
         if distance <= first_hit:
             break
         place, seeing = along(line.anchor, direction, distance), 0
         for i in range(OCCLUSION_RAYS):
             seeing += distances[i] >= distance
-        if 3 * seeing > OCCLUSION_RAYS and cast_drawn(scope, line, OVERLAP, place, vec3(0, 0, 0), 1) > 0:
+        if 3 * seeing > OCCLUSION_RAYS and cast_drawn(scope, line, OVERLAP, place, vec3(0, 0, 0), 1, &hit) > 0:
             for i in range(OCCLUSION_RAYS):  # a way to one of those rays shows that it is not inside something
                 spread = length(offsets[i])
                 if distances[i] >= distance and cast_drawn(scope, line, RAY, place, scaled(offsets[i], 1 / spread),
-                                                           spread) == spread:
-                    return distance + cast_drawn(scope, line, SWEEP, place, direction, min(retreat, reach - distance))
+                                                           spread, &hit) == spread:
+                    return distance + cast_drawn(scope, line, SWEEP, place, direction, min(retreat, reach - distance),
+                                                 &hit)
         distance -= retreat
     return first_hit

@@ -39,10 +39,11 @@ cdef double boom_share(const RigState* state, Character character, const Sightli
                              &character.walker.nearby, NULL)
     cdef Vec3 direction = scaled(line.offset, 1 / size)
     cdef double reach = size * most
-    cdef double clear = cast_drawn(&scope, line, SWEEP, line.anchor, direction, reach)
+    cdef Contact hit
+    cdef double clear = cast_drawn(&scope, line, SWEEP, line.anchor, direction, reach, &hit)
     if clear == reach:
         return most
-    if state.third_person:
+    if state.third_person and not is_broad(&hit, 2 * radius):
         scope.nearby = NULL  # it serves no rays
         clear = past_thin_obstacles(&scope, line, direction, clear, reach, radius)
     return most if clear == reach else clear / size

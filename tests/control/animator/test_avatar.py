@@ -174,3 +174,10 @@ def test_public_characters_need_no_configuration(corpus, name, head):
     assert walker.slide(FORWARD, soles) < 0.1
     assert walker.slide(RUN, soles) < 0.1  # though the robot's clip flicks its toe back along the floor
     exercise(walker)
+
+
+def test_a_flat_model_is_refused_as_a_character():
+    model = fpsgl.Scene()
+    model.add(fpsgl.Mesh.plane((1, 1)))
+    with pytest.raises(fpsgl.LoadError, match="no height"):
+        Avatar(model, fpsgl.Scene(), fpsgl.load_settings())
