@@ -6,8 +6,8 @@ WINDOWS_SECONDS ?= 7200
 # In Wine the checkout is drive W:. Python's standard streams must be pipes there, and pipefail keeps its status.
 test-windows: SHELL := bash
 test-windows: $(WINDOWS)/wine $(WINDOWS)/packages $(WINDOWS)/_core.pyd
-	rm -rf $(WINDOWS)/lib
-	$(BIN)/python setup.py -q build_py --build-lib $(WINDOWS)/lib
+	rm -rf $(WINDOWS)/lib && mkdir $(WINDOWS)/lib
+	$(BIN)/python setup.py -q build_py --build-lib $(WINDOWS)/lib egg_info --egg-base $(WINDOWS)/lib
 	cp $(WINDOWS)/_core.pyd $(WINDOWS)/lib/fpsgl/
 	set -o pipefail; : | PYTHONSAFEPATH=1 PYTHONUNBUFFERED=1 \
 	PYTHONPATH='W:/tools/windows/without_gl;W:/$(WINDOWS)/lib;W:/$(WINDOWS)/packages' \
