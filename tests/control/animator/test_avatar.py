@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import fpsgl
 from fpsgl import Camera, Input, LoadError, Mesh, Scene, load_scene, load_settings
 from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadWarning
