@@ -350,21 +350,5 @@ class Controller:
     @property
     def time(self) -> float: ...
 
-def visible_triangles(
-    placements: NDArray[np.float32],
-    bounds: NDArray[np.float64],
-    faces: NDArray[np.int64],
-    triangles: NDArray[np.float32],
-    to_pixels: NDArray[np.float64],
-    width: int,
-    height: int,
-) -> NDArray[np.uint64]:
-    """For the renderer: a bit for each triangle of each item that may show past those before; all 64 for "whole".
-
-    An item has a placement (three axes, each followed by one coordinate of the translation), [2, 3] bounds, and
-    faces: its first and its count, under 64, of the [T, 3, 3] opaque triangles, then 1, -1 or 0 where their
-    anticlockwise side, their other side or both are drawn. With no triangles it hides nothing.
-    """
-
 def decode_meshopt(data: bytes | memoryview, count: int, stride: int, mode: str, filter: str) -> NDArray[np.uint8]:
     """For the glTF reader: the bytes of a packed buffer view. Raises ValueError if it is damaged."""

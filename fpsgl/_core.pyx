@@ -82,8 +82,6 @@ include "core/api/crowd.pxi"
 include "core/api/crowd_batches.pxi"
 include "core/api/profiling.pxi"
 
-include "core/drawing/occlusion.pxi"
-
 include "core/codecs/stream.pxi"
 include "core/codecs/meshopt_attributes.pxi"
 include "core/codecs/meshopt_indices.pxi"

@@ -7,7 +7,6 @@ import numpy as np
 
 from fpsgl.render import visibility
 from fpsgl.render.batch import Pass
-from fpsgl.render.context import is_software
 from fpsgl.render.device import OVER, Device, Unit
 from fpsgl.render.frame_block import FrameBlock
 from fpsgl.render.grid import Grid
@@ -55,9 +54,6 @@ class Passes(Owner):
         seen = stage.seen & visibility.inside(stage, planes)
         faded = seen & ~stage.blended & (stage.opacity < 1)
         solid = visibility.nearest_first(stage, seen & ~stage.blended & ~faded, eye)
-        ranges = None
-        if is_software(ctx) and not targets.samples:  # a GPU draws them sooner than they are tested
-            solid, ranges = visibility.unoccluded(stage, solid, to_clip, targets.size)
         clear = np.flatnonzero(seen & stage.blended)
 
         # Averaging samples would invent depths and ids, and occlusion needs the depth before any shading.
@@ -65,7 +61,7 @@ class Passes(Owner):
         ids_apart = self.quality.ambient_occlusion or (with_ids and targets.samples > 0)
         if ids_apart:
             self._begin(targets.ids_alone)
-            self._painter.draw(stage, solid, DEPTH_PASS, ranges)
+            self._painter.draw(stage, solid, DEPTH_PASS)
         if self.quality.ambient_occlusion:
             targets.ambient_occlusion().use(Unit.screen_occlusion)
             occlusion = ("SCREEN_OCCLUSION",)
@@ -80,7 +76,7 @@ class Passes(Owner):
         self._begin(canvas)
         grid = Grid.least_claim(scene.environment.grid, stage.is_grey_box)
         shade = Pass(defines, shades=True, matte_highlights=self.quality.matte_highlights, grid=grid)
-        self._painter.draw(stage, solid, shade._replace(defines=defines + occlusion), ranges)
+        self._painter.draw(stage, solid, shade._replace(defines=defines + occlusion))
         # The opaque texels of blended things write depth, so that they are right in any order.
         self._painter.draw(
             stage, clear[stage.may_be_opaque[clear]], shade._replace(defines=(*defines, "OPAQUE_TEXELS"))

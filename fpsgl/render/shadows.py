@@ -12,14 +12,13 @@ import moderngl
 import numpy as np
 
 from fpsgl.render.batch import Pass
-from fpsgl.render.context import is_software
 from fpsgl.render.device import GL_DEPTH_CLAMP, Device, VertexArrays, refill
 from fpsgl.render.painter import Painter
 from fpsgl.render.programs import Recipe
 from fpsgl.render.quality import MAX_CASCADES, Quality
 from fpsgl.render.resources import Owner
 from fpsgl.render.stage import Stage
-from fpsgl.render.visibility import inside, unoccluded
+from fpsgl.render.visibility import inside
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
@@ -131,13 +130,11 @@ class Shadows(Owner):
         self._cast(stage, stage.still_casters & inside(stage, _planes(rectangle + margin, to_clip)), to_clip)
 
     def _cast(self, stage: Stage, chosen: Array, to_clip: Array) -> None:
-        items, ranges = np.flatnonzero(chosen), None
-        if is_software(self._device.ctx):
-            depths = np.einsum("ni,i->n", stage.centres.take(items, axis=0), to_clip[:3, 2])
-            items = items[np.lexsort((depths, stage.mirrored[items], stage.items.batch_of[items]))]
-            items, ranges = unoccluded(stage, items, to_clip, (self.size, self.size), casting=True)
+        items = np.flatnonzero(chosen)
+        depths = np.einsum("ni,i->n", stage.centres.take(items, axis=0), to_clip[:3, 2])
+        items = items[np.lexsort((depths, stage.mirrored[items], stage.items.batch_of[items]))]
         self._device.ctx.polygon_offset = POLYGON_OFFSET
-        self._painter.draw(stage, items, SHADOW_PASS, ranges, casting=True)
+        self._painter.draw(stage, items, SHADOW_PASS, casting=True)
         self._device.ctx.polygon_offset = 0.0, 0.0
 
     def _restore(self, rectangles: Array) -> None:

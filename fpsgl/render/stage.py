@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fpsgl.render.batch import MANY_COPIES, world_boxes
+from fpsgl.render.batch import world_boxes
 from fpsgl.render.device import Device
 from fpsgl.render.items import Batcher
 from fpsgl.render.palette import Palette
@@ -66,7 +66,6 @@ class Stage:
         self._is_sky = np.zeros(count, bool)
         self.clustered = items.trait([len(batch.pieces.ranges) > 1 for batch in batches])
         self.has_faces = items.trait([len(batch.key.mesh.triangles) for batch in batches])
-        self._list_triangles()
         self.skinned = items.trait([batch.key.skinned for batch in batches])
         self.custom = items.trait([batch.style.shader is not None for batch in batches])
         serials = np.array([batch.serial for batch in batches], np.int64)
@@ -77,19 +76,6 @@ class Stage:
             for number, batch in enumerate(batches)
             if batch.key.posed_node
         ]
-
-    def _list_triangles(self) -> None:
-        """Those of simple meshes with many copies, for `_core.visible_triangles`.
-
-        A batch's row of `faces` is its first triangle, their count, and whether only their fronts show, and cast.
-        """
-        batches = self.items.batches
-        self.triangles, self.faces = np.zeros((0, 3, 3), "f4"), np.zeros((len(batches), 4), np.int64)
-        for number in np.flatnonzero(np.bincount(self.items.batch_of) >= MANY_COPIES):
-            if (batch := batches[number]).is_plain:
-                triangles, one_sided = batch.mesh.simple_triangles, not batch.style.double_sided
-                self.faces[number] = len(self.triangles), len(triangles), one_sided, batch.mesh.is_convex
-                self.triangles = np.concatenate([self.triangles, triangles])
 
     def _repaint(self, materials: list[Material]) -> None:
         self.records[:, COLOR] = self._palette.colors.take(self.items.materials, axis=0)

@@ -95,7 +95,6 @@ def test_culling_and_clustering_save_work_and_change_no_pixel(renderer, monkeypa
 
     culled, fewer = picture()
     monkeypatch.setattr(meshes, "CLUSTER_TRIANGLES", 10**6)
-    monkeypatch.setattr(visibility, "MANY_ITEMS", 10**6)
     monkeypatch.setattr(visibility, "inside", lambda stage, planes: True)
     whole, more = picture()
     assert np.isfinite(whole).sum() > 100

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from fpsgl import Camera, Light, Material, Mesh, Shader, _core
-from fpsgl.render import batch, meshes, visibility
+from fpsgl import Camera, Light, Material, Mesh, Shader
+from fpsgl.render import batch, meshes
 from tests.render.studio import ABOVE, SIZE, card, colors, floored, void
 
 
@@ -21,30 +21,6 @@ def clutter(dice, count):
             scale=dice.uniform(0.1, 1, 3) * (1, 1, -1 if number % 7 == 0 else 1),
         )
     return scene
-
-
-def test_culling_hidden_triangles_changes_no_pixel(renderer, monkeypatch):
-    dice = np.random.default_rng(1)
-    scene = clutter(dice, 2400)
-    for distance in 1, 3, 10, 20, 60:
-        camera = Camera.look_at(dice.uniform(0.3, 1, 3) * distance, (0, 0, 0), far=50 + distance / 2)
-        renderer.capture(scene, camera, (80, 50))
-        culled, few = renderer.capture(scene, camera, (80, 50)), renderer.stats.triangles
-        with monkeypatch.context() as patch:
-            patch.setattr(visibility, "MANY_ITEMS", 1 << 30)
-            whole = renderer.capture(scene, camera, (80, 50))
-        assert (culled.ids == whole.ids).all()
-        assert (culled.color == whole.color).all()
-        assert few <= renderer.stats.triangles
-    assert few < renderer.stats.triangles / 2
-
-
-def test_the_core_refuses_triangles_out_of_range():
-    item = np.zeros((1, 12), "f4"), np.zeros((1, 2, 3))
-    with pytest.raises(ValueError, match="out of range"):
-        _core.visible_triangles(*item, np.array([[1, 2, 0]]), np.zeros((2, 3, 3), "f4"), np.eye(4), 8, 8)
-    with pytest.raises(ValueError, match="shapes"):
-        _core.visible_triangles(*item, np.zeros((2, 3), np.int64), np.zeros((2, 3, 3), "f4"), np.eye(4), 8, 8)
 
 
 def test_open_and_inside_out_meshes_cast_shadows_with_both_sides(renderer):
@@ -119,11 +95,9 @@ def test_a_shader_sees_a_box_at_its_own_size(renderer):
     assert renderer.capture(scene, ABOVE, SIZE).depth[32, 32] == pytest.approx(2.9, abs=1e-3)
 
 
-def test_leaving_out_shaded_casters_and_their_backs_changes_no_shadow(renderer, monkeypatch):
+def test_leaving_out_the_backs_of_convex_casters_changes_no_shadow(renderer, monkeypatch):
     camera, pictures = Camera.look_at((20, 25, 20), (0, 0, 0)), []
-    monkeypatch.setattr(visibility, "PIXELS_AN_ITEM", 1 << 30)
     for many in 256, 1 << 30:
-        monkeypatch.setattr(visibility, "MANY_ITEMS", many)
         monkeypatch.setattr(batch, "MANY_COPIES", many)
         pictures.append(colors(renderer, clutter(np.random.default_rng(3), 2400), camera))
     assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 2).mean() < 0.002
