@@ -21,7 +21,6 @@ from fpsgl.app.simulation import LevelFile, Simulation
 from fpsgl.app.tenancy import Tenancy
 from fpsgl.app.trace import Trace
 from fpsgl.app.ui.panel import Panel
-from fpsgl.app.watch import Watch
 from fpsgl.audio import Audio
 from fpsgl.control import PRESETS, Event, Player, Recorder, Settings, load_settings
 from fpsgl.control.animator import Avatar
@@ -29,6 +28,7 @@ from fpsgl.errors import LoadError
 from fpsgl.level import Level
 from fpsgl.scene import Camera, Scene
 from fpsgl.scene.values import vector
+from fpsgl.watch import FileWatcher
 
 FilePath: TypeAlias = str | os.PathLike[str]
 log = logging.getLogger(__name__)
@@ -81,8 +81,8 @@ class App:
         )
         from_file = not (isinstance(settings, Settings) or (isinstance(settings, str) and settings.lower() in PRESETS))
         self._settings_files = [Path(str(settings))] if from_file else []
-        self._settings_watch = Watch(Path(str(settings)) if from_file else None)
-        self._level_watch, self._character_watch = Watch(level), Watch(character)
+        self._settings_watch = FileWatcher(Path(str(settings)) if from_file else None)
+        self._level_watch, self._character_watch = FileWatcher(level), FileWatcher(character)
         settings = settings if isinstance(settings, Settings) else load_settings(settings)
         self._character_file = stage.character_file(character, root)
         self._level_file = LevelFile(level, scale, up, root, grid)
