@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from fpsgl._core import Collider, Hit, Platform, Prop, Trigger, World
-from fpsgl.level import motion
 from fpsgl.level.deformer import Deformer
 from fpsgl.level.machinery import Machinery
 from fpsgl.level.marks import Mark, Warn, plain_name
@@ -81,7 +80,8 @@ class Colliders:
                 continue
             pose = (collider.position, collider.rotation) if isinstance(collider, Trigger) else collider.pose(alpha)
             if pose != follower.pose:
-                follower.pose, node.position, node.rotation = pose, motion.place(follower.origin, *pose), pose[1]
+                follower.pose, (position, node.rotation) = pose, pose
+                node.position = transforms.rotate(follower.origin, pose[1], position)
             if collider.enabled != follower.enabled:
                 follower.enabled = node.visible = collider.enabled
 

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fpsgl._core import Platform, Trigger
-from fpsgl.level import motion
-from fpsgl.level.motion import Floats
 from fpsgl.level.movers import Driven, Link, Mover, extremes, reach, rigid_pose, value
 from fpsgl.level.solids import EMPTY_BOX, THINNEST
 from fpsgl.scene import Mesh, Node
+from fpsgl.scene.transforms import IDENTITY, Components, quat_inverse, rotate
 from fpsgl.scene.values import Array
 
 UNEVEN = 1e-4  # scales that differ by a smaller share are the same
@@ -28,13 +27,13 @@ class Piece(NamedTuple):
     """One mesh of a node, and what places its vertices."""
 
     mesh: Mesh
-    morph_weights: Floats | Driven
+    morph_weights: Components | Driven
     bones: list[Node]  # the node itself, or the joints that the mesh uses
     binds: Array | None  # for each of those joints
     instances: Array | None
 
     @classmethod
-    def of(cls, node: Node, mesh: Mesh, morph_weights: Floats | Driven) -> "Piece":
+    def of(cls, node: Node, mesh: Mesh, morph_weights: Components | Driven) -> "Piece":
         if node.skin is None or mesh.joints is None:
             return cls(mesh, morph_weights, [node], None, node.instances)
         used = _used_joints(mesh)
@@ -119,7 +118,7 @@ class Deformer:
         low, high = vertices.min(axis=0), vertices.max(axis=0)
         if isinstance(self.collider, Trigger):
             self.collider._resize(np.maximum(high - low, THINNEST))
-            self.mover.triggers[self.collider] = tuple(((low + high) / 2).tolist()), motion.NO_TURN
+            self.mover.triggers[self.collider] = tuple(((low + high) / 2).tolist()), IDENTITY
         else:
             self.collider._reshape(vertices, self._triangles)
         axes = (
@@ -136,7 +135,7 @@ class Deformer:
             worlds[node] = _product(local, worlds[self._parents[node]])
         position, rotation = rigid_pose([self._transform(link) for link in self.mover.links])
         placed = np.concatenate([self._placed(piece, worlds) for piece in self._pieces])
-        return _moved(placed - position, _matrix((0, 0, 0), motion.inverse(rotation), (1, 1, 1)))
+        return _moved(placed - position, _matrix((0, 0, 0), quat_inverse(rotation), (1, 1, 1)))
 
     def _placed(self, piece: Piece, worlds: dict[Node | None, Array]) -> Array:
         mesh, vertices = piece.mesh, piece.mesh.vertices.astype(float)
@@ -153,10 +152,10 @@ class Deformer:
         # As offsets from the first place, so that weights a rounding short of 1 do no harm far from the origin.
         return np.asarray(places[:, 0] + sum(weights[:, k, None] * (places[:, k] - places[:, 0]) for k in (1, 2, 3)))
 
-    def _transform(self, link: Link) -> tuple[Floats, Floats, Floats]:
+    def _transform(self, link: Link) -> tuple[Components, Components, Components]:
         return self._held(link.position), self._held(link.rotation), self._held(link.scale)
 
-    def _held(self, part: Floats | Driven) -> Floats:
+    def _held(self, part: Components | Driven) -> Components:
         return self._values[part] if isinstance(part, Driven) else part
 
 
@@ -204,9 +203,9 @@ def _longest(vectors: Array) -> float:
     return float(np.sqrt(np.square(vectors, dtype=float).sum(axis=-1).max(initial=0)))
 
 
-def _matrix(position: Floats, rotation: Floats, scale: Floats) -> Array:
+def _matrix(position: Components, rotation: Components, scale: Components) -> Array:
     x, y, z = scale
-    rows = [(*motion.place(axis, (0, 0, 0), rotation), 0) for axis in ((x, 0, 0), (0, y, 0), (0, 0, z))]
+    rows = [(*rotate(axis, rotation), 0) for axis in ((x, 0, 0), (0, y, 0), (0, 0, z))]
     return np.array([*rows, (*position, 1)], float)
 
 

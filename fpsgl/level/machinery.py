@@ -8,11 +8,10 @@ import numpy as np
 from fpsgl._core import Collider, Platform, Trigger
 from fpsgl.level.deformer import Deformer, Piece, farthest, lineage, shape_inputs
 from fpsgl.level.marks import lower_keys, plain_name
-from fpsgl.level.motion import Track
 from fpsgl.level.movers import Driven, Link, Mover, value
 from fpsgl.level.playback import Playback, Ranking
 from fpsgl.level.solids import WORLD_EDGE, beyond_the_edge
-from fpsgl.scene import Channel, Clip, Node
+from fpsgl.scene import Channel, Clip, Node, transforms
 
 HOLD = "-hold"
 RIGID = ("position", "rotation")
@@ -39,7 +38,7 @@ class Machinery:
         for clip in reversed(clips):
             for channel in clip.channels:
                 if channel.node.scene and not _moves(channel):
-                    setattr(channel.node, channel.target, channel.sample(0))
+                    setattr(channel.node, channel.target, channel.at(0))
         for clip in clips:
             self._add(clip)
         for (node, target), driven in self._driven.items():
@@ -136,13 +135,15 @@ class Machinery:
     def pose(self, alpha: float) -> None:
         for (node, target), driven in self._driven.items():
             playback = driven.playback()
-            track, time = driven.tracks[playback], playback._between(alpha)
+            channel, time = driven.channels[playback], playback._between(alpha)
             if node.scene and driven.shown != (playback, time):
                 driven.shown = playback, time
                 if driven.felt:  # straight from tick to tick, as a rider's camera goes
-                    setattr(node, target, track.blend(track.at(playback._previous), track.at(playback.time), alpha))
+                    setattr(
+                        node, target, channel.blend(channel.at(playback._previous), channel.at(playback.time), alpha)
+                    )
                 else:
-                    setattr(node, target, track.at(time))
+                    setattr(node, target, channel.at(time))
 
     @property
     def state_size(self) -> int:
@@ -162,24 +163,24 @@ class Machinery:
         return reshaped
 
     def _add(self, clip: Clip) -> None:
-        tracks = {
-            (channel.node, channel.target): Track(channel)
+        channels = {
+            (channel.node, channel.target): channel
             for channel in clip.channels
             if channel.node.scene
             and _moves(channel)
             and not (channel.node in self._props and channel.target in TRANSFORM)
         }
-        seamless = all(track.gap() < SEAM for (_, target), track in tracks.items() if target in RIGID)
+        seamless = all(_gap(channel) < SEAM for (_, target), channel in channels.items() if target in RIGID)
         suffixed = clip.name.lower().endswith(HOLD)
         name = clip.name[: -len(HOLD)] if suffixed else clip.name
         span = max(clip.start, 0), max(clip.duration, 0)
         playback = Playback(name, *span, seamless, -len(self.playbacks), self._ranking)
         playback.loop = not (suffixed or lower_keys(clip.extras).get("hold"))
-        if not playback.loop or any(key in self._driven for key in tracks):
+        if not playback.loop or any(key in self._driven for key in channels):
             playback.pause()
         self._named[name.casefold(), None][playback] = None
-        for (node, target), track in tracks.items():
-            self._driven[node, target].tracks[playback] = track
+        for (node, target), channel in channels.items():
+            self._driven[node, target].channels[playback] = channel
             for scope in *node.ancestors(), None:
                 self._named[name.casefold(), scope][playback] = None
                 self._moving.setdefault((plain_name(node.name).casefold(), scope), playback)
@@ -200,3 +201,11 @@ def _moves(channel: Channel) -> bool:
             np.ptp(values[:, 1], axis=0).max(initial=0) > STILL or np.abs(values[:, ::2]).max(initial=0) > STILL
         )
     return bool(np.ptp(values, axis=0).max(initial=0) > STILL)
+
+
+def _gap(channel: Channel) -> float:
+    """How far the last key is from the first."""
+    first, last = channel.keys[0], channel.keys[-1]
+    return float(
+        np.abs(first - (transforms.same_hemisphere(last, first) if channel.target == "rotation" else last)).max()
+    )

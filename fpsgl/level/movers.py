@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fpsgl._core import Platform, Trigger
-from fpsgl.level import motion
-from fpsgl.level.motion import Floats, Track
 from fpsgl.level.playback import Playback
-from fpsgl.scene import Node
+from fpsgl.scene import Channel, Node
+from fpsgl.scene.transforms import IDENTITY, Components, quat_inverse, quat_multiply, rotate
 from fpsgl.scene.values import Quaternion, Vector
 
 
@@ -18,21 +17,21 @@ class Driven:
     """One attribute of one node, and the clips that set it."""
 
     def __init__(self) -> None:
-        self.tracks: dict[Playback, Track] = {}
+        self.channels: dict[Playback, Channel] = {}
         self.felt = False  # a collider moves with it
         self.shown: object = None
 
     def playback(self) -> Playback:
-        return max(self.tracks, key=lambda playback: playback._rank)
+        return max(self.channels, key=lambda playback: playback._rank)
 
 
 class Link(NamedTuple):
     """A node on the way from the root to one that moves."""
 
     node: Node
-    position: Floats | Driven
-    rotation: Floats | Driven
-    scale: Floats | Driven
+    position: Components | Driven
+    rotation: Components | Driven
+    scale: Components | Driven
 
 
 class Mover:
@@ -43,7 +42,7 @@ class Mover:
         self.platforms: dict[Platform, None] = {}
         self.triggers: dict[Trigger, tuple[Vector, Quaternion]] = {}
         driven = [part for link in links for part in (link.position, link.rotation) if isinstance(part, Driven)]
-        self._playbacks = {playback for part in driven for playback in part.tracks}
+        self._playbacks = {playback for part in driven for playback in part.channels}
         for part in driven:
             part.felt = True
 
@@ -52,9 +51,9 @@ class Mover:
 
     def carry(self, trigger: Trigger) -> None:
         position, rotation = self.pose()
-        back = motion.inverse(rotation)
-        offset = motion.place(np.subtract(trigger.position, position).tolist(), (0, 0, 0), back)
-        self.triggers[trigger] = offset, motion.multiply(back, trigger.rotation)
+        back = quat_inverse(rotation)
+        offset = rotate(np.subtract(trigger.position, position).tolist(), back)
+        self.triggers[trigger] = offset, quat_multiply(back, trigger.rotation)
 
     def drive(self, cut: bool = False) -> None:
         position, rotation = self.pose()
@@ -64,46 +63,50 @@ class Mover:
                 (platform.teleport if cut else platform.move_to)(position, rotation)
         for trigger, (offset, turn) in self.triggers.items():
             if trigger.world:
-                pose = motion.place(offset, position, rotation), motion.multiply(rotation, turn)
+                pose = rotate(offset, rotation, position), quat_multiply(rotation, turn)
                 if cut:
                     trigger.teleport(*pose)
                 else:
                     trigger.position, trigger.rotation = pose
 
 
-def value(part: Floats | Driven) -> Floats:
+def value(part: Components | Driven) -> Components:
     if not isinstance(part, Driven):
         return part
     playback = part.playback()
-    return part.tracks[playback].at(playback.time)
+    return part.channels[playback].at(playback.time)
 
 
-def extremes(part: Floats | Driven) -> list[Floats]:
+def extremes(part: Components | Driven) -> list[Components]:
     """Values whose convex hull holds all that it ever is."""
-    return [key for track in part.tracks.values() for key in track.hull()] if isinstance(part, Driven) else [part]
+    return (
+        [key for channel in part.channels.values() for key in channel.hull().tolist()]
+        if isinstance(part, Driven)
+        else [part]
+    )
 
 
-def rigid_pose(line: Sequence[tuple[Floats, Floats, Floats]]) -> tuple[Vector, Quaternion]:
+def rigid_pose(line: Sequence[tuple[Components, Components, Components]]) -> tuple[Vector, Quaternion]:
     """Of the last of some nodes, from the position, rotation and scale of each under the one before."""
-    position, rotation, (sx, sy, sz) = (0.0, 0.0, 0.0), motion.NO_TURN, (1.0, 1.0, 1.0)
+    position, rotation, (sx, sy, sz) = (0.0, 0.0, 0.0), IDENTITY, (1.0, 1.0, 1.0)
     for (x, y, z), turn, scale in line:
-        position = motion.place((x * sx, y * sy, z * sz), position, rotation)
+        position = rotate((x * sx, y * sy, z * sz), rotation, position)
         x, y, z, w = turn
         # Seen in a mirror, a turn about an axis in the mirror's plane goes the other way.
         turn = (-x if sy * sz < 0 else x, -y if sx * sz < 0 else y, -z if sx * sy < 0 else z, w)
-        rotation = motion.multiply(rotation, turn)
+        rotation = quat_multiply(rotation, turn)
         sx, sy, sz = sx * scale[0], sy * scale[1], sz * scale[2]
     return position, rotation
 
 
 def reach(links: Sequence[Link], radius: float) -> float:
     """A bound on the coordinates that a ball round the last node's origin ever has."""
-    centre: Floats = (0.0, 0.0, 0.0)
+    centre: Components = (0.0, 0.0, 0.0)
     for link in reversed(links):
         if isinstance(link.rotation, Driven) or isinstance(link.scale, Driven):
             centre, radius = (0.0, 0.0, 0.0), radius + math.hypot(*centre)
         else:
-            centre = motion.place([a * b for a, b in zip(centre, link.scale, strict=True)], (0, 0, 0), link.rotation)
+            centre = rotate([a * b for a, b in zip(centre, link.scale, strict=True)], link.rotation)
         radius *= max(abs(axis) for scale in extremes(link.scale) for axis in scale)
         spans = [(min(axis), max(axis)) for axis in zip(*extremes(link.position), strict=True)]
         centre = [at + (low + high) / 2 for at, (low, high) in zip(centre, spans, strict=True)]

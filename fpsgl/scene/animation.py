@@ -1,15 +1,17 @@
 """Keyframed animation of nodes, as glTF defines it."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from copy import copy
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fpsgl.scene import transforms
 from fpsgl.scene import values as check
 from fpsgl.scene.node import Node
+from fpsgl.scene.transforms import Components, lerp, quat_normalized, slerp
 from fpsgl.scene.values import Array
 
 Target: TypeAlias = Literal["position", "rotation", "scale", "morph_weights"]
@@ -19,7 +21,7 @@ _WIDTHS = {"position": 3, "rotation": 4, "scale": 3, "morph_weights": None}
 
 
 class Channel:
-    """Keys for one attribute of one node.
+    """Keys for one attribute of one node, and their sampler. It holds its first and last key outside them.
 
     `values` is [keys, width], or for "cubic" [keys, 3, width]: the tangent in, the value and the tangent out.
     """
@@ -36,26 +38,62 @@ class Channel:
         tangents = (3,) if interpolation == "cubic" else ()
         self.values = check.array(values, "values", (len(self.times), *tangents, _WIDTHS[target]))
 
+    def at(self, time: float) -> Components:
+        """The value as plain floats, with the same bits on every machine."""
+        times, keys, tangents = self._lists
+        after = bisect_right(times, time)
+        if after in (0, len(times)) or self.interpolation == "step":
+            return keys[max(after - 1, 0)]
+        before = after - 1
+        span = times[after] - times[before]
+        t = (time - times[before]) / span
+        if self.interpolation == "linear":
+            return self.blend(keys[before], keys[after], t)
+        return self._hermite(keys[before], keys[after], tangents[before][1], tangents[after][0], span, t)
+
     def sample(self, time: ArrayLike) -> Array:
-        """[width] for one time, or [N, width] for N. It holds its first and last key outside them."""
-        time, last = np.asarray(time, float), len(self.times) - 1
-        before = np.maximum(self.times.searchsorted(time, "right") - 1, 0)
-        after = np.minimum(before + 1, last)
+        """`at` as an array: [width] for one time, or [N, width] for N."""
+        times, keys = np.ravel(time), self.keys.T
+        before = np.maximum(self.times.searchsorted(times, "right") - 1, 0)
+        after = np.minimum(before + 1, len(self.times) - 1)
         span = self.times[after] - self.times[before]
-        amount = np.clip((time - self.times[before]) / np.where(span > 0, span, np.inf), 0, 1)
-        start, end, t = self.values[before], self.values[after], amount[..., None]
-        if self.interpolation == "step":
-            value = start
+        t = np.maximum((times - self.times[before]) / np.where(span > 0, span, np.inf), 0)
+        value: Components = keys[:, before]
+        if self.interpolation == "linear":
+            value = self.blend(value, keys[:, after], t)
         elif self.interpolation == "cubic":
-            slopes = span[..., None] * t * (1 - t) * ((1 - t) * start[..., 2, :] - t * end[..., 0, :])
-            value = start[..., 1, :] + t * t * (3 - 2 * t) * (end[..., 1, :] - start[..., 1, :]) + slopes
-        elif self.target == "rotation":
-            value = transforms.slerp(start, end, amount)
-        else:
-            value = start + t * (end - start)
-        if self.target == "rotation":
-            value = np.where(value.any(axis=-1, keepdims=True), transforms.normalized(value), (0, 0, 0, 1))
-        return np.asarray(value)
+            value = self._hermite(value, keys[:, after], self.values[before, 2].T, self.values[after, 0].T, span, t)
+        return np.transpose(value).reshape(*np.shape(time), len(keys))
+
+    def blend(self, start: Components, end: Components, amount: Any) -> Components:
+        return slerp(start, end, amount) if self.target == "rotation" else lerp(start, end, amount)
+
+    @cached_property
+    def keys(self) -> Array:
+        """[keys, width], without tangents. Rotations are normalised."""
+        keys = self.values[:, 1] if self.interpolation == "cubic" else self.values
+        return np.transpose(quat_normalized(keys.T)) if self.target == "rotation" else keys
+
+    def hull(self) -> Array:
+        """Its keys, and the Bezier control points between them: the curve stays inside these."""
+        if self.interpolation != "cubic":
+            return self.keys
+        keys, thirds = self.keys, np.diff(self.times)[:, None] / 3
+        return np.vstack([keys, keys[:-1] + thirds * self.values[:-1, 2], keys[1:] - thirds * self.values[1:, 0]])
+
+    @cached_property
+    def _lists(self) -> tuple[list[float], list[Components], list[list[Components]]]:
+        tangents = self.values[:, ::2].tolist() if self.interpolation == "cubic" else []
+        return self.times.tolist(), self.keys.tolist(), tangents
+
+    def _hermite(
+        self, start: Components, end: Components, leaving: Components, arriving: Components, span: Any, t: Any
+    ) -> Components:
+        value = [
+            a + t * t * (3 - 2 * t) * (b - a) + span * t * (1 - t) * ((1 - t) * out - t * into)
+            for a, b, out, into in zip(start, end, leaving, arriving, strict=True)
+        ]
+        return quat_normalized(value) if self.target == "rotation" else value
 
 
 class Clip:
@@ -77,7 +115,7 @@ class Clip:
             time = start + (time - start) % (self.duration - start)
         for channel in self.channels:
             if channel.node.scene is not None:
-                setattr(channel.node, channel.target, channel.sample(time))
+                setattr(channel.node, channel.target, channel.at(time))
 
     def retargeted(self, nodes: dict[Node, Node]) -> "Clip":
         """The same keys on other nodes. Channels whose node is not in `nodes` are left out."""

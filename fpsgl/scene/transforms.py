@@ -1,18 +1,31 @@
-"""Matrices and quaternions, on any number of leading axes.
+"""Matrices and quaternions.
 
 Matrices are laid out as pyrr's are: points are rows, `point @ child @ parent`, and the translation is in row 3.
+Functions of arrays take any number of leading axes.
+
+Those from `lerp` down are deterministic, since platforms feed the simulation: they use + - * / and sqrt alone, where
+trigonometry and numpy's matrix products differ between systems. They take a vector or a quaternion as its components:
+plain floats, which are quickest for one, or an array for each, as `rotations.T` gives.
 """
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fpsgl.scene.values import Array, array
+from fpsgl.scene.values import Array, Quaternion, Vector, array
 
+Components: TypeAlias = Sequence[Any] | Array
+
+IDENTITY = (0.0, 0.0, 0.0, 1.0)
 AFFINE_TOLERANCE = 1e-4
-SMALLEST_SLERP_ANGLE = 1e-6
+NEARLY_PARALLEL = 0.9999  # a cosine at which a straight blend is within 1e-7 radians of the arc
+SHORTEST_QUATERNION = 1e-100
 
 
-def compose(positions: ArrayLike, rotations: ArrayLike = (0, 0, 0, 1), scales: ArrayLike = (1, 1, 1)) -> Array:
+def compose(positions: ArrayLike, rotations: ArrayLike = IDENTITY, scales: ArrayLike = (1, 1, 1)) -> Array:
     """[..., 4, 4] matrices that scale, then rotate by unit quaternions, then translate."""
     positions, rotations, scales = (np.asarray(part, float) for part in (positions, rotations, scales))
     scales = np.atleast_1d(scales)
@@ -38,19 +51,6 @@ def decompose(matrices: ArrayLike) -> tuple[Array, Array, Array]:
     return matrices[..., 3, :3].copy(), rotations * np.where(rotations[..., 3:] < 0, -1, 1), scales
 
 
-def multiply(first: ArrayLike, second: ArrayLike) -> Array:
-    """The quaternion product: turns by `second`, then by `first`."""
-    return np.asarray(np.einsum("...i,...j,ijk->...k", np.asarray(first, float), np.asarray(second, float), _PRODUCT))
-
-
-def slerp(start: Array, end: Array, amount: ArrayLike) -> Array:
-    """Between unit quaternions, by the shorter way. `amount` is one number, or one for each quaternion."""
-    amount = np.asarray(amount, float)[..., None]
-    cosine = (start * end).sum(axis=-1, keepdims=True)
-    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), SMALLEST_SLERP_ANGLE)
-    return normalized(np.sin((1 - amount) * angle) * start + np.where(cosine < 0, -1, 1) * np.sin(amount * angle) * end)
-
-
 def normalized(vectors: Array) -> Array:
     """Zero stays zero."""
     lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
@@ -69,20 +69,96 @@ def affine(value: ArrayLike, name: str, leading: tuple[int | None, ...] = ()) ->
     return matrices
 
 
-def _product_table() -> Array:
-    """table[i, j] is the product of the basis quaternions i and j."""
-    table = np.zeros((4, 4, 4))
-    table[3], table[:, 3] = np.eye(4), np.eye(4)
-    for i, j, k in (0, 1, 2), (1, 2, 0), (2, 0, 1):
-        table[i, i, 3], table[i, j, k], table[j, i, k] = -1, 1, -1
-    return table
+def face_normals(corners: Array) -> Array:
+    """For [..., 3, 3] triangles. Each is as long as twice the area."""
+    return np.cross(corners[..., 1, :] - corners[..., 0, :], corners[..., 2, :] - corners[..., 0, :])
+
+
+def same_hemisphere(rotations: Array, reference: Array) -> Array:
+    """The same [..., 4] rotations, each with the sign that lies nearer the reference, so a blend goes the short way."""
+    return np.asarray(rotations * np.copysign(1, (rotations * reference).sum(axis=-1, keepdims=True)))
+
+
+def quat_from_euler(yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Quaternion:
+    """Rolls about Z, then pitches about X, then yaws about Y. In radians."""
+    (sy, cy), (sp, cp), (sr, cr) = ((math.sin(angle / 2), math.cos(angle / 2)) for angle in (yaw, pitch, roll))
+    return quat_multiply((cy * sp, sy * cp, -sy * sp, cy * cp), (0.0, 0.0, sr, cr))
+
+
+def lerp(start: Components, end: Components, amount: Any) -> Components:
+    return [a + (b - a) * amount for a, b in zip(start, end, strict=True)]
+
+
+def slerp(start: Components, end: Components, amount: Any) -> Components:
+    """Between unit quaternions, by the shorter way. Their normalised sum is exactly halfway, so halve the arc."""
+    where, some = (np.where, np.any) if isinstance(amount, np.ndarray) else (_where, bool)
+    cosine = quat_dot(start, end)
+    if some(cosine < 0):
+        end, cosine = where(cosine < 0, [-part for part in end], end), abs(cosine)
+    while some(cosine < NEARLY_PARALLEL):
+        middle = quat_normalized((start[0] + end[0], start[1] + end[1], start[2] + end[2], start[3] + end[3]))
+        late = amount >= 0.5
+        (start, end), amount = where(late, (middle, end), (start, middle)), 2 * amount - late
+        cosine = quat_dot(start, end)
+    (ax, ay, az, aw), (bx, by, bz, bw), t = start, end, amount
+    return quat_normalized((ax + (bx - ax) * t, ay + (by - ay) * t, az + (bz - az) * t, aw + (bw - aw) * t))
+
+
+def quat_dot(a: Components, b: Components) -> Any:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
+
+
+def quat_normalized(q: Components) -> Components:
+    """Zero becomes the identity."""
+    x, y, z, w = q
+    squared = x * x + y * y + z * z + w * w
+    if isinstance(squared, np.ndarray):
+        empty = squared <= SHORTEST_QUATERNION**2
+        return np.asarray(np.array((x, y, z, w + empty)) / np.sqrt(squared + empty))
+    length = math.sqrt(squared)
+    return (x / length, y / length, z / length, w / length) if length > SHORTEST_QUATERNION else IDENTITY
+
+
+def quat_multiply(first: Components, second: Components) -> Quaternion:
+    """Turns by `second`, then by `first`."""
+    (ax, ay, az, aw), (bx, by, bz, bw) = first, second
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by + ay * bw + az * bx - ax * bz,
+        aw * bz + az * bw + ax * by - ay * bx,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def quat_inverse(q: Components) -> Quaternion:
+    return -q[0], -q[1], -q[2], q[3]
+
+
+def quat_axes(q: Components) -> tuple[Vector, Vector, Vector]:
+    """Where it takes X, Y and Z: the rows of its matrix."""
+    x, y, z, w = q
+    return (
+        (1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+        (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+        (2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)),
+    )
+
+
+def rotate(point: Components, rotation: Components, offset: Components = (0, 0, 0)) -> Vector:
+    """The point turned about the origin, and then moved by `offset`."""
+    x, y, z, _ = quat_multiply(quat_multiply(rotation, (*point, 0.0)), quat_inverse(rotation))
+    return x + offset[0], y + offset[1], z + offset[2]
+
+
+def _where(condition: Any, chosen: Any, otherwise: Any) -> Any:
+    return chosen if condition else otherwise
 
 
 def _rotation_table() -> Array:
     """Row a of a rotation matrix is q e_a q*, which is linear in the 16 products q_i q_j."""
-    table = np.einsum("iam,mjb,j->ijab", _PRODUCT[:, :3], _PRODUCT[..., :3], (-1, -1, -1, 1))
+    products = np.array([[quat_multiply(i, j) for j in np.eye(4)] for i in np.eye(4)])
+    table = np.einsum("iam,mjb,j->ijab", products[:, :3], products[..., :3], (-1, -1, -1, 1))
     return np.asarray((table + table.swapaxes(0, 1)).reshape(16, 9) / 2)
 
 
-_PRODUCT = _product_table()
 _PRODUCTS_TO_ROTATION = _rotation_table()

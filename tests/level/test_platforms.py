@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from fpsgl import Level, Mesh
-from fpsgl.level.motion import Track
 from fpsgl.scene import Channel, Clip, Scene, transforms
 from tests.level.shapes import DT, about_y, animate, ground, run, stand
 
@@ -28,12 +27,12 @@ def sliding_door(plays="Open"):
 
 @pytest.mark.parametrize("interpolation", ["step", "linear", "cubic"])
 @pytest.mark.parametrize(("target", "width"), [("position", 3), ("rotation", 4)])
-def test_tracks_agree_with_the_scenes_own_sampling(target, width, interpolation):
+def test_one_time_and_many_times_sample_alike(target, width, interpolation):
     random = np.random.default_rng(0)
     values = transforms.normalized(random.normal(size=(9, 3, width) if interpolation == "cubic" else (9, width)))
     channel = Channel(Scene().add(), target, np.sort(random.random(9)), values, interpolation)
     times = [*random.uniform(-0.1, 1.1, 200), *channel.times]
-    found, expected = np.array(list(map(Track(channel).at, times))), channel.sample(times)
+    found, expected = np.array(list(map(channel.at, times))), channel.sample(times)
     assert found * np.sign((found * expected).sum(axis=1, keepdims=True)) == pytest.approx(expected, abs=1e-6)
 
 

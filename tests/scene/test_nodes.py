@@ -7,7 +7,7 @@ import pytest
 
 from fpsgl import Material, Mesh, NodeGroup, Scene
 from fpsgl.scene import Channel, Clip, Skin
-from fpsgl.scene.transforms import compose, decompose, multiply, normalized
+from fpsgl.scene.transforms import compose, decompose, normalized, quat_multiply
 
 QUARTER_TURN = (0, math.sqrt(0.5), 0, math.sqrt(0.5))
 
@@ -63,7 +63,7 @@ def test_matrices_come_apart_into_what_made_them_even_when_mirrored_or_flat():
 def test_a_quaternion_product_turns_by_the_second_first():
     first, second = normalized(np.random.default_rng(0).normal(size=(2, 4)))
     origin = (0, 0, 0)
-    assert np.allclose(compose(origin, multiply(first, second)), compose(origin, second) @ compose(origin, first))
+    assert np.allclose(compose(origin, quat_multiply(first, second)), compose(origin, second) @ compose(origin, first))
 
 
 def test_a_sheared_matrix_is_kept_exactly():
