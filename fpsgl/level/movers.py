@@ -111,4 +111,4 @@ def reach(links: Sequence[Link], radius: float) -> float:
         spans = [(min(axis), max(axis)) for axis in zip(*extremes(link.position), strict=True)]
         centre = [at + (low + high) / 2 for at, (low, high) in zip(centre, spans, strict=True)]
         radius += math.hypot(*(high - low for low, high in spans)) / 2
-    return max(map(abs, centre)) + radius
+    return float(max(map(abs, centre)) + radius)
