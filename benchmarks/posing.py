@@ -34,6 +34,9 @@ def measure(path: Path) -> str:
     start = time.thread_time()
     avatar = Avatar(model, scene, settings)
     baking = time.thread_time() - start
+    start = time.thread_time()
+    Avatar(model, Scene(), settings)
+    copying = time.thread_time() - start
     player = Player(world, (0, 0, 0), settings)
     avatar.attach(player)
     skins = {node.skin for node in scene.nodes if node.skin}
@@ -48,7 +51,7 @@ def measure(path: Path) -> str:
         costs.append(time.thread_time() - start)
     median, worst = np.percentile(costs, (50, 99))
     figures = f"{median * 1e3:.2f} ms ({median / FRAME:.1%}) | {worst * 1e3:.2f} ms ({worst / FRAME:.1%})"
-    return f"| {path.name} | {len(model.nodes)} | {figures} | {baking:.2f} s |"
+    return f"| {path.name} | {len(model.nodes)} | {figures} | {baking:.2f} s | {copying * 1e3:.0f} ms |"
 
 
 if __name__ == "__main__":
@@ -56,6 +59,7 @@ if __name__ == "__main__":
     parser.add_argument("characters", nargs="*", type=Path, help="rigged glTF files, measured after the built-in one")
     paths = [Path(str(files("fpsgl.assets") / "character.glb")), *parser.parse_args().characters]
     warnings.simplefilter("ignore", LoadWarning)
-    print("| Character | Nodes | Median (of a 60 Hz frame) | 99th percentile | Baking, once |\n|---|---|---|---|---|")
+    print("| Character | Nodes | Median (of a 60 Hz frame) | 99th percentile | Baking, once | Another copy |")
+    print("|---" * 6 + "|")
     for path in paths:
         print(measure(path))

@@ -6,7 +6,7 @@ from copy import copy
 
 import numpy as np
 
-from fpsgl.control.animator.poses import POSITION, ROTATION, SCALE
+from fpsgl.animation.poses import POSITION, ROTATION, SCALE
 from fpsgl.scene import Clip, Mesh, Node, Scene
 from fpsgl.scene.transforms import compose
 from fpsgl.scene.values import Array
@@ -16,7 +16,7 @@ COLUMNS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE}
 DIRECTIONS = np.array([direction for direction in itertools.product((-1, 0, 1), repeat=3) if any(direction)], float)
 
 
-class Rig:
+class Skeleton:
     """`moving` lists the model's nodes that the clips animate: rows 1 and on of a pose."""
 
     def __init__(self, model: Scene, clips: Iterable[Clip]) -> None:
@@ -34,20 +34,26 @@ class Rig:
         self._joints, self._places, self.skinned = map(np.concatenate, zip(*probes, strict=True))
         self.owners = [self._nodes[number] for number in self._joints[:, 0]]  # the node that each point follows most
 
-    def only(self, points: Array) -> "Rig":
-        """A copy, with the points that this mask picks."""
-        rig = copy(self)
-        rig._joints, rig._places, rig.skinned = self._joints[points], self._places[points], self.skinned[points]
-        rig.rest, rig.owners = self.rest.copy(), list(itertools.compress(self.owners, points))
-        return rig
+    @property
+    def lineages(self) -> list[set[Node]]:
+        """For each point, the nodes that carry it."""
+        return [{owner, *owner.ancestors()} for owner in self.owners]
 
-    def sample(self, clip: Clip, shares: Array) -> Array:
-        """Poses at shares of the way from the clip's first key to its last."""
-        start, seconds = clip.start, clip.duration - clip.start
-        poses = np.tile(self.rest, (len(shares), 1, 1))
+    def only(self, points: Array) -> "Skeleton":
+        """A copy, with the points that this mask picks."""
+        skeleton = copy(self)
+        skeleton._joints, skeleton._places = self._joints[points], self._places[points]
+        skeleton.skinned, skeleton.owners = self.skinned[points], list(itertools.compress(self.owners, points))
+        skeleton.rest = self.rest.copy()
+        return skeleton
+
+    def sample(self, clip: Clip, fractions: Array) -> Array:
+        """Poses at fractions of the way from the clip's first key to its last."""
+        times = clip.start + (clip.duration - clip.start) * fractions
+        poses = np.tile(self.rest, (len(fractions), 1, 1))
         for channel in clip.channels:
             if channel.target in COLUMNS:
-                poses[:, self._rows[channel.node], COLUMNS[channel.target]] = channel.sample(start + seconds * shares)
+                poses[:, self._rows[channel.node], COLUMNS[channel.target]] = channel.sample(times)
         return poses
 
     def points(self, poses: Array, chosen: list[int] | Array | slice = slice(None)) -> Array:

@@ -19,12 +19,12 @@ MIN_STRIDE = 0.05  # feet that cover less in a loop are not walking
 MAX_CYCLES = 12
 
 
-class Step(NamedTuple):
+class FootPlant(NamedTuple):
     frames: Array  # those in which the foot is planted, from its landing
     paces: Array  # [frames, 3]: the velocity of the point that it stands on, in lengths a loop
 
 
-def find_step(sole: Array) -> Step:
+def find_plant(sole: Array) -> FootPlant:
     """The longest time for which a foot is low and going back. A foot that never is has no frames."""
     heights, paces = _bearing(sole)
     planted = (heights < max(heights.min(), 0) + CONTACT_HEIGHT) & (paces[:, 2] > 0)
@@ -35,17 +35,17 @@ def find_step(sole: Array) -> Step:
         usual = np.quantile(paces[frames, 2], 0.5, method="lower")
         steady = np.flatnonzero((PACES[0] * usual < paces[frames, 2]) & (paces[frames, 2] < PACES[1] * usual))
         frames = frames[steady[0] : steady[-1] + 1]
-    return Step(frames, paces[frames])
+    return FootPlant(frames, paces[frames])
 
 
-def stride_length(steps: Sequence[Step]) -> float:
+def stride_length(steps: Sequence[FootPlant]) -> float:
     """The ground that these steps cover in one loop, or 0 if they do not walk."""
     paces = [pace for step in steps for pace in step.paces[:, 2]]
     length = float(np.median(paces)) if paces else 0.0
     return length if length > MIN_STRIDE else 0.0
 
 
-def correction(sole: Array, step: Step, length: float) -> Array:
+def correction(sole: Array, step: FootPlant, length: float) -> Array:
     """[frames + 1, 3] moves that hold a foot still on the floor through its step, and clear of it in its swing.
 
     Blends and hand-keyed clips pass the ground unevenly, and drag or sink their feet by a few centimetres.

@@ -5,7 +5,7 @@ import pytest
 
 from fpsgl import Mesh, Scene
 from fpsgl.scene import Clip, Skin
-from tests.control.animator.walkers import FORWARD, Walker, hiker, rewritten
+from tests.animation.walkers import FORWARD, Walker, hiker, rewritten
 
 
 def renamed(model, name, *kept):
@@ -18,7 +18,7 @@ def renamed(model, name, *kept):
 
 
 def roles(model, names):
-    return {role: names[clip] for role, clip in Walker(model).avatar._animator.repertoire.clips.items()}
+    return {role: names[clip] for role, clip in Walker(model).avatar.animations.clips.items()}
 
 
 def hips(walker):

@@ -11,10 +11,10 @@ from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
 POSITION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
-HEIGHT_SCALE = 8
+HEIGHTS = [1, 8]  # the y of the position and of the scale
 
 
-def mix(start: Array, end: Array, amount: float) -> Array:
+def blend(start: Array, end: Array, amount: float) -> Array:
     """Between two poses, or two runs of them. Rotations go the shorter way."""
     if amount <= 0 or amount >= 1:
         return start if amount <= 0 else end
@@ -57,22 +57,22 @@ def _aligned(poses: Array, reference: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class BakedClip:
     """Evenly spaced poses, from the start of a move to its end, both included."""
 
     poses: Array
     seconds: float = 1.0
+    squash: float = 1.0  # scales the model's height, with no copy of the poses
 
-    def at(self, share: float) -> Array:
+    def at(self, fraction: float) -> Array:
         last = len(self.poses) - 1
-        frame, amount = divmod(min(max(share, 0), 1) * last, 1)
-        return mix(self.poses[int(frame)], self.poses[min(int(frame) + 1, last)], amount)
+        frame, amount = divmod(min(max(fraction, 0), 1) * last, 1)
+        pose = blend(self.poses[int(frame)], self.poses[min(int(frame) + 1, last)], amount)
+        if self.squash != 1:
+            pose = pose.copy()
+            pose[0, HEIGHTS] *= self.squash
+        return pose
 
     def after(self, seconds: float) -> Array:
         """Played over and over."""
         return self.at(seconds / self.seconds % 1)
-
-    def squashed(self, factor: float) -> "Track":
-        poses = self.poses.copy()
-        poses[:, 0, [1, HEIGHT_SCALE]] *= factor
-        return Track(poses, self.seconds)

@@ -5,7 +5,7 @@ import pytest
 
 from fpsgl import Input
 from fpsgl.control import PRESETS
-from tests.control.animator.walkers import DT, FORWARD, TOUCHING, Walker
+from tests.animation.walkers import DT, FORWARD, TOUCHING, Walker
 
 RUN, CROUCH_WALK = Input(move=(0, 1), run=True), Input(move=(0, 1), crouch=True)
 

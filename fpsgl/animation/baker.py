@@ -1,15 +1,14 @@
-"""A rig made standard, whatever its units and axes: one unit tall, on the origin and facing -Z."""
+"""Bakes clips for a skeleton made standard, whatever its units and axes: a unit tall, on the origin, facing -Z."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from fpsgl.control.animator import footwork
-from fpsgl.control.animator.gear import body_points
-from fpsgl.control.animator.legs import SOLE_HEIGHT, find_legs
-from fpsgl.control.animator.poses import POSITION, ROTATION, SCALE, Track, average, looped, shifted
-from fpsgl.control.animator.rig import Rig
+from fpsgl.animation import stride_analysis as strides
+from fpsgl.animation.body_parts import SOLE_HEIGHT, body_points, find_legs
+from fpsgl.animation.poses import POSITION, ROTATION, SCALE, BakedClip, average, looped, shifted
+from fpsgl.animation.skeleton import Skeleton
 from fpsgl.scene import Clip
 from fpsgl.scene.values import Array
 
@@ -27,18 +26,21 @@ SHORTEST_CLIP, LONGEST_CLIP = 0.25, 600  # seconds: others, such as a single pos
 class Cycle(NamedTuple):
     """Two steps in place, from the left foot's landing."""
 
-    track: Track
+    baked: BakedClip
     length: float  # 0 if its feet do not walk
     root_speed: float  # 0 without root motion
 
+    @property
+    def speed(self) -> float:
+        return self.length / self.baked.seconds
 
-class Figure:
-    def __init__(self, rig: Rig, idle: Clip | None, walk: Clip | None) -> None:
+
+class ClipBaker:
+    def __init__(self, skeleton: Skeleton, idle: Clip | None, walk: Clip | None) -> None:
         """Its size comes from how it stands, and its heading from which way it walks."""
-        self.rig = rig
-        standing = self._standing(idle, walk)
-        self.rig = rig = rig.only(body_points(rig, rig.points(standing[None])[0]))
-        points = rig.points(standing[None])[0]
+        standing = _standing(skeleton, idle, walk)
+        self.skeleton = skeleton = skeleton.only(body_points(skeleton, skeleton.points(standing[None])[0]))
+        points = skeleton.points(standing[None])[0]
         low, high = points.min(axis=0), points.max(axis=0)
         size = float(max(high[1] - low[1], max(high - low) / MAX_LENGTH))
         if not 0 < size < math.inf or high[1] - low[1] < FLAT * size:
@@ -46,16 +48,16 @@ class Figure:
         self.size, self.height = size, float(high[1] - low[1]) / size
         self._feet = np.flatnonzero(points[:, 1] <= low[1] + SOLE_HEIGHT * size)
         self._crown = int(points[:, 1].argmax())
-        self._legs = find_legs(rig, (points - low) / size)
-        # A rig's own origin is the best pivot, unless the model stands somewhere else.
+        self._legs = find_legs(skeleton, (points - low) / size)
+        # A model's own origin is the best pivot, unless the model stands somewhere else.
         middle = self._middle(standing, points)
         pivot = middle if np.linalg.norm(middle[::2]) > OFF_CENTRE * size else np.zeros(3)
-        rig.rest[0, POSITION], rig.rest[0, SCALE] = np.array([pivot[0], low[1], pivot[2]]) / -size, 1 / size
+        skeleton.rest[0, POSITION], skeleton.rest[0, SCALE] = np.array([pivot[0], low[1], pivot[2]]) / -size, 1 / size
         self.heading = math.pi if walk is None else self._heading(walk)
         self._turn(self.heading)
-        standing[0] = rig.rest[0]
+        standing[0] = skeleton.rest[0]
         self.standing = standing
-        self._standing_points = rig.points(standing[None])[0]
+        self._standing_points = skeleton.points(standing[None])[0]
         # The left leg goes first: of the two hindmost, on an animal.
         self._legs.sort(key=lambda leg: -self._standing_points[leg.points, 2].mean())
         self._legs[:2] = sorted(self._legs[:2], key=lambda leg: self._standing_points[leg.points, 0].mean())
@@ -63,14 +65,14 @@ class Figure:
     def pinned(self, poses: Array) -> tuple[Array, float]:
         """A cycle whose planted feet keep exact pace with the ground, and its length: 0 if they do not walk."""
         soles = self._soles(poses)
-        steps = [footwork.find_step(sole) for sole in soles]
-        length = footwork.stride_length(steps)
+        steps = [strides.find_plant(sole) for sole in soles]
+        length = strides.stride_length(steps)
         nudges = []
         for leg, sole, step in zip(self._legs, soles, steps, strict=True):
             if length and len(step.frames):
-                moves = footwork.correction(sole, step, length)
-                nudges += [(joint, share * moves) for joint, share in leg.shares.items()]
-        return self.rig.nudged(poses, nudges), length
+                moves = strides.correction(sole, step, length)
+                nudges += [(joint, weight * moves) for joint, weight in leg.weights.items()]
+        return self.skeleton.nudged(poses, nudges), length
 
     def swing(self, poses: Array) -> float:
         """How far two feet go to and fro against each other. It is small in a jump, a landing or a shuffle."""
@@ -83,117 +85,118 @@ class Figure:
         return all(sole[..., 1].min() < SOLE_HEIGHT for sole in self._soles(poses))
 
     def top(self, poses: Array) -> float:
-        return float(self.rig.points(poses)[..., 1].max())
+        return float(self.skeleton.points(poses)[..., 1].max())
 
-    def loop(self, clip: Clip) -> Track:
+    def loop(self, clip: Clip) -> BakedClip:
         poses, seconds = self._sample(clip)
-        return Track(self._centred(looped(poses)), seconds)
+        return BakedClip(self._centred(looped(poses)), seconds)
 
     def cycle(self, clip: Clip) -> Cycle:
         """Takes one cycle out of a clip, which may hold several and may travel."""
         seconds, travel = _seconds(clip), self._travel(clip)
 
-        def in_place(shares: Array) -> Array:
-            return shifted(self.rig.sample(clip, shares), -shares[:, None] * travel)
+        def in_place(fractions: Array) -> Array:
+            return shifted(self.skeleton.sample(clip, fractions), -fractions[:, None] * travel)
 
-        shares = np.linspace(0, 1, CYCLE_FRAMES + 1)
-        count = footwork.count_cycles(self._soles(in_place(shares))[0]) if self._legs else 1
-        poses = looped(in_place(shares / count))
-        steps = [footwork.find_step(sole) for sole in self._soles(poses)]
-        length = footwork.stride_length(steps)
+        fractions = np.linspace(0, 1, CYCLE_FRAMES + 1)
+        count = strides.count_cycles(self._soles(in_place(fractions))[0]) if self._legs else 1
+        poses = looped(in_place(fractions / count))
+        steps = [strides.find_plant(sole) for sole in self._soles(poses)]
+        length = strides.stride_length(steps)
         if not length:
-            count, poses = 1, looped(in_place(shares))
+            count, poses = 1, looped(in_place(fractions))
         elif len(steps[0].frames):
             poses = poses[(steps[0].frames[0] + np.arange(CYCLE_FRAMES + 1)) % CYCLE_FRAMES]
         if travel.any():
             poses = shifted(poses, -self._displacement(poses).mean(axis=0) * (1, 0, 1))
-        return Cycle(Track(self._centred(poses), seconds / count), length, float(np.linalg.norm(travel)) / seconds)
+        return Cycle(BakedClip(self._centred(poses), seconds / count), length, float(np.linalg.norm(travel)) / seconds)
 
-    def flight(self, clip: Clip) -> Track:
+    def flight(self, clip: Clip) -> BakedClip:
         """A clip in the air, less its own travel and rise: the controller supplies those."""
         poses, seconds = self._sample(clip)
-        points = self.rig.points(poses)
+        points = self.skeleton.points(poses)
         offsets = self._displacement(poses)
         offsets[:, 1] = np.maximum(np.minimum(points[..., 1].min(axis=1), points[:, self._crown, 1] - self.height), 0)
-        return Track(shifted(poses, -offsets), seconds)
+        return BakedClip(shifted(poses, -offsets), seconds)
 
-    def leap(self, clip: Clip) -> Track:
+    def leap(self, clip: Clip) -> BakedClip:
         """The part of a jump from leaving the ground to the top. The controller does not wait for a wind-up."""
-        heights, track = self._clearances(clip), self.flight(clip)
+        heights, baked = self._clearances(clip), self.flight(clip)
         top = int(heights.argmax())
-        grounded = np.flatnonzero(heights[:top] < footwork.CONTACT_HEIGHT)
-        if heights[top] < footwork.CONTACT_HEIGHT:
-            return track
-        return Track(track.poses[grounded[-1] if len(grounded) else 0 : top + 1])
+        grounded = np.flatnonzero(heights[:top] < strides.CONTACT_HEIGHT)
+        if heights[top] < strides.CONTACT_HEIGHT:
+            return baked
+        return BakedClip(baked.poses[grounded[-1] if len(grounded) else 0 : top + 1])
 
-    def landing(self, clip: Clip) -> Track:
+    def landing(self, clip: Clip) -> BakedClip:
         """The part of a landing from touching the ground, with the feet where they stand."""
         poses, seconds = self._sample(clip)
         heights = self._clearances(clip)
         rest = poses[int((heights < max(heights.min(), 0) + SOLE_HEIGHT).argmax()) :]
-        drift = (self.rig.points(rest, self._feet) - self._standing_points[self._feet]).mean(axis=1) * (1, 0, 1)
-        return Track(shifted(rest, -drift), seconds * len(rest) / len(poses))
+        drift = (self.skeleton.points(rest, self._feet) - self._standing_points[self._feet]).mean(axis=1) * (1, 0, 1)
+        return BakedClip(shifted(rest, -drift), seconds * len(rest) / len(poses))
 
     def _centred(self, poses: Array) -> Array:
         """Clips from different sources may stand in different places. A lean moves the body, but not its feet too."""
-        moves = (self.rig.points(poses) - self._standing_points).mean(axis=0) * (1, 0, 1)
+        moves = (self.skeleton.points(poses) - self._standing_points).mean(axis=0) * (1, 0, 1)
         body, feet = moves.mean(axis=0), moves[self._feet].mean(axis=0)
         return shifted(poses, -body) if min(body @ body, body @ feet) > ASTRAY**2 else poses
 
     def _middle(self, standing: Array, points: Array) -> Array:
-        """Between its hips, unless a rig has put those joints somewhere that is not over its feet."""
+        """Between its hips, unless its author has put those joints somewhere that is not over its feet."""
         feet = points[[*self._feet, *(point for leg in self._legs for point in leg.points)]]
         low, high, margin = feet.min(axis=0), feet.max(axis=0), OFF_CENTRE * self.size / 2
         if len(self._legs) > 1:
-            hips = self.rig.origins(standing, (leg.hip for leg in self._legs)).mean(axis=0)
+            hips = self.skeleton.origins(standing, (leg.hip for leg in self._legs)).mean(axis=0)
             if np.abs(hips - hips.clip(low, high))[::2].max() < margin:
                 return np.asarray(hips)
         return np.asarray((low + high) / 2)
 
     def _soles(self, poses: Array) -> list[Array]:
-        return [self.rig.points(poses, leg.points) for leg in self._legs]
-
-    def _standing(self, idle: Clip | None, walk: Clip | None) -> Array:
-        if idle is not None:
-            return np.array(self.rig.sample(idle, np.zeros(1))[0])
-        if walk is not None:
-            return average(self.rig.sample(walk, np.arange(CYCLE_FRAMES) / CYCLE_FRAMES))
-        return self.rig.rest.copy()
+        return [self.skeleton.points(poses, leg.points) for leg in self._legs]
 
     def _heading(self, walk: Clip) -> float:
         """In radians to the left of -Z. With no better clue it is +Z, which glTF calls the front."""
         ahead = self._travel(walk)
         if not ahead.any():
-            ahead = -footwork.ground_motion(self._soles(self.rig.sample(walk, np.linspace(0, 1, CYCLE_FRAMES + 1))))
-        if np.linalg.norm(ahead) < footwork.MIN_STRIDE:
+            ahead = -strides.ground_motion(self._soles(self.skeleton.sample(walk, np.linspace(0, 1, CYCLE_FRAMES + 1))))
+        if np.linalg.norm(ahead) < strides.MIN_STRIDE:
             return math.pi
         heading = math.atan2(-ahead[0], -ahead[2])
         off_axis = math.remainder(heading, math.pi / 2)
         return heading - off_axis if abs(off_axis) < SQUARING else heading
 
     def _turn(self, heading: float) -> None:
-        x, y, z = self.rig.rest[0, POSITION]
+        x, y, z = self.skeleton.rest[0, POSITION]
         cosine, sine = math.cos(heading), math.sin(heading)
-        self.rig.rest[0, POSITION] = x * cosine - z * sine, y, x * sine + z * cosine
-        self.rig.rest[0, ROTATION] = 0, -math.sin(heading / 2), 0, math.cos(heading / 2)
+        self.skeleton.rest[0, POSITION] = x * cosine - z * sine, y, x * sine + z * cosine
+        self.skeleton.rest[0, ROTATION] = 0, -math.sin(heading / 2), 0, math.cos(heading / 2)
 
     def _travel(self, clip: Clip) -> Array:
         """Its root motion, whichever node carries it."""
-        start, end = self.rig.points(self.rig.sample(clip, np.array([0.0, 1.0])))
+        start, end = self.skeleton.points(self.skeleton.sample(clip, np.array([0.0, 1.0])))
         travel = np.median(end - start, axis=0) * (1, 0, 1)
         return np.asarray(travel * (np.linalg.norm(travel) > MIN_TRAVEL))
 
     def _displacement(self, poses: Array) -> Array:
         """Of the body as a whole from where it stands, for each frame."""
-        return np.asarray(np.mean(self.rig.points(poses) - self._standing_points, axis=1))
+        return np.asarray(np.mean(self.skeleton.points(poses) - self._standing_points, axis=1))
 
     def _clearances(self, clip: Clip) -> Array:
-        return np.asarray(self.rig.points(self._sample(clip)[0])[..., 1].min(axis=1))
+        return np.asarray(self.skeleton.points(self._sample(clip)[0])[..., 1].min(axis=1))
 
     def _sample(self, clip: Clip) -> tuple[Array, float]:
         seconds = _seconds(clip)
         frames = math.ceil(min(seconds * FRAME_RATE, MAX_FRAMES))
-        return self.rig.sample(clip, np.linspace(0, 1, frames + 1)), seconds
+        return self.skeleton.sample(clip, np.linspace(0, 1, frames + 1)), seconds
+
+
+def _standing(skeleton: Skeleton, idle: Clip | None, walk: Clip | None) -> Array:
+    if idle is not None:
+        return np.array(skeleton.sample(idle, np.zeros(1))[0])
+    if walk is not None:
+        return average(skeleton.sample(walk, np.arange(CYCLE_FRAMES) / CYCLE_FRAMES))
+    return skeleton.rest.copy()
 
 
 def _seconds(clip: Clip) -> float:

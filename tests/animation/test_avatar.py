@@ -8,7 +8,7 @@ from fpsgl import Camera, Input, LoadError, Mesh, Scene, load_scene, load_settin
 from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadWarning
 from fpsgl.scene import Clip
-from tests.control.animator.walkers import CORPUS_CHARACTERS, DT, FORWARD, Walker, hiker, rewritten, travelling
+from tests.animation.walkers import CORPUS_CHARACTERS, DT, FORWARD, Walker, hiker, rewritten, travelling
 
 RUN = Input(move=(0, 1), run=True)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fpsgl.control.animator.names import match_clips
+from fpsgl.animation.clip_names import match_clips
 from fpsgl.scene import Clip
 
 

@@ -32,7 +32,7 @@ TELLING_WORDS = {
 PLAIN_WORDS = {"loop", "cycle", "forward", "in", "place", "standard", "normal"}  # any other word counts against a name
 EXPORTERS_WORDS = {
     *("mixamo", "com", "layer", "base", "take", "armature", "action", "anim", "animation", "clip", "motion"),
-    *("nla", "track", "scene", "default", "unnamed", "untitled", "unreal", "rig", "metarig", "root"),
+    *("nla", "baked", "scene", "default", "unnamed", "untitled", "unreal", "skeleton", "metarig", "root"),
 }
 # Mapping a role silences the roles that would otherwise play in its stead.
 RIVALS = {"run": ("jog", "sprint"), "crouch_idle": ("low_idle",), "crouch_walk": ("low_idle", "low_walk")}
