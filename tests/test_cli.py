@@ -80,7 +80,8 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("command", MISTAKES)
-def test_a_mistake_is_one_line_and_status_2_and_changes_no_file(command, folder, capfd):
+def test_a_mistake_is_one_line_and_status_2_and_changes_no_file(command, folder, capfd, monkeypatch):
+    monkeypatch.setattr("fpsgl.app.progress.QUIET_SECONDS", 3600)  # or a slow machine would also report progress
     before = {path: path.read_bytes() for path in folder.iterdir()}
     assert status_of(command.split()) == 2
     output, errors = capfd.readouterr()
@@ -94,6 +95,7 @@ def test_a_name_with_control_characters_stays_on_one_line(capfd):
     assert capfd.readouterr().err[:-1].isprintable()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_with_no_display_play_says_what_to_do_and_leaves_no_files(folder):
     result = fpsgl("floor.obj", "--record", "run.jsonl", "--trace", "trace.csv", cwd=folder)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 REMOTE = re.compile(r"[a-z][a-z0-9+.-]+://|//|/\?", re.IGNORECASE)  # a URL, a Windows share or a Windows device
 LOCAL_URI = re.compile(r"\Afile:(?://(?:localhost)?(?=/|.:)|(?!//))(?:/(?=.:))?", re.IGNORECASE)
@@ -52,10 +52,10 @@ class Folders:
 
 def guesses(reference: str) -> Iterator[tuple[str, ...]]:
     """The parts of each path that a name from someone else's machine may mean here, the likeliest first."""
-    parts = PurePosixPath(_local(reference)).parts
+    name = _local(reference)
     if not is_remote(reference):
-        yield parts
-    tail = tuple(part for part in parts[-3:] if not part.endswith(("/", ":")))
+        yield PurePath(name).parts  # on Windows, a drive keeps its root
+    tail = tuple(part for part in PurePosixPath(name).parts[-3:] if not part.endswith(("/", ":")))
     yield from (tail[start:] for start in range(len(tail)))
     if tail:
         yield "textures", tail[-1]

@@ -41,7 +41,7 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path, monke
 
 def test_a_trace_replaces_an_earlier_trace_but_not_through_a_link_to_an_input(tmp_path):
     trace, link = tmp_path / "trace.csv", tmp_path / "link.csv"
-    trace.write_text("time,x,y,z,yaw\n")
+    trace.write_bytes(b"time,x,y,z,yaw\n")
     check_run_outputs(trace, None, [])
     os.link(trace, link)
     with pytest.raises(UsageError, match="already used"):

@@ -48,7 +48,8 @@ def test_the_table_gives_the_name_as_it_is_and_every_section(room, capsys):
 
 
 @pytest.mark.parametrize("option", ["--heatmap", "--flame"])
-def test_an_output_never_replaces_the_level(room, capsys, option):
+def test_an_output_never_replaces_the_level(room, capsys, monkeypatch, option):
+    monkeypatch.setattr("fpsgl.app.progress.QUIET_SECONDS", 3600)  # or a slow machine would also report progress
     before = room.read_bytes()
     assert main(["profile", str(room), option, str(room)]) == 2
     assert room.read_bytes() == before and len(capsys.readouterr().err.splitlines()) == 1
