@@ -100,6 +100,8 @@ class MachineTrial:
             share = np.interp(time, times, [0, 1, 1, 0, 0])
             for machine in self.machines:
                 machine.platform.move_to(*machine.pose(share))
+            if len(self.machines) > 1 and time > times[-2]:  # it may have passed through someone: see `check`
+                self.piston.platform.move_to(*self.piston.pose(times[-2] - time))
             self.trigger.position = (4 * np.sin(5 * time), 1, 0)
             self.world.step(self.dt)
             crossings = [(kind, prop) for kind, prop in self.trigger.crossings]

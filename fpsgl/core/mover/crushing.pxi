@@ -3,6 +3,7 @@
 
 cdef const double PUSH_SUBSTEP = 0.5  # of a character's radius: a thin wall that moved further could pass its axis
 cdef const double SQUIRT_RATIO = 4  # a closing wedge throws a character out at most this many times its own speed
+cdef const double CRUSH_RANGE = 5  # metres; a platform that has gone further past a character has left it behind
 cdef const double LEAVING_COSINE = 0.3
 
 cdef enum:
@@ -75,17 +76,24 @@ cdef bint is_enclosed(const Shape* shape, Vec3 outside, Vec3 direction, double d
     return True
 
 
-cdef double distance_passed(const Body* body, const Shape* shape, Vec3 vector) noexcept nogil:
-    """How far beyond the capsule the platform is: 0 while it is still in it, and infinite if it is out of the way."""
+cdef double distance_passed(Mover* mover, const Shape* shape, Vec3 vector) noexcept nogil:
+    """How far the platform has gone on past the wall behind the capsule; infinite if it is out of the way."""
+    cdef const Body* body = mover.body
+    cdef Scope scope = mover.scope
     cdef double depth = length(vector)
-    cdef Vec3 out = unit_or(vector, vec3(0, 1, 0))
+    cdef Vec3 out = unit_or(vector, vec3(0, 1, 0)), middle = raised(body.position, body.height / 2)
     cdef Contact hit
     cdef Query query = new_query(SWEEP, lower_centre(body), axis_of(body), body.radius, out, depth, &hit)
     query.tolerated_depth = 0
     test_mesh(&query, shape)
-    if is_enclosed(shape, add(raised(body.position, body.height / 2), vector), negated(out), depth):
+    if is_enclosed(shape, add(middle, vector), negated(out), depth):
         return 0
-    return INFINITY if hit.shape == NULL else hit.distance
+    if hit.shape == NULL or hit.distance > CRUSH_RANGE:
+        return INFINITY
+    out, scope.kinds, scope.nearby = negated(hit.normal), MESHES, NULL
+    depth = dot(sub(hit.point, middle), out)
+    cast_ray(&scope, middle, out, max(depth, 0.0), &hit)
+    return depth - hit.distance
 
 
 cdef void reduce_penetrations(Mover* mover) noexcept nogil:
@@ -108,10 +116,10 @@ cdef void reduce_penetrations(Mover* mover) noexcept nogil:
                 or length(penetrations.vectors[i]) == 0):
             forget_penetration(penetrations, i)
             continue
-        passed = distance_passed(body, shape, penetrations.vectors[i])
-        if body.height < passed < INFINITY:
+        passed = distance_passed(mover, shape, penetrations.vectors[i])
+        if passed > body.height:
             forget_penetration(penetrations, i)
-        elif body.radius < passed < INFINITY:
+        elif passed > body.radius:
             penetrations.passed |= 1 << i
 
 
