@@ -1,6 +1,7 @@
 """Frame times beside Panda3D with simplepbr: `python -m benchmarks.rendering [LEVEL.glb]`.
 
-Each measurement is a process of its own, with no display, and the engines take turns. Every frame is read back.
+Each measurement is a process of its own, with no display, and the engines take turns. Every frame is 640x360,
+and is read back.
 """
 
 import argparse
@@ -17,18 +18,20 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BYTECODE = ROOT / "build" / "bytecode"
 BOXES, FRAMES, ROUNDS = 5000, 40, 3
-LEVEL_SIZE, BOXES_SIZE, FOV = (640, 360), (64, 64), 60
-# From afar all are in view and smaller than a pixel. From close by about half are in view.
+SIZE, FOV = (640, 360), 60
+# From afar all are in view. From close by about half are in view.
 VIEWS = {
     "far": ("a field from afar", (0, 110, 110), (0, 0, 0)),
     "near": ("a field from close by", (0, 12, 58), (0, 0, 30)),
     "block": ("a block that fills the view", (0, 15, 40), (0, 0, 0)),
 }
 CASES = {
-    "level": "Level, 640x360, one 1024 shadow map",
+    "level": "Level, one 1024 shadow map",
     "level-sun": "The same, with the sun moving",
+    "level-overhead": "The level from a second camera, overhead and 25 m away",
+    "level-alternating": "The two cameras in turn",
     **{
-        f"boxes-{view}{motion}": f"5,000 boxes, 64x64, {title}{', all moving' * bool(motion)}"
+        f"boxes-{view}{motion}": f"5,000 boxes, {title}{', all moving' * bool(motion)}"
         for view, (title, _, _) in VIEWS.items()
         for motion in ("", "-moving")
     },
@@ -54,8 +57,10 @@ def boxes_view(case: str) -> tuple[Vector, Vector]:
     return VIEWS["far" if case == "box-start" else case.split("-")[1]][1:]
 
 
-def stroll(start: Vector, frame: int) -> tuple[Vector, Vector]:
-    """Eye and target, once round a small circle and looking ahead."""
+def level_view(case: str, start: Vector, frame: int) -> tuple[Vector, Vector]:
+    """Eye and target. The first camera walks once round a small circle, looking ahead."""
+    if case == "level-overhead" or (case == "level-alternating" and frame % 2):
+        return (start[0] + 16, start[1] + 10, start[2] + 16), start
     angle = frame / FRAMES * math.tau
     x, y, z = start[0] + 0.5 * math.cos(angle), start[1] + 1.65, start[2] + 0.5 * math.sin(angle)
     return (x, y, z), (x - math.sin(angle), y, z + math.cos(angle))
@@ -79,13 +84,13 @@ def with_fpsgl(case: str, level: str, start: Vector, shadows: bool) -> Draw:
 
         def draw_level(frame: int) -> object:
             scene.environment.sun_direction = to_sun(frame if case == "level-sun" else 0)
-            return renderer.capture(scene, fpsgl.Camera.look_at(*stroll(start, frame), FOV), LEVEL_SIZE)
+            return renderer.capture(scene, fpsgl.Camera.look_at(*level_view(case, start, frame), FOV), SIZE)
 
         return draw_level
 
     scene = fpsgl.Scene()
     renderer = Renderer(quality="low" if shadows else dataclasses.replace(Quality.named("low"), cascades=0))
-    places, size = [box_places(case, frame) for frame in (0, 1)], LEVEL_SIZE if case == "box-start" else BOXES_SIZE
+    places = [box_places(case, frame) for frame in (0, 1)]
     nodes = [scene.add(fpsgl.Mesh.box(), fpsgl.Material(color=(0.8, 0.4, 0.2)), position=place) for place in places[0]]
 
     def draw_boxes(frame: int) -> object:
@@ -94,7 +99,7 @@ def with_fpsgl(case: str, level: str, start: Vector, shadows: bool) -> Draw:
         if case.endswith("spawning"):
             scene.remove(nodes[frame])
             scene.add(fpsgl.Mesh.box(), fpsgl.Material(color=(0.2, 0.4, 0.8)), position=places[1][frame])
-        return renderer.capture(scene, fpsgl.Camera.look_at(*boxes_view(case), FOV), size)
+        return renderer.capture(scene, fpsgl.Camera.look_at(*boxes_view(case), FOV), SIZE)
 
     return draw_boxes
 
@@ -107,7 +112,7 @@ def with_panda(case: str, level: str, start: Vector, shadows: bool) -> Draw:
     def z_up(point: Vector) -> Vector:
         return point[0], -point[2], point[1]
 
-    width, height = BOXES_SIZE if case.startswith("boxes") else LEVEL_SIZE
+    width, height = SIZE
     settings = ["load-display p3headlessgl", "window-type offscreen", f"win-size {width} {height}", "sync-video 0"]
     core.load_prc_file_data("", "\n".join([*settings, "audio-library-name null", "transform-cache 0"]))
     base, is_level = ShowBase(), case.startswith("level")
@@ -135,7 +140,7 @@ def with_panda(case: str, level: str, start: Vector, shadows: bool) -> Draw:
         if case.endswith("spawning"):
             nodes[frame].remove_node()
             box.copy_to(base.render).set_pos(*z_up(places[1][frame]))
-        eye, target = stroll(start, frame) if is_level else boxes_view(case)
+        eye, target = level_view(case, start, frame) if is_level else boxes_view(case)
         base.camera.set_pos(*z_up(eye))
         base.camera.look_at(*z_up(target))
         sun.set_pos(core.Vec3(*z_up(start)) + z_up(to_sun(frame if case == "level-sun" else 0)))
@@ -150,18 +155,19 @@ ENGINES = {"fpsgl": with_fpsgl, "Panda3D": with_panda}
 
 
 def work(engine: str, case: str, level: str, start: Vector, shadows: bool, launched: float) -> tuple[float, float]:
-    """Median seconds of CPU time, over all threads, and of wall time."""
+    """Median seconds a frame, of CPU time over all threads and of wall time. Frames are timed in pairs."""
     draw = ENGINES[engine](case, level, start, shadows)
     draw(0)
     if case.endswith("start"):
         return time.process_time(), time.time() - launched
     cpu, wall = [], []
-    for frame in range(1, FRAMES + 1):
+    for frame in range(1, FRAMES, 2):
         cpu_before, wall_before = time.process_time(), time.perf_counter()
         draw(frame)
+        draw(frame + 1)
         cpu.append(time.process_time() - cpu_before)
         wall.append(time.perf_counter() - wall_before)
-    return statistics.median(cpu), statistics.median(wall)
+    return statistics.median(cpu) / 2, statistics.median(wall) / 2
 
 
 def measure(engine: str, case: str, level: str, start: Vector, shadows: bool) -> list[float]:

@@ -17,7 +17,7 @@ flat in vec2 v_item;
 uniform vec4 u_factors;   // alpha, metallic, roughness, alpha cutoff
 uniform vec2 u_strengths; // of the normal map and of the occlusion map
 uniform vec3 u_emissive;
-uniform sampler2D color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, screen_occlusion;
+uniform sampler2D color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, ssao_map;
 uniform mat3x2 u_uv_transforms[5];
 
 #ifdef DEPTH_PASS
@@ -112,13 +112,13 @@ Surface read_surface(vec3 to_eye, vec3 normal) {
 }
 
 // The occlusion is at half size. Of the four texels around, those at this pixel's depth count most.
-float nearby_occlusion(float depth) {
+float upsample_ssao(float depth) {
     vec2 position = gl_FragCoord.xy * 0.5 - 0.25, f = fract(position);
-    ivec2 last = textureSize(screen_occlusion, 0) - 1;
+    ivec2 last = textureSize(ssao_map, 0) - 1;
     vec2 total = vec2(1e-3);
     for (int i = 0; i < 4; i++) {
         ivec2 corner = ivec2(i & 1, i >> 1);
-        vec2 tap = texelFetch(screen_occlusion, min(ivec2(position) + corner, last), 0).xy;
+        vec2 tap = texelFetch(ssao_map, min(ivec2(position) + corner, last), 0).xy;
         vec2 share = mix(1.0 - f, f, vec2(corner)) + 0.01;
         float gap = abs(tap.y - depth) / depth + 0.005;
         total += vec2(tap.x, 1.0) * (share.x * share.y / (gap * gap));
@@ -126,11 +126,11 @@ float nearby_occlusion(float depth) {
     return total.x / total.y;
 }
 
-// A soft patch under a character, which would seem to float wherever the sun does not reach.
-float footing_shade(vec3 normal) {
+// A blob shadow under a character, which would seem to float wherever the sun does not reach.
+float blob_shadow_factor(vec3 normal) {
     const float DEPTH = 0.6;
-    vec3 offset = v_relative - frame.footing.xyz;
-    float within = max(1.0 - dot(offset, offset) / frame.footing.w, 0.0);
+    vec3 offset = v_relative - frame.blob_shadow.xyz;
+    float within = max(1.0 - dot(offset, offset) / frame.blob_shadow.w, 0.0);
     return 1.0 - DEPTH * within * within * max(normal.y, 0.0);
 }
 
@@ -139,20 +139,20 @@ vec3 light_surface(Surface s, float depth) {
 #ifdef CASCADES
     sun = sun_visibility(v_relative, face_normal());
 #endif
-#ifdef SCREEN_OCCLUSION
-    s.occlusion *= nearby_occlusion(depth);
+#ifdef HAS_SSAO
+    s.occlusion *= upsample_ssao(depth);
 #endif
-    s.occlusion *= footing_shade(s.normal);
+    s.occlusion *= blob_shadow_factor(s.normal);
     vec3 light = s.emissive + sky_light(s, depth) * s.occlusion;
     light += frame.sun_color.rgb * sun * direct_light(s, frame.sun_direction.xyz);
-#ifdef LAMPS
-    light += lamp_light(s, v_relative);
+#ifdef PUNCTUAL_LIGHTS
+    light += punctual_lights(s, v_relative);
 #endif
     return light;
 }
 
 void main() {
-    const float SOLID_ALPHA = 0.51;  // a blended surface over half opaque casts shadows, and has depth and an id
+    const float DEPTH_ALPHA = 0.51;  // a blended surface over half opaque casts shadows, and has depth and an id
     float squared = dot(v_relative, v_relative) + 1e-20, nearness = inversesqrt(squared);
     Surface s = read_surface(-v_relative * nearness, smooth_normal());
     float depth = dot(v_relative, frame.forward.xyz), alpha = 1.0;
@@ -163,17 +163,17 @@ void main() {
     bool is_opaque = alpha * v_item.y >= OPAQUE_ALPHA;
 
 #if defined(SHADOW_PASS) || defined(DEPTH_PASS)
-    if (alpha < SOLID_ALPHA) discard;
+    if (alpha < DEPTH_ALPHA) discard;
 #elif defined(UNLIT)
     out_color = vec4(encode_srgb(s.color), alpha * v_item.y);
 #else
     vec3 shown = encode_srgb_quickly(tone_map(light_surface(s, depth) * frame.sun_color.w));
     float haze = frame.fog_density * squared * nearness, clearness = 1.0 / (1.0 + haze * (0.5 + 0.5 * haze));
-    out_color = vec4(mix(frame.shown_horizon.rgb, shown, clearness), alpha * v_item.y);
+    out_color = vec4(mix(frame.sky_horizon.rgb, shown, clearness), alpha * v_item.y);
 #endif
 #ifndef SHADOW_PASS
     // When blending, this alpha picks all or nothing.
-    out_depth_id = vec4(depth, v_item.x, 0.0, step(SOLID_ALPHA, alpha * v_item.y));
+    out_depth_id = vec4(depth, v_item.x, 0.0, step(DEPTH_ALPHA, alpha * v_item.y));
 #endif
     // Last, because derivatives are undefined once a neighbour has been discarded.
 #ifdef OPAQUE_TEXELS

@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fpsgl.render.style import Style, uv_transform
+from fpsgl.render.materials import GpuMaterial, uv_transform
 from fpsgl.render.textures import OPAQUE_ALPHA, Textures
 from fpsgl.scene import Mesh, Texture
 from fpsgl.scene.values import Array
@@ -19,21 +19,21 @@ class AlphaSplitter:
             WeakKeyDictionary()
         )
 
-    def split(self, mesh: Mesh, style: Style) -> list[tuple[Mesh, bool]]:
-        """The meshes to draw in its place, and whether each can go without the blending that its style asks for."""
-        if not style.may_be_opaque or style.shader:
+    def split(self, mesh: Mesh, material: GpuMaterial) -> list[tuple[Mesh, bool]]:
+        """The meshes to draw in its place, and whether each can go without the blending that its material asks for."""
+        if not material.may_be_opaque or material.shader:
             return [(mesh, False)]
-        texture, splits = style.maps[0], self._splits.setdefault(mesh, WeakKeyDictionary())
+        texture, splits = material.maps[0], self._splits.setdefault(mesh, WeakKeyDictionary())
         if (key := texture or mesh) not in splits:
-            clear = np.zeros(len(mesh.indices), bool)
+            transparent = np.zeros(len(mesh.indices), bool)
             if mesh.colors is not None and mesh.colors.shape[1] == 4:
-                clear |= (mesh.colors[:, 3] < OPAQUE_ALPHA)[mesh.indices].any(axis=1)
+                transparent |= (mesh.colors[:, 3] < OPAQUE_ALPHA)[mesh.indices].any(axis=1)
             if texture and (cells := self._textures.translucent_cells(texture)).any():
-                clear |= _touches(mesh, texture, cells)
-            if clear.all() or not clear.any():
-                splits[key] = [(None, not clear.any())]  # naming the mesh here would keep it alive
+                transparent |= _touches(mesh, texture, cells)
+            if transparent.all() or not transparent.any():
+                splits[key] = [(None, not transparent.any())]  # naming the mesh here would keep it alive
             else:
-                splits[key] = [(_submesh(mesh, ~clear), True), (_submesh(mesh, clear), False)]
+                splits[key] = [(_submesh(mesh, ~transparent), True), (_submesh(mesh, transparent), False)]
         return [(piece or mesh, is_opaque) for piece, is_opaque in splits[key]]
 
 

@@ -1,16 +1,16 @@
-"""One mesh in one style: the unit of a draw call."""
+"""One mesh with one material: the unit of a draw call."""
 
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from fpsgl.render.device import TABLE_WIDTH, Device, Unit, VertexArrays, fill_table, refill
+from fpsgl.render.device import DATA_TEXTURE_WIDTH, Device, Unit, VertexArrays, fill_data_texture, refill
 from fpsgl.render.grid import Grid
+from fpsgl.render.materials import GpuMaterial
 from fpsgl.render.meshes import GpuMesh
-from fpsgl.render.programs import Program, Recipe
+from fpsgl.render.programs import Program, ShaderVariant
 from fpsgl.render.resources import Owner
-from fpsgl.render.style import Style
 from fpsgl.scene import Mesh, Node
 from fpsgl.scene.values import Array
 
@@ -21,15 +21,15 @@ _serials = count(1)
 
 class BatchKey(NamedTuple):
     mesh: Mesh
-    group: object  # of materials, from the palette
+    group: object  # of materials, in the material table
     grid: Grid
     posed_node: int  # the id of the node whose skin or morph weights bend it, or 0
     skinned: bool
     opaque: bool  # though its material is blended
 
 
-class Pass(NamedTuple):
-    """Which of the mesh shader's jobs to do."""
+class MeshPass(NamedTuple):
+    """How one render pass compiles and draws the mesh shader."""
 
     defines: tuple[str, ...]
     shades: bool = False
@@ -37,41 +37,41 @@ class Pass(NamedTuple):
     grid: Grid = Grid.ALWAYS  # the least claim that gets it
     blends: bool = False
 
+    def plus(self, *defines: str) -> "MeshPass":
+        return self._replace(defines=self.defines + defines)
+
+
+SHADOW_PASS, DEPTH_PASS = MeshPass(("SHADOW_PASS",)), MeshPass(("DEPTH_PASS",))
+
 
 class Batch(Owner):
-    def __init__(self, device: Device, key: BatchKey, style: Style, clustered: bool) -> None:
-        super().__init__()
+    def __init__(self, device: Device, key: BatchKey, material: GpuMaterial, clustered: bool) -> None:
         self._device, self.key, self.serial = device, key, next(_serials)
-        self.restyle(style)
+        self.set_material(material)
         self.mesh: GpuMesh = device.meshes.get(key.mesh, lambda: GpuMesh(device, key.mesh))
         self.pieces = self.mesh.pieces(key.mesh, clustered)
         self._items = self.own(device.ctx.buffer(reserve=80, dynamic=True))
         self._loaded = b""
         self._indices = self.pieces.indices
-        if self.style.blended:
+        if self.material.blended:
             self._indices = self.own(device.ctx.buffer(key.mesh.indices, dynamic=True))
         self.arrays = self.own(
             VertexArrays(device.ctx, [*self.mesh.content, (self._items, *ITEM_LAYOUT)], self._indices)
         )
-        self._recipes: dict[Pass, Recipe] = {}
+        self._variants: dict[MeshPass, ShaderVariant] = {}
         self._pose = None
         self._morph_count = 0
-        self._morph_weights, self._joints = np.zeros(0), np.zeros((0, 4, 3))
+        self.last_pose: tuple[Array, Array | None] = np.zeros(0), None  # as `Mesh.posed` takes it
         if key.posed_node:
             joints = int(self.mesh.joint_bounds[0][-1]) + 1 if key.skinned else 0
-            self._pose = self.own(device.table(key.mesh.morph_count + 3 * joints))
+            self._pose = self.own(device.data_texture(key.mesh.morph_count + 3 * joints))
 
-    def restyle(self, style: Style) -> None:
-        self.style = style.without_blending() if self.key.opaque else style
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether it covers just what its mesh's triangles do."""
-        return not (self.key.posed_node or self.style.has_holes)
+    def set_material(self, material: GpuMaterial) -> None:
+        self.material = material.without_blending() if self.key.opaque else material
 
     def casts_by_front(self, copies: int) -> bool:
         """Most things cast shadows with both sides, because a level's walls and roofs often have only one."""
-        return copies >= MANY_COPIES and self.is_plain and self.mesh.is_convex
+        return copies >= MANY_COPIES and not (self.key.posed_node or self.material.has_holes) and self.mesh.is_convex
 
     def load(self, items: Array) -> None:
         """Sets the copies to draw."""
@@ -85,21 +85,10 @@ class Batch(Owner):
         refill(self._indices, np.concatenate([indices, indices.take(triangles, axis=0)]))
         return indices.size
 
-    def vertices(self) -> Array:
-        """As they were last posed."""
-        mesh, vertices = self.key.mesh, self.key.mesh.vertices
-        if mesh.morph_positions is not None and len(targets := np.flatnonzero(self._morph_weights)):
-            vertices = vertices + np.tensordot(self._morph_weights[targets], mesh.morph_positions[targets], 1)
-        if len(self._joints):
-            joints, weights = mesh.influences
-            matrices = np.einsum("nk,nkij->nij", weights, self._joints.take(joints, axis=0))
-            vertices = np.einsum("ni,nij->nj", vertices, matrices[:, :3]) + matrices[:, 3]
-        return vertices
-
-    def program(self, job: Pass) -> Program:
-        if job not in self._recipes:
-            self._recipes[job] = Recipe("mesh", "mesh", self._defines(job), self.style.shader)
-        program = self._device.programs.get(self._recipes[job])
+    def program(self, mesh_pass: MeshPass) -> Program:
+        if mesh_pass not in self._variants:
+            self._variants[mesh_pass] = ShaderVariant("mesh", "mesh", self._defines(mesh_pass), self.material.shader)
+        program = self._device.programs.get(self._variants[mesh_pass])
         if self._pose is not None:
             self._pose.use(Unit.pose)
             program.set("pose", Unit.pose)
@@ -110,29 +99,29 @@ class Batch(Owner):
                 program.set("vertex_count", len(self.key.mesh.vertices))
         return program
 
-    def _defines(self, job: Pass) -> tuple[str, ...]:
-        """Only those that matter to the job, since each set is compiled on its own."""
-        style, defines = self.style, set(job.defines)
-        if job.shades or style.has_holes:
-            defines |= {*style.defines, *self.mesh.defines}
-        if not (style.shader or any(style.maps)):
+    def _defines(self, mesh_pass: MeshPass) -> tuple[str, ...]:
+        """Only those that matter to the pass, since each set is compiled on its own."""
+        material, defines = self.material, set(mesh_pass.defines)
+        if mesh_pass.shades or material.has_holes:
+            defines |= {*material.defines, *self.mesh.defines}
+        if not (material.shader or any(material.maps)):
             defines -= {"UVS", "UVS2"}
         if not any(define.startswith("NORMAL_MAP") for define in defines):
             defines.discard("TANGENTS")
         switches = {
-            "GRID": job.shades and self.key.grid >= job.grid,
-            "TRANSLUCENT_TEXELS": job.blends and style.may_be_opaque,
-            "MATTE": style.matte and not job.matte_highlights,
+            "GRID": mesh_pass.shades and self.key.grid >= mesh_pass.grid,
+            "TRANSLUCENT_TEXELS": mesh_pass.blends and material.may_be_opaque,
+            "MATTE": material.matte and not mesh_pass.matte_highlights,
             "SKIN": self.key.skinned,
             "MORPH": self.key.mesh.morph_count,
-            f"TABLE_WIDTH {TABLE_WIDTH}": self.key.posed_node,
+            f"DATA_TEXTURE_WIDTH {DATA_TEXTURE_WIDTH}": self.key.posed_node,
         }
         return tuple(sorted(defines | {name for name, is_on in switches.items() if is_on}))
 
     def pose(self, node: Node) -> tuple[Array, Array | None]:
         """Sends the node's morph weights and joints. Returns the mesh's bounds, and for a skin its new world matrix."""
         assert self._pose is not None
-        weights = self._morph_weights = node.morph_weights[: self.key.mesh.morph_count]
+        weights, joints = node.morph_weights[: self.key.mesh.morph_count], None
         targets = np.flatnonzero(weights)
         texels = np.zeros((len(targets), 4))
         texels[:, 0], texels[:, 1], self._morph_count = targets, weights[targets], len(targets)
@@ -146,11 +135,11 @@ class Batch(Owner):
             matrix = np.eye(4)
             matrix[3, :3] = joints[used[0], 3, :3].astype("f4")
             joints[:, 3, :3] -= matrix[3, :3]
-            self._joints = joints[:, :, :3].astype("f4")
             centres, halves = world_boxes(boxes + margin, joints[used])
             bounds = np.array([(centres - halves).min(axis=0), (centres + halves).max(axis=0)])
             texels = np.vstack([texels, joints[:, :, :3].transpose(0, 2, 1).reshape(-1, 4)])
-        fill_table(self._pose, texels)
+        fill_data_texture(self._pose, texels)
+        self.last_pose = weights, joints
         return bounds, matrix
 
 

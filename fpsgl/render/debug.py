@@ -59,7 +59,8 @@ class Debug:
         place = values.array(position, "position", (2,) if len(position) == 2 else (3,))
         self._labels.append(Label(place, str(text), values.color(color, "color")))
 
-    def _take(self) -> tuple[list[Array], list[Label]]:
+    def take(self) -> tuple[list[Array], list[Label]]:
+        """For the renderer: line vertices and labels, which are then forgotten."""
         taken = self._vertices, self._labels
         self._vertices, self._labels = [], []
         return taken

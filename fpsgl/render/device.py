@@ -6,20 +6,22 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from fpsgl.render.programs import BLOCK_BINDINGS, Program, Programs, Recipe
+from fpsgl.render.programs import BLOCK_BINDINGS, Program, Programs, ShaderVariant, block_dtype
 from fpsgl.render.resources import Owner, WeakCache
+from fpsgl.render.textures import Textures
 from fpsgl.scene.values import Array
 
 GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB = 0x864F, 0x8DB9
 OVER = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
-TABLE_WIDTH = 2048  # of the float textures that hold lists of numbers; a power of two
+VIEW_BLOCK = block_dtype("lib/view.glsl")
+DATA_TEXTURE_WIDTH = 2048  # of the float textures that hold lists of numbers; a power of two
 
 
 class Unit(IntEnum):
     """Texture units, named after their samplers. A material's five maps come first, and its own textures last."""
 
     shadow_map = 5
-    screen_occlusion = 6
+    ssao_map = 6
     pose = 7
     morphs = 8
     custom = 9
@@ -53,29 +55,30 @@ class VertexArrays:
 
 class Device(Owner):
     def __init__(self, ctx: moderngl.Context) -> None:
-        super().__init__()
         self.ctx = ctx
         self.max_size: int = min(ctx.info["GL_MAX_TEXTURE_SIZE"], ctx.info["GL_MAX_RENDERBUFFER_SIZE"])
         self.programs = self.own(Programs(ctx))
+        self.textures = self.own(Textures(ctx, self.max_size))
         self.meshes: WeakCache[Any] = self.own(WeakCache())
         self._blocks = {name: self.own(ctx.buffer(reserve=16, dynamic=True)) for name in BLOCK_BINDINGS}
-        self.corners = self.own(ctx.buffer(np.array([(0, 0), (1, 0), (0, 1), (1, 1)], "f4"))), "2f", "in_corner"
-        self.quad = self.own(VertexArrays(ctx, [self.corners]))
+        corners = self.own(ctx.buffer(np.array([(0, 0), (1, 0), (0, 1), (1, 1)], "f4"))), "2f", "in_corner"
+        self._rectangles = self.own(ctx.buffer(reserve=16, dynamic=True))
+        self._quad = self.own(VertexArrays(ctx, [corners, (self._rectangles, "4f/i", "in_rectangle")]))
 
-    def fill_block(self, name: str, numbers: Array) -> None:
-        refill(self._blocks[name], numbers.astype("f4"))
+    def set_block(self, name: str, block: Array) -> None:
+        refill(self._blocks[name], block)
         self._blocks[name].bind_to_uniform_block(BLOCK_BINDINGS[name])
 
-    def look(self, to_clip: Array, origin: Any) -> None:
-        """Sets the view of the passes that follow. `to_clip` is from the world, and `origin` is near what it shows."""
-        block, rounded = np.ones((6, 4)), np.array(origin, "f4")
-        block[4, :3], block[5, :3] = rounded, np.subtract(origin, rounded, dtype=float)
-        block[:3], block[3] = to_clip[:3], np.append(origin, 1) @ to_clip
-        self.fill_block("View", block)
+    def set_view(self, to_clip: Array, origin: Array) -> None:
+        """For the draw calls that follow. `to_clip` is from the world, and `origin` is near what it shows."""
+        block = np.ones((), VIEW_BLOCK)
+        block["to_clip"] = *to_clip[:3], np.append(origin, 1) @ to_clip
+        block["origin"][:3], block["origin_remainder"][:3] = origin, origin - origin.astype("f4")
+        self.set_block("View", block)
 
-    def program(self, recipe: Recipe, **inputs: Any) -> Program:
+    def program(self, variant: ShaderVariant, **inputs: Any) -> Program:
         """Readies a program. Textures among the inputs take units from 0."""
-        program, unit = self.programs.get(recipe), 0
+        program, unit = self.programs.get(variant), 0
         for name, value in inputs.items():
             if isinstance(value, moderngl.Texture):
                 value.use(unit)
@@ -84,13 +87,20 @@ class Device(Owner):
             program.set(name, value)
         return program
 
-    def cover(self, fragment: str, **inputs: Any) -> None:
+    def fullscreen_pass(self, fragment: str, **inputs: Any) -> None:
         """Runs a fragment shader over the whole viewport."""
-        self.quad[self.program(Recipe("screen", fragment), **inputs)].render(moderngl.TRIANGLES, 3)
+        self._quad[self.program(ShaderVariant("fullscreen", fragment), **inputs)].render(moderngl.TRIANGLES, 3)
 
-    def table(self, texels: int) -> moderngl.Texture:
+    def draw_rectangles(self, fragment: str, rectangles: Array, **inputs: Any) -> None:
+        """Runs a fragment shader over [N, 4] rectangles, each two corners in clip space."""
+        if len(rectangles):
+            refill(self._rectangles, rectangles.astype("f4"))
+            program = self.program(ShaderVariant("rectangle", fragment), **inputs)
+            self._quad[program].render(moderngl.TRIANGLE_STRIP, 4, instances=len(rectangles))
+
+    def data_texture(self, texels: int) -> moderngl.Texture:
         """A float texture with room for so many vec4s, as shaders/lib/deform.glsl reads them."""
-        size = min(max(texels, 1), TABLE_WIDTH), max(-(-texels // TABLE_WIDTH), 1)
+        size = min(max(texels, 1), DATA_TEXTURE_WIDTH), max(-(-texels // DATA_TEXTURE_WIDTH), 1)
         if size[1] > self.max_size:
             raise ValueError(f"a mesh's morph targets need {texels} texels, which is more than this GPU can hold")
         texture = self.ctx.texture(size, 4, dtype="f4")
@@ -104,7 +114,7 @@ def refill(buffer: moderngl.Buffer, numbers: Array) -> None:
     buffer.write(numbers)
 
 
-def fill_table(table: moderngl.Texture, texels: Array) -> None:
-    padded = np.zeros((table.width * table.height, 4), "f4")
+def fill_data_texture(texture: moderngl.Texture, texels: Array) -> None:
+    padded = np.zeros((texture.width * texture.height, 4), "f4")
     padded[: len(texels)] = texels
-    table.write(padded)
+    texture.write(padded)

@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from fpsgl.render.style import Style
-from fpsgl.scene import Material, Mesh, Node, Scene, Skin
+from fpsgl.render.materials import GpuMaterial
+from fpsgl.scene import Material, Mesh, Node, SceneBuffers, Skin
 from fpsgl.scene.values import Array
 
 SMALLEST_GRIDDED = 1.5  # metres along a part's longest side; anything smaller is a prop
@@ -26,12 +26,12 @@ class Grid(IntEnum):
     ALWAYS = 3
 
     @staticmethod
-    def claim(style: Style, mesh: Mesh, is_scenery: bool) -> "Grid":
-        if style.grid is not None:
-            return Grid.ALWAYS if style.grid else Grid.NEVER
-        if not is_scenery or style.self_lit or style.has_holes:
+    def claim(material: GpuMaterial, mesh: Mesh, is_scenery: bool) -> "Grid":
+        if material.grid is not None:
+            return Grid.ALWAYS if material.grid else Grid.NEVER
+        if not is_scenery or material.self_lit or material.has_holes:
             return Grid.NEVER
-        return Grid.ON_REQUEST if any(style.maps) or mesh.colors is not None else Grid.IN_GREY_BOX
+        return Grid.ON_REQUEST if any(material.maps) or mesh.colors is not None else Grid.IN_GREY_BOX
 
     @staticmethod
     def least_claim(switch: bool | None, is_grey_box: bool) -> "Grid":
@@ -57,19 +57,16 @@ class GridAnchors:
         self._matrices = np.zeros((0, 4, 4))
 
     def measure(
-        self, scene: Scene, parts: list[tuple[Node, Mesh, Material]]
+        self, buffers: SceneBuffers, parts: list[tuple[Node, Mesh, Material]]
     ) -> tuple[list[bool], list[float], list[int], Array]:
         """For each part: whether it is scenery, its area, its triangles if finely modelled, and its grid's offset."""
-        table = scene._table
-        if added := len(table.ids) - len(self._ids):
-            self._ids, self._matrices = (
-                np.pad(self._ids, (0, added)),
-                np.pad(self._matrices, ((0, added), (0, 0), (0, 0))),
-            )
-        new = np.flatnonzero(self._ids != table.ids)
-        self._ids[new], self._matrices[new] = table.ids[new], table.world[new]
+        if added := len(buffers.ids) - len(self._ids):
+            self._ids = np.pad(self._ids, (0, added))
+            self._matrices = np.pad(self._matrices, ((0, added), (0, 0), (0, 0)))
+        new = np.flatnonzero(self._ids != buffers.ids)
+        self._ids[new], self._matrices[new] = buffers.ids[new], buffers.world[new]
 
-        matrices = self._matrices[[node._row for node, _, _ in parts]]
+        matrices = self._matrices[[node.row for node, _, _ in parts]]
         scales = np.linalg.norm(matrices[:, :3, :3], axis=2)
         offsets = np.einsum("nij,nj->ni", matrices[:, :3, :3], matrices[:, 3, :3]) / np.where(scales > 0, scales, 1)
         sizes = {

@@ -9,9 +9,8 @@ from fpsgl.render.alpha import AlphaSplitter
 from fpsgl.render.batch import Batch, BatchKey
 from fpsgl.render.device import Device
 from fpsgl.render.grid import Grid, GridAnchors, is_grey_box, skeletons_of
-from fpsgl.render.palette import Palette
-from fpsgl.render.textures import Textures
-from fpsgl.scene import Node, Scene
+from fpsgl.render.materials import MaterialTable
+from fpsgl.scene import Node, Scene, SceneBuffers
 from fpsgl.scene.values import Array
 
 # One for each part of each node. `key` numbers its BatchKey, and `copies` is its count of instances.
@@ -26,7 +25,7 @@ PART = np.dtype(
 NOT_INSTANCED = -1
 
 
-class Items(NamedTuple):
+class DrawItems(NamedTuple):
     """An item is one cluster, or one instance, of one part of a node. Items are ordered by batch.
 
     They hold ids and rows, never nodes, so that they do not keep their scene alive.
@@ -34,24 +33,24 @@ class Items(NamedTuple):
 
     batches: list[Batch]
     batch_of: Array
-    rows: Array  # in the scene's table
-    materials: Array  # places in the palette
+    rows: Array  # in the scene's buffers
+    materials: Array  # slots in the material table
     ranges: Array  # in the batch's index buffer
     bounds: Array  # in the mesh's space
     grid_offsets: Array
     stretches: Array  # from the batch's mesh to the part's own
     instanced: list[tuple[int, slice]]  # a node's id and the items of one of its parts
 
-    def trait(self, of_each_batch: list[object]) -> Array:
+    def per_item(self, of_each_batch: list[object]) -> Array:
         return np.asarray(np.array(of_each_batch, bool)[self.batch_of])
 
 
 class Batcher:
     """Lists a scene's items when its layout changes. Only the nodes that changed are looked at again."""
 
-    def __init__(self, device: Device, textures: Textures, palette: Palette) -> None:
-        self._device, self._palette = device, palette
-        self._splitter = AlphaSplitter(textures)
+    def __init__(self, device: Device, table: MaterialTable) -> None:
+        self._device, self._materials = device, table
+        self._splitter = AlphaSplitter(device.textures)
         self._anchors = GridAnchors()
         self._parts = np.zeros(0, PART)
         self._layout = 0
@@ -60,15 +59,15 @@ class Batcher:
         self._unused_numbers = count()
         self._batches: dict[tuple[int, bool], Batch] = {}
         self._skinned_ids: list[int] = []
-        self.lamp_ids: list[int] = []
+        self.light_ids: list[int] = []
 
-    def items(self, scene: Scene, regrouped: list[int]) -> Items:
-        """`regrouped` are the places of materials that changed their group."""
-        self._catch_up(scene, regrouped)
+    def items(self, scene: Scene, buffers: SceneBuffers, regrouped: list[int]) -> DrawItems:
+        """`regrouped` are the slots of materials that changed their group."""
+        self._update_parts(scene, buffers, regrouped)
         parts = self._parts
         firsts = np.flatnonzero(np.diff(parts["key"], prepend=-1))
         members = np.diff(firsts, append=len(parts))
-        batches = self._keep(parts[firsts], members)
+        batches = self._retain_batches(parts[firsts], members)
 
         batch_of = np.arange(len(batches)).repeat(members)
         pieces = np.array([len(batch.pieces.ranges) for batch in batches], int)
@@ -78,7 +77,7 @@ class Batcher:
         starts, spread, batch_of = counts.cumsum() - counts, parts.repeat(counts), batch_of.repeat(counts)
         within_part = np.arange(len(spread)) - starts.repeat(counts)
         piece_of = (pieces.cumsum() - pieces)[batch_of] + within_part % pieces[batch_of]
-        return Items(
+        return DrawItems(
             batches,
             batch_of,
             spread["row"].copy(),
@@ -91,73 +90,71 @@ class Batcher:
         )
 
     def is_grey_box(self) -> bool:
-        return is_grey_box(self._parts, self._palette.colors)
+        return is_grey_box(self._parts, self._materials.colors)
 
-    def _catch_up(self, scene: Scene, regrouped: list[int]) -> None:
-        table, old = scene._table, self._parts
-        changed = table.changed_at > self._layout
-        is_regrouped = np.zeros(len(self._palette.colors), bool)
+    def _update_parts(self, scene: Scene, buffers: SceneBuffers, regrouped: list[int]) -> None:
+        old = self._parts
+        changed = buffers.row_layout_revisions > self._layout
+        is_regrouped = np.zeros(len(self._materials.colors), bool)
         is_regrouped[regrouped] = True
         changed[old["row"][is_regrouped[old["material"]]]] = True
-        ids = table.ids[changed].tolist()
-        self.lamp_ids = [node.id for node in _nodes(scene, self.lamp_ids + ids) if node.light]
+        ids = buffers.ids[changed].tolist()
+        self.light_ids = [node.id for node in _nodes(scene, self.light_ids + ids) if node.light]
         skinned = [node for node in _nodes(scene, self._skinned_ids + ids) if node.skin]
         skeletons = skeletons_of(node.skin for node in skinned)
         if (skinned_ids := [node.id for node in skinned]) != self._skinned_ids:
-            changed[[node._row for node in skeletons]] = True
-        new = self._describe(scene, _nodes(scene, table.ids[changed].tolist()), skeletons)
+            changed[[node.row for node in skeletons]] = True
+        new = self._new_parts(buffers, _nodes(scene, buffers.ids[changed].tolist()), skeletons)
         parts = np.concatenate([old.compress(~changed[old["row"]]), new])
         self._parts = parts.take(np.argsort(parts["key"] << 32 | parts["id"], kind="stable"))
-        self._layout, self._skinned_ids = table.layout, skinned_ids
-        unused = np.zeros(len(self._palette.colors), bool)
+        self._layout, self._skinned_ids = buffers.layout_revision, skinned_ids
+        unused = np.zeros(len(self._materials.colors), bool)
         unused[old["material"]], unused[parts["material"]] = True, False
-        self._palette.drop(np.flatnonzero(unused).tolist())
+        self._materials.drop(np.flatnonzero(unused).tolist())
 
-    def _describe(self, scene: Scene, nodes: list[Node], skeletons: set[Node]) -> Array:
-        palette = self._palette
+    def _new_parts(self, buffers: SceneBuffers, nodes: list[Node], skeletons: set[Node]) -> Array:
+        table = self._materials
         parts = [(node, mesh, material) for node in nodes for mesh, material in node.parts if mesh.indices.size]
-        palette.add(material for _, _, material in parts)
+        table.add(material for _, _, material in parts)
         rows = []
         for (node, mesh, material), is_large, area, detail, grid_offset in zip(
-            parts, *self._anchors.measure(scene, parts), strict=True
+            parts, *self._anchors.measure(buffers, parts), strict=True
         ):
-            style, skinned = palette.styles[material], mesh.joints is not None and node.skin is not None
+            gpu, skinned = table.gpu_materials[material], mesh.joints is not None and node.skin is not None
             posed = node.id if skinned or mesh.morph_count else 0
             is_rigid = not posed and node not in skeletons
             copies = NOT_INSTANCED if node.instances is None else len(node.instances)
             # A material's own shader sees the mesh's own vertices.
-            drawn, stretch = mesh._stretches if mesh._stretches and not style.shader else (mesh, (1, 1, 1))
-            for piece, opaque in self._splitter.split(drawn, style):
-                grid = Grid.claim(style.without_blending() if opaque else style, mesh, is_large and is_rigid)
-                key = BatchKey(piece, palette.groups[material], grid, posed, skinned, opaque)
+            drawn, stretch = mesh.scaled_from if mesh.scaled_from and not gpu.shader else (mesh, (1, 1, 1))
+            for piece, opaque in self._splitter.split(drawn, gpu):
+                grid = Grid.claim(gpu.without_blending() if opaque else gpu, mesh, is_large and is_rigid)
+                key = BatchKey(piece, table.groups[material], grid, posed, skinned, opaque)
                 number = self._numbers.setdefault(key, next(self._unused_numbers))
                 self._keys.setdefault(number, key)
                 finish = grid, area, detail * is_rigid, is_rigid and bool(material.name)
-                rows.append(
-                    (node.id, node._row, number, palette.places[material], copies, grid_offset, stretch, *finish)
-                )
+                rows.append((node.id, node.row, number, table.slots[material], copies, grid_offset, stretch, *finish))
         return np.array(rows, PART)
 
-    def _keep(self, firsts: Array, members: Array) -> list[Batch]:
+    def _retain_batches(self, firsts: Array, members: Array) -> list[Batch]:
         """The batches for these first parts of each key. All others are freed."""
         wanted = {}
         for (number, material, copies), alone in zip(
             firsts[["key", "material", "copies"]].tolist(), (members == 1).tolist(), strict=True
         ):
-            style, key = self._palette.style_at(material), self._keys[number]
-            rigid_and_solid = not (key.posed_node or (style.blended and not key.opaque) or style.shader)
-            wanted[number, alone and copies == NOT_INSTANCED and rigid_and_solid] = style
+            gpu, key = self._materials.material_at(material), self._keys[number]
+            rigid_and_opaque = not (key.posed_node or (gpu.blended and not key.opaque) or gpu.shader)
+            wanted[number, alone and copies == NOT_INSTANCED and rigid_and_opaque] = gpu
         for unwanted in self._batches.keys() - wanted.keys():
             self._batches.pop(unwanted).release()
         for number in self._keys.keys() - firsts["key"].tolist():
             del self._numbers[self._keys.pop(number)]
-        for (number, clustered), style in wanted.items():
+        for (number, clustered), gpu in wanted.items():
             if (number, clustered) not in self._batches:
-                self._batches[number, clustered] = Batch(self._device, self._keys[number], style, clustered)
+                self._batches[number, clustered] = Batch(self._device, self._keys[number], gpu, clustered)
         return [self._batches[key] for key in wanted]
 
     def release(self) -> None:
-        self._keep(np.zeros(0, PART), np.zeros(0))
+        self._retain_batches(np.zeros(0, PART), np.zeros(0))
 
 
 def _nodes(scene: Scene, ids: list[int]) -> list[Node]:

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 import moderngl
 import numpy as np
 
-from fpsgl.render.device import Device, fill_table
+from fpsgl.render.device import Device, fill_data_texture
 from fpsgl.render.resources import Owner
 from fpsgl.scene import Mesh
 from fpsgl.scene.color import srgb_to_linear
-from fpsgl.scene.transforms import normalized
+from fpsgl.scene.transforms import face_normals, normalized
 from fpsgl.scene.values import Array
 
 CLUSTER_TRIANGLES = 512
 MAX_CLUSTERS = 128  # each is a draw call
-SIMPLE_TRIANGLES = 63  # the most in a mesh whose copies are tested triangle by triangle
+SIMPLE_TRIANGLES = 63  # the most in a mesh that is tested for convexity
 FLATNESS = 1e-5  # of a mesh's size: how far a vertex may stand before a face of something convex
 
 
-class Pieces(NamedTuple):
+class IndexRanges(NamedTuple):
     """An index buffer, and ranges of it that can be drawn alone."""
 
     indices: moderngl.Buffer
@@ -32,12 +32,11 @@ class GpuMesh(Owner):
     """It keeps no reference to the mesh, whose death frees it."""
 
     def __init__(self, device: Device, mesh: Mesh) -> None:
-        super().__init__()
         self._ctx = device.ctx
         self.mode = (moderngl.POINTS, moderngl.LINES, moderngl.TRIANGLES)[mesh.indices.shape[1] - 1]
         self.content: list[tuple[Any, ...]] = []
         self.defines: tuple[str, ...] = () if self.mode == moderngl.TRIANGLES else ("NO_FACES",)
-        self._pieces: dict[bool, Pieces] = {}
+        self._pieces: dict[bool, IndexRanges] = {}
         self.simple_triangles = mesh.vertices[mesh.triangles[: 0 if len(mesh.triangles) > SIMPLE_TRIANGLES else None]]
         self._attach(mesh.vertices, "in_position")
         if mesh.normals is not None and mesh.normals.any():
@@ -56,8 +55,8 @@ class GpuMesh(Owner):
             texels = np.zeros((mesh.morph_count, len(mesh.vertices), 2, 4), "f4")
             texels[..., 0, :3] = mesh.morph_positions
             texels[..., 1, :3] = 0 if mesh.morph_normals is None else mesh.morph_normals
-            self.morphs = self.own(device.table(texels.size // 4))
-            fill_table(self.morphs, texels.reshape(-1, 4))
+            self.morphs = self.own(device.data_texture(texels.size // 4))
+            fill_data_texture(self.morphs, texels.reshape(-1, 4))
             self.morph_reach = np.abs(mesh.morph_positions).max(axis=1)
 
     @cached_property
@@ -68,7 +67,7 @@ class GpuMesh(Owner):
         edges = Counter(map(tuple, ends.tolist()))
         if not edges or any(edges[edge[3:] + edge[:3]] != count for edge, count in edges.items()):
             return False
-        normals = normalized(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+        normals = normalized(face_normals(corners))
         heights = np.einsum("fpi,fi->fp", ends[:, :3] - corners[:, :1], normals)
         return bool(heights.max() <= FLATNESS * -heights.min() > 0)
 
@@ -78,14 +77,14 @@ class GpuMesh(Owner):
             self.content.append((buffer, f"{numbers.shape[1]}f", attribute))
             self.defines += defines
 
-    def pieces(self, mesh: Mesh, clustered: bool) -> Pieces:
+    def pieces(self, mesh: Mesh, clustered: bool) -> IndexRanges:
         clustered = clustered and len(mesh.triangles) > 2 * CLUSTER_TRIANGLES
         if clustered not in self._pieces:
             indices, counts, bounds = mesh.indices, np.array([mesh.indices.size]), mesh.bounds[None]
             if clustered:
                 indices, counts, bounds = _clusters(mesh)
             ranges = np.column_stack([counts.cumsum() - counts, counts])
-            self._pieces[clustered] = Pieces(self.own(self._ctx.buffer(indices)), ranges, bounds)
+            self._pieces[clustered] = IndexRanges(self.own(self._ctx.buffer(indices)), ranges, bounds)
         return self._pieces[clustered]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from fpsgl.render.debug import Label
 from fpsgl.render.device import Device, VertexArrays, refill
-from fpsgl.render.programs import Recipe
+from fpsgl.render.programs import ShaderVariant
 from fpsgl.render.resources import Owner
 from fpsgl.scene.values import Array
 
@@ -19,7 +19,6 @@ FONT_SIZE = 14
 
 class Overlay(Owner):
     def __init__(self, device: Device) -> None:
-        super().__init__()
         self._device = device
         self._vertices = self.own(device.ctx.buffer(reserve=24, dynamic=True))
         self._lines = self.own(VertexArrays(device.ctx, [(self._vertices, "3f 3f", "in_position", "in_color")]))
@@ -30,7 +29,8 @@ class Overlay(Owner):
             return
         refill(self._vertices, np.concatenate(vertices))
         for self._device.ctx.depth_func, alpha in (">", HIDDEN_LINE_ALPHA), ("<=", 1.0):
-            self._lines[self._device.program(Recipe("lines", "lines"), alpha=alpha)].render(moderngl.LINES, count)
+            program = self._device.program(ShaderVariant("lines", "lines"), alpha=alpha)
+            self._lines[program].render(moderngl.LINES, count)
 
     def draw_labels(self, labels: list[Label], to_clip: Array, size: tuple[int, int]) -> None:
         self._keep_images({label.text for label in labels})
@@ -42,10 +42,7 @@ class Overlay(Owner):
                     continue
                 corner = np.array([1 + x / w, 1 - y / w]) * size / 2 - (image.width / 2, image.height)
             corners = (corner.round() + np.array([(0, 0), image.size])) / size * (2, -2) + (-1, 1)
-            inputs = {"glyphs": image, "color": color, "rectangle": tuple(corners.clip(-1e6, 1e6).flat)}
-            self._device.quad[self._device.program(Recipe("label", "label"), **inputs)].render(
-                moderngl.TRIANGLE_STRIP, 4
-            )
+            self._device.draw_rectangles("label", corners.clip(-1e6, 1e6).reshape(1, 4), glyphs=image, color=color)
 
     def _keep_images(self, texts: set[str]) -> None:
         for text in self._images.keys() - texts:

@@ -1,136 +1,168 @@
-"""One frame, pass by pass: shadows, depth and occlusion, solid things, sky, clear things, lines."""
+"""The render passes of a forward renderer. To add one, write a function of a `PassContext` and put it in `PASSES`."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import moderngl
 import numpy as np
 
-from fpsgl.render import visibility
-from fpsgl.render.batch import Pass
+from fpsgl.render import culling
+from fpsgl.render.batch import DEPTH_PASS, MeshPass
+from fpsgl.render.debug import Label
 from fpsgl.render.device import OVER, Device, Unit
-from fpsgl.render.frame_block import FrameBlock
 from fpsgl.render.grid import Grid
+from fpsgl.render.lighting import frame_uniforms
 from fpsgl.render.overlay import Overlay
-from fpsgl.render.painter import Painter
-from fpsgl.render.quality import Quality
-from fpsgl.render.resources import Owner
-from fpsgl.render.shadows import Shadows
-from fpsgl.render.sky import Sky
 from fpsgl.render.sorting import back_to_front
-from fpsgl.render.stage import Stage
-from fpsgl.render.targets import Targets
-from fpsgl.scene import Camera, Scene
+from fpsgl.render.submitter import DrawSubmitter
+from fpsgl.render.views import View
+from fpsgl.scene import Camera
 from fpsgl.scene.values import Array
 
-DEPTH_PASS = Pass(("DEPTH_PASS",))
-TEXELS_A_PIXEL, SMALLEST_SHADOW_MAP = 8, 512
-SOLID_OPACITY = 0.51  # as SOLID_ALPHA in shaders/mesh.frag.glsl
+DEPTH_ALPHA = 0.51  # as in shaders/mesh.frag.glsl
 
 
-class Passes(Owner):
-    """All that depends on the quality."""
+@dataclass
+class PassContext:
+    """One picture in the making. The scene is culled and sorted into queues before the first pass."""
 
-    def __init__(self, device: Device, painter: Painter, overlay: Overlay, quality: Quality) -> None:
-        super().__init__()
-        self._device, self._ctx, self._painter, self._overlay = device, device.ctx, painter, overlay
-        self.quality = quality
-        self._shadows: dict[int, Shadows] = {}
-        self._sky = self.own(Sky(device))
+    device: Device
+    submitter: DrawSubmitter
+    overlay: Overlay
+    view: View
+    camera: Camera
+    lines: list[Array]
+    labels: list[Label]
+    destination: moderngl.Framebuffer | None  # None for a capture, which wants depth and ids too
 
-    def draw(
-        self,
-        scene: Scene,
-        stage: Stage,
-        camera: Camera,
-        to_clip: Array,
-        lines: list[Array],
-        targets: Targets,
-        with_ids: bool,
-    ) -> moderngl.Framebuffer:
-        """Returns the framebuffer that holds the picture."""
-        ctx, eye, planes = self._ctx, np.array(camera.position), visibility.frustum_planes(to_clip)
-        defines = self._light(scene, stage, camera, planes, targets.size)
-        self._device.look(to_clip, eye)
-        seen = stage.seen & visibility.inside(stage, planes)
-        faded = seen & ~stage.blended & (stage.opacity < 1)
-        solid = visibility.nearest_first(stage, seen & ~stage.blended & ~faded, eye)
-        clear = np.flatnonzero(seen & stage.blended)
+    def __post_init__(self) -> None:
+        scene, camera, quality, targets = self.submitter.scene, self.camera, self.view.quality, self.view.targets
+        self.ctx, self.scene, self.quality, self.targets = self.device.ctx, scene, quality, targets
+        self.output_size = self.destination.viewport[2:] if self.destination else targets.size
+        self.to_clip = camera.view_matrix() @ camera.projection_matrix(self.output_size[0] / self.output_size[1])
+        self.eye, self.planes = np.array(camera.position), culling.frustum_planes(self.to_clip)
+        self.uniforms = frame_uniforms(scene, camera, targets.size[0] / targets.size[1], self.planes, quality.lamps)
 
-        # Averaging samples would invent depths and ids, and occlusion needs the depth before any shading.
-        occlusion: tuple[str, ...] = ()
-        ids_apart = self.quality.ambient_occlusion or (with_ids and targets.samples > 0)
-        if ids_apart:
-            self._begin(targets.ids_alone)
-            self._painter.draw(stage, solid, DEPTH_PASS)
-        if self.quality.ambient_occlusion:
-            targets.ambient_occlusion().use(Unit.screen_occlusion)
-            occlusion = ("SCREEN_OCCLUSION",)
-        if ids_apart and with_ids:
-            targets.ids_alone.use()
-            ctx.enable_only(moderngl.DEPTH_TEST)
-            see_through = (faded | (seen & stage.blended)) & (stage.opacity >= SOLID_OPACITY)
-            self._painter.draw(stage, np.flatnonzero(see_through), DEPTH_PASS)
+        visible = scene.visible & culling.inside(scene, self.planes)
+        self.opaque = culling.front_to_back(scene, visible & ~scene.blended & (scene.opacity == 1), self.eye)
+        self.faded = np.flatnonzero(visible & ~scene.blended & (scene.opacity < 1))
+        self.transparent = np.flatnonzero(visible & scene.blended)
 
-        result = targets.picture_with_ids if with_ids and not ids_apart else targets.picture
-        canvas = targets.multisampled if targets.samples else result
-        self._begin(canvas)
-        grid = Grid.least_claim(scene.environment.grid, stage.is_grey_box)
-        shade = Pass(defines, shades=True, matte_highlights=self.quality.matte_highlights, grid=grid)
-        self._painter.draw(stage, solid, shade._replace(defines=defines + occlusion))
-        # The opaque texels of blended things write depth, so that they are right in any order.
-        self._painter.draw(
-            stage, clear[stage.may_be_opaque[clear]], shade._replace(defines=(*defines, "OPAQUE_TEXELS"))
-        )
-        ctx.enable_only(moderngl.DEPTH_TEST)
-        self._sky.draw(scene.environment)
+        # Averaging samples would invent depths and ids, and SSAO needs the depth before any shading.
+        self.has_prepass = quality.ambient_occlusion or (not self.destination and targets.samples > 0)
+        self.resolved = targets.picture if self.destination or self.has_prepass else targets.picture_with_ids
+        self.canvas = targets.multisampled if targets.samples else self.resolved
+        grid = Grid.least_claim(scene.environment.grid, scene.is_grey_box)
+        self.shading = MeshPass(("PUNCTUAL_LIGHTS",) * bool(scene.lights), True, quality.matte_highlights, grid)
 
-        ctx.enable(moderngl.BLEND)
-        if faded.any():
-            # Its depth goes first, so that only the nearest surface shows, and not the limbs behind it.
-            for ctx.blend_func in (moderngl.ZERO, moderngl.ONE), OVER:
-                self._painter.draw(stage, np.flatnonzero(faded), shade)
-        canvas.depth_mask = False
-        try:
-            if len(clear):
-                clear, ranges = back_to_front(stage, clear, eye)
-                self._painter.draw(stage, clear, shade._replace(blends=True), ranges)
-            self._overlay.draw_lines(lines)
-        finally:
-            canvas.depth_mask = True
-        if targets.samples:
-            ctx.copy_framebuffer(result, canvas)
-        return result
-
-    def _light(
-        self, scene: Scene, stage: Stage, camera: Camera, planes: Array, size: tuple[int, int]
-    ) -> tuple[str, ...]:
-        """Draws the shadows and fills the frame block. Returns the defines that shading needs."""
-        quality, block = self.quality, FrameBlock(scene, stage.lamp_ids, camera, size[0] / size[1])
-        block.choose_lamps(planes, quality.lamps)
-        block.set_footing(stage)
-        defines = ["LAMPS"] if block.has_lamps else []
-        if quality.cascades and block.has_sun:
-            self._device.fill_block("Frame", block.rows)  # a material's own shader may read it while casting
-            shadows, eye, moving = self._shadows_for(size), np.array(camera.position), stage.moving_casters
-            pixel_angle = 2 * math.tan(math.radians(camera.fov) / 2) / size[1]
-            if moving.any():
-                moving = moving & visibility.shadow_shows(stage, planes, eye, block.to_sun, pixel_angle)
-            shadow_map, rows = shadows.draw(stage, eye, block.to_sun, moving, pixel_angle)
-            shadow_map.use(Unit.shadow_map)
-            block.set_shadows(rows, shadows.size)
-            defines += [f"CASCADES {quality.cascades}", f"SHADOW_TAPS {quality.shadow_taps}"]
-        self._device.fill_block("Frame", block.rows)
-        return tuple(defines)
-
-    def _shadows_for(self, picture: tuple[int, int]) -> Shadows:
-        """A small picture gets small maps."""
-        useful = max(TEXELS_A_PIXEL << (max(picture) - 1).bit_length(), SMALLEST_SHADOW_MAP)
-        size = min(self.quality.shadow_size, self._device.max_size // self.quality.cascades, useful)
-        if size not in self._shadows:
-            self._shadows[size] = self.own(Shadows(self._device, self._painter, self.quality, size))
-        return self._shadows[size]
-
-    def _begin(self, framebuffer: moderngl.Framebuffer) -> None:
+    def clear(self, framebuffer: moderngl.Framebuffer) -> None:
         framebuffer.use()
         framebuffer.clear()
-        self._ctx.enable_only(moderngl.DEPTH_TEST)
+        self.ctx.enable_only(moderngl.DEPTH_TEST)
+
+
+def shadow_pass(c: PassContext) -> None:
+    if c.quality.cascades and c.scene.sun_intensity > 0:
+        c.device.set_block("Frame", c.uniforms)  # a material's own shader may read it while casting
+        pixel_angle = 2 * math.tan(math.radians(c.camera.fov) / 2) / c.view.size[1]
+        c.view.shadows.draw(c.submitter, c.eye, c.planes, pixel_angle, c.uniforms).use(Unit.shadow_map)
+        c.shading = c.shading.plus(f"CASCADES {c.quality.cascades}", f"SHADOW_TAPS {c.quality.shadow_taps}")
+
+
+def bind_camera(c: PassContext) -> None:
+    """Passes before this one may look from elsewhere, and add to `uniforms`."""
+    c.device.set_block("Frame", c.uniforms)
+    c.device.set_view(c.to_clip, c.eye)
+
+
+def depth_prepass(c: PassContext) -> None:
+    if c.has_prepass:
+        c.clear(c.targets.prepass)
+        c.submitter.draw(c.opaque, DEPTH_PASS)
+
+
+def ssao_pass(c: PassContext) -> None:
+    if c.quality.ambient_occlusion:
+        first, second = c.targets.ssao
+        c.ctx.enable_only(moderngl.NOTHING)
+        first.use()
+        c.device.fullscreen_pass("ssao", depth_id=c.targets.depth_id)
+        for source, target, direction in (first, second, (1, 0)), (second, first, (0, 1)):
+            target.use()
+            c.device.fullscreen_pass("ssao_blur", source=source.color_attachments[0], direction=direction)
+        first.color_attachments[0].use(Unit.ssao_map)
+
+
+def transparent_id_pass(c: PassContext) -> None:
+    """Adds the depth and ids of what is more than half opaque. It comes after SSAO, which must not see them."""
+    if c.has_prepass and not c.destination:
+        c.targets.prepass.use()
+        c.ctx.enable_only(moderngl.DEPTH_TEST)
+        items = np.sort(np.append(c.faded, c.transparent))
+        c.submitter.draw(items[c.scene.opacity[items] >= DEPTH_ALPHA], DEPTH_PASS)
+
+
+def opaque_pass(c: PassContext) -> None:
+    c.clear(c.canvas)
+    c.submitter.draw(c.opaque, c.shading.plus("HAS_SSAO") if c.quality.ambient_occlusion else c.shading)
+    # The opaque texels of blended things write depth, so that they are right in any order.
+    c.submitter.draw(c.transparent[c.scene.may_be_opaque[c.transparent]], c.shading.plus("OPAQUE_TEXELS"))
+
+
+def sky_pass(c: PassContext) -> None:
+    c.ctx.enable_only(moderngl.DEPTH_TEST)
+    if c.scene.environment.background is None:
+        c.device.fullscreen_pass("sky", cloud_map=c.device.textures.clouds)
+    else:
+        c.device.fullscreen_pass("background", color=c.scene.environment.background)
+
+
+def transparent_pass(c: PassContext) -> None:
+    """Faded nodes, then blended materials, then debug lines."""
+    c.ctx.enable(moderngl.BLEND)
+    # A faded node's depth goes first, so that only its nearest surface shows, and not the limbs behind it.
+    for c.ctx.blend_func in (moderngl.ZERO, moderngl.ONE), OVER:
+        c.submitter.draw(c.faded, c.shading)
+    c.canvas.depth_mask = False
+    if len(c.transparent):
+        items, ranges = back_to_front(c.scene, c.transparent, c.eye)
+        c.submitter.draw(items, c.shading._replace(blends=True), ranges)
+    c.overlay.draw_lines(c.lines)
+    c.canvas.depth_mask = True
+
+
+def resolve_pass(c: PassContext) -> None:
+    """From here on the picture is in `targets.color`."""
+    if c.targets.samples:
+        c.ctx.copy_framebuffer(c.resolved, c.canvas)
+
+
+def present_pass(c: PassContext) -> None:
+    if c.destination:
+        c.destination.use()
+        c.ctx.enable_only(moderngl.DEPTH_TEST)
+        c.ctx.depth_func = "1"
+        c.device.fullscreen_pass("present", color=c.targets.color, depth=c.targets.depth)
+
+
+def label_pass(c: PassContext) -> None:
+    (c.destination or c.targets.picture).use()
+    c.ctx.enable_only(moderngl.BLEND)
+    c.ctx.blend_func = *OVER, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]  # alpha stays 1
+    c.overlay.draw_labels(c.labels, c.to_clip, c.output_size)
+
+
+PASSES: list[Callable[[PassContext], None]] = [
+    shadow_pass,
+    bind_camera,
+    depth_prepass,
+    ssao_pass,
+    transparent_id_pass,
+    opaque_pass,
+    sky_pass,
+    transparent_pass,
+    resolve_pass,
+    present_pass,
+    label_pass,
+]

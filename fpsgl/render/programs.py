@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import time
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from importlib import import_module
@@ -11,15 +10,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import moderngl
+import numpy as np
 
 from fpsgl.render.interrupts import signals_deferred
 from fpsgl.scene import Shader
 from fpsgl.text import decode_text
+from fpsgl.watch import FileWatcher
 
 SHADERS = Path(str(import_module("fpsgl.shaders").__file__)).parent
 BLOCK_BINDINGS = {"View": 0, "Frame": 1}
 INLINE_SOURCE = "<shader source>"
-COARSEST_CLOCK = 2.0  # seconds, on FAT: two saves closer than this may have one modification time
 
 _INCLUDE = re.compile(r'^[ \t]*#include[ \t]+"(.+)".*', re.MULTILINE)
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -32,7 +32,7 @@ class ShaderError(ValueError):
     """GLSL that cannot be used. The message starts with the file and line."""
 
 
-class Recipe(NamedTuple):
+class ShaderVariant(NamedTuple):
     vertex: str
     fragment: str
     defines: tuple[str, ...] = ()
@@ -48,7 +48,7 @@ class Chunk(NamedTuple):
 
 
 class Program:
-    """A compiled recipe. It skips uniforms that the compiler dropped, or that already have the value."""
+    """A compiled variant. It skips uniforms that the compiler dropped, or that already have the value."""
 
     def __init__(self, gl: moderngl.Program, paths: set[Path]) -> None:
         self.gl, self.paths = gl, paths
@@ -70,53 +70,26 @@ class Program:
             self._values[name] = value
 
 
-class SourceFile:
-    """A file as it was last read."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._stamp: object = object()
-        self.content: bytes | str = ""  # or why it could not be read
-
-    def refresh(self) -> bool:
-        """Whether it has changed."""
-        before = self.content
-        try:
-            status = self._path.stat()
-            if (stamp := (status.st_mtime_ns, status.st_size, status.st_ino)) != self._stamp:
-                is_settled = abs(time.time() - status.st_mtime) > COARSEST_CLOCK
-                self.content, self._stamp = self._path.read_bytes(), stamp if is_settled else None
-        except OSError as error:
-            self.content, self._stamp = str(error.strerror), None
-        return self.content != before
-
-    def text(self) -> str:
-        if isinstance(self.content, str):
-            raise ShaderError(f"{self._path}: {self.content}")
-        text = self.content.decode() if self._path.is_relative_to(SHADERS) else decode_text(self.content)
-        return text.replace("\r\n", "\n")
-
-
 class Programs:
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
-        self._programs: dict[Recipe, Program] = {}
+        self._programs: dict[ShaderVariant, Program] = {}
         self._texts: dict[Path, str] = {}  # the last that compiled
-        self._files: dict[Path, SourceFile] = {}
+        self._watcher = FileWatcher()
         self._saved: set[Path] = set()  # and not yet compiled
         self.errors: dict[Path, str] = {}
 
-    def get(self, recipe: Recipe) -> Program:
-        if recipe not in self._programs:
+    def get(self, variant: ShaderVariant) -> Program:
+        if variant not in self._programs:
             texts = dict(self._texts)
             with signals_deferred():
-                self._programs[recipe] = self._compile(recipe, texts)
+                self._programs[variant] = self._compile(variant, texts)
                 self._texts = texts
-        return self._programs[recipe]
+        return self._programs[variant]
 
     def reload(self) -> None:
         """Recompiles what uses a file that was saved. If any of it fails, all of it stays as it was."""
-        self._saved.update(path for path, file in self._files.items() if file.refresh())
+        self._saved |= self._watcher.poll()
         if self._saved:
             with signals_deferred():
                 saved, self._saved = self._saved, set()
@@ -133,49 +106,50 @@ class Programs:
 
     def _recompile(self, paths: set[Path]) -> bool:
         texts = {path: text for path, text in self._texts.items() if path not in paths}
-        compiled: dict[Recipe, Program] = {}
+        compiled: dict[ShaderVariant, Program] = {}
         try:
-            for recipe, program in self._programs.items():
+            for variant, program in self._programs.items():
                 if program.paths & paths:
-                    compiled[recipe] = self._compile(recipe, texts)
+                    compiled[variant] = self._compile(variant, texts)
         except ShaderError as error:
             for program in compiled.values():
                 program.gl.release()
             if len(paths) == 1:
                 self.errors |= dict.fromkeys(paths, str(error))
             return False
-        for recipe in compiled:
-            self._programs[recipe].gl.release()
+        for variant in compiled:
+            self._programs[variant].gl.release()
         self._programs |= compiled
         self._texts = texts
         self.errors = {path: error for path, error in self.errors.items() if path not in paths}
         return True
 
-    def _compile(self, recipe: Recipe, texts: dict[Path, str]) -> Program:
+    def _compile(self, variant: ShaderVariant, texts: dict[Path, str]) -> Program:
         paths = set()
 
         def read(path: Path) -> str:
             paths.add(path)
             if path not in texts:
-                if path not in self._files:
-                    file = SourceFile(path)
-                    file.refresh()
-                    self._files[path] = file
-                texts[path] = self._files[path].text()
+                self._watcher.add(path)
+                decode = bytes.decode if path.is_relative_to(SHADERS) else decode_text
+                try:
+                    texts[path] = decode(path.read_bytes()).replace("\r\n", "\n")
+                except OSError as error:
+                    raise ShaderError(f"{path}: {error.strerror}") from None
             return texts[path]
 
-        stages = {stage: list(_assemble(recipe, stage, read)) for stage in _HOOKS}
+        stages = {stage: list(_assemble(variant, stage, read)) for stage in _HOOKS}
         vertex, fragment = ("\n".join(chunk.text for chunk in chunks) for chunks in stages.values())
         try:
             return Program(self._ctx.program(vertex_shader=vertex, fragment_shader=fragment), paths)
         except moderngl.Error as error:
             report = str(error)
         chunks = stages["vertex" if "vertex_shader" in report else "fragment"]
-        name = recipe.fragment if recipe.shader is None else recipe.shader.path or INLINE_SOURCE
+        name = variant.fragment if variant.shader is None else variant.shader.path or INLINE_SOURCE
         if not (found := _LOGGED_ERROR.search(report)):
             raise ShaderError(f"{name}: {' '.join(report.replace('=', '').split())}")
         origin = _origin(chunks, int(found[1]))
-        may_clash = recipe.shader is not None and origin.startswith(str(SHADERS))
+        may_clash = variant.shader is not None and origin.startswith(str(SHADERS))
         raise ShaderError(f"{origin}: {found[2].strip()}" + (f" (compiled with {name})" if may_clash else ""))
 
     def release(self) -> None:
@@ -183,7 +157,18 @@ class Programs:
             self._programs.popitem()[1].gl.release()
 
 
-def _assemble(recipe: Recipe, stage: str, read: Callable[[Path], str]) -> Iterator[Chunk]:
+def block_dtype(file: str) -> np.dtype[np.void]:
+    """The structured dtype of a file's std140 uniform block, which has vec4s, mat4s, and floats in fours."""
+    shapes = {"float": (), "vec4": (4,), "mat4": (4, 4)}
+    fields = [
+        (name, "f4", (int(length), *shapes[kind]) if length else shapes[kind])
+        for kind, names in re.findall(r"^ +(float|vec4|mat4) (.+?);", (SHADERS / file).read_text(), re.MULTILINE)
+        for name, length in re.findall(r"(\w+)(?:\[(\d+)\])?", names)
+    ]
+    return np.dtype(fields)
+
+
+def _assemble(variant: ShaderVariant, stage: str, read: Callable[[Path], str]) -> Iterator[Chunk]:
     def expand(text: str, name: object, folder: Path, within: tuple[Path, ...] = ()) -> Iterator[Chunk]:
         line = 1
         for index, piece in enumerate(_split(text)):
@@ -198,9 +183,9 @@ def _assemble(recipe: Recipe, stage: str, read: Callable[[Path], str]) -> Iterat
                 yield from expand(read(path), path, path.parent, (*within, path))
 
     material: list[Chunk] = []
-    if recipe.shader is not None:
-        own = Path(recipe.shader.path) if recipe.shader.path else None
-        text = read(own) if own else recipe.shader.source or ""
+    if variant.shader is not None:
+        own = Path(variant.shader.path) if variant.shader.path else None
+        text = read(own) if own else variant.shader.source or ""
         material = list(expand(text, own or INLINE_SOURCE, own.parent if own else Path()))
         hooks = re.findall(r"\bvoid\s+(vertex|surface)\s*\(", "\n".join(chunk.text for chunk in material))
         if not hooks:
@@ -211,8 +196,8 @@ def _assemble(recipe: Recipe, stage: str, read: Callable[[Path], str]) -> Iterat
         ending = Chunk(material[-1].file, last, "void end_of_material() {}")
         hook = Chunk(own, 1, f"#define {_HOOKS[stage].upper()}_HOOK")
         material = [hook, *material, ending] if _HOOKS[stage] in hooks else []
-    path = SHADERS / (f"{recipe.vertex}.vert.glsl" if stage == "vertex" else f"{recipe.fragment}.frag.glsl")
-    yield Chunk(path, 1, "\n#define ".join(["#version 330 core", f"{stage.upper()}_STAGE", *recipe.defines]))
+    path = SHADERS / (f"{variant.vertex}.vert.glsl" if stage == "vertex" else f"{variant.fragment}.frag.glsl")
+    yield Chunk(path, 1, "\n#define ".join(["#version 330 core", f"{stage.upper()}_STAGE", *variant.defines]))
     yield from expand(read(path), path, SHADERS)
 
 

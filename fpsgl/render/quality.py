@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 MAX_CASCADES = 4
-MAX_LAMPS = 64  # as in shaders/lib/frame.glsl
+MAX_LIGHTS = 64  # as in shaders/lib/frame.glsl
 PIXELS_A_CORE = 115_000  # about what llvmpipe shades in a sixtieth of a second
 
 
@@ -19,13 +19,13 @@ class Quality:
     shadow_taps: int = 3  # along each side of the filter; at 3, cascades also blend into each other
     ambient_occlusion: bool = True
     anisotropy: int = 8
-    lamps: int = MAX_LAMPS  # the most point, spot and further directional lights in one frame
+    lamps: int = MAX_LIGHTS  # the most point, spot and further directional lights in one frame
     matte_highlights: bool = True  # False shades rough non-metals as purely diffuse
     max_pixels: int | None = None  # `draw` fills a larger viewport by stretching a picture of this area
 
     def __post_init__(self) -> None:
         limits = {"samples": (0, 64), "cascades": (0, MAX_CASCADES), "shadow_size": (64, 16384)}
-        limits |= {"shadow_taps": (1, 3), "anisotropy": (1, 16), "lamps": (0, MAX_LAMPS)}
+        limits |= {"shadow_taps": (1, 3), "anisotropy": (1, 16), "lamps": (0, MAX_LIGHTS)}
         for name, (low, high) in limits.items():
             value = getattr(self, name)
             if not isinstance(value, int) or not low <= value <= high:

@@ -15,17 +15,15 @@ from fpsgl.render.debug import Debug
 from fpsgl.render.device import GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB, OVER, Device, Unit
 from fpsgl.render.interrupts import signals_deferred
 from fpsgl.render.overlay import Overlay
-from fpsgl.render.painter import Painter, Stats
-from fpsgl.render.passes import Passes
+from fpsgl.render.passes import PASSES, PassContext
 from fpsgl.render.quality import Quality
-from fpsgl.render.resources import Cache, Owner, WeakCache
-from fpsgl.render.stage import Stage
+from fpsgl.render.render_scene import RenderScene
+from fpsgl.render.resources import Owner, WeakCache
+from fpsgl.render.submitter import DrawSubmitter, Stats
 from fpsgl.render.targets import Frame, Targets
-from fpsgl.render.textures import Textures
+from fpsgl.render.views import ViewCache
 from fpsgl.scene import Camera, Scene
 from fpsgl.scene.values import instance_of
-
-KEPT_SIZES = 3  # sets of offscreen images: enough for a window, an inset and a capture
 
 
 class _Resources(Owner):
@@ -49,20 +47,17 @@ class Renderer:
         check_version(self._ctx)
         self._free_dropped_renderers()
         self._quality = chosen or Quality.named("low" if is_software(self._ctx) else "high")
-        self.debug = Debug()
+        self.debug, self.stats = Debug(), Stats()
         self._released = self._unfinished = False
         self._resources = _Resources()
         # The collector may run with any context current, so the objects wait in moderngl's queue for this one.
         self._finalizer = weakref.finalize(self, self._ctx.objects.append, self._resources)
         self._device = self._resources.own(Device(self._ctx))
-        self._textures = self._resources.own(Textures(self._device))
-        self._stages = self._resources.own(WeakCache[Stage]())
+        self._scenes = self._resources.own(WeakCache[RenderScene]())
+        self._views = self._resources.own(ViewCache(self._device))
+        self._overlay = self._resources.own(Overlay(self._device))
         self._expected_scenes = 2
         self._no_framebuffer = self._ctx.detect_framebuffer(0)
-        self._overlay = self._resources.own(Overlay(self._device))
-        self._painter = Painter(self._device, self._textures)
-        self._passes = self._resources.own(Cache[Quality, Passes](1))
-        self._targets = self._resources.own(Cache[tuple[tuple[int, int], int], Targets](KEPT_SIZES))
 
     @property
     def ctx(self) -> moderngl.Context:
@@ -81,10 +76,6 @@ class Renderer:
         self._quality = _quality(quality)
 
     @property
-    def stats(self) -> Stats:
-        return self._painter.stats
-
-    @property
     def shader_errors(self) -> list[str]:
         """One "file:line: message" for each shader whose last save failed, and whose last good version is in use."""
         return list(self._device.programs.errors.values())
@@ -96,7 +87,7 @@ class Renderer:
                 raise ValueError("no framebuffer is bound: call use() on one first, or call capture() instead")
             width, height = destination.viewport[2:]
             if width <= 0 or height <= 0:  # a minimised window
-                self.debug._take()
+                self.debug.take()
                 return
             shrink = min(math.sqrt((self._quality.max_pixels or math.inf) / (width * height)), 1)
             size = max(round(width * shrink), 1), max(round(height * shrink), 1)
@@ -147,8 +138,8 @@ class Renderer:
         self._make_current()
         self._free_dropped_renderers()
         if self._unfinished:  # an error or an interrupt may have left these half updated
-            for cache in self._stages, self._passes, self._targets:
-                cache.release()
+            self._scenes.release()
+            self._views.release()
         ctx: Any = self._ctx
         used = ctx.fbo
         # Inside a moderngl scope, only the inner object knows what is bound.
@@ -180,47 +171,31 @@ class Renderer:
     ) -> Targets:
         instance_of(Scene)(scene, "scene")
         instance_of(Camera)(camera, "camera")
-        lines, labels = self.debug._take()
+        lines, labels = self.debug.take()
         self._unfinished = True
-        self._prepare()
-        stage = self._stages.get(scene, lambda: Stage(self._device, self._textures))
-        stage.update(scene)
-        shown_size = size if destination is None else destination.viewport[2:]
-        to_clip = camera.view_matrix() @ camera.projection_matrix(shown_size[0] / shown_size[1])
-        targets = self._targets_for(size)
-        passes = self._passes.get(
-            self._quality, lambda: Passes(self._device, self._painter, self._overlay, self._quality)
-        )
-        picture = passes.draw(scene, stage, camera, to_clip, lines, targets, with_ids=destination is None)
-        (destination or picture).use()
-        if destination is not None:
-            self._ctx.enable_only(moderngl.DEPTH_TEST)
-            self._ctx.depth_func = "1"
-            self._device.cover("present", color=targets.color, depth=targets.depth)
-        self._ctx.enable_only(moderngl.BLEND)
-        self._ctx.blend_func = *OVER, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]  # alpha stays 1
-        self._overlay.draw_labels(labels, to_clip, shown_size)
+        submitter = DrawSubmitter(self._device, self._prepare(scene), Stats())
+        view, self.stats = self._views.get(self._quality, size, (id(scene), camera.position)), submitter.stats
+        context = PassContext(self._device, submitter, self._overlay, view, camera, lines, labels, destination)
+        for render_pass in PASSES:
+            render_pass(context)
         self._unfinished = False
-        return targets
+        return view.targets
 
-    def _prepare(self) -> None:
-        """Catches up with what changed since the last frame: dead objects, saved shaders and the quality."""
+    def _prepare(self, scene: Scene) -> RenderScene:
+        """Catches up with what changed since the last frame: dead objects, saved shaders, the quality and the scene."""
         # A dropped scene is a cycle of references, and Python's collector cannot see the GPU memory that it holds.
-        if len(self._stages) > self._expected_scenes:
+        if len(self._scenes) > self._expected_scenes:
             gc.collect()
-            self._expected_scenes = 2 * len(self._stages) + 1
-        self._stages.collect()
+            self._expected_scenes = 2 * len(self._scenes) + 1
+        self._scenes.collect()
         self._device.meshes.collect()
-        self._textures.collect()
+        self._device.textures.collect()
         self._device.programs.reload()
         # llvmpipe's anisotropic filter has no bound on its work: one frame can take minutes.
-        self._textures.anisotropy = 1 if is_software(self._ctx) else self._quality.anisotropy
-        self._painter.stats = Stats()
-
-    def _targets_for(self, size: tuple[int, int]) -> Targets:
-        samples = min(self._quality.samples, self._ctx.max_samples)
-        key = size, 1 << (samples.bit_length() - 1) if samples > 1 else 0
-        return self._targets.get(key, lambda: Targets(self._device, *key))
+        self._device.textures.anisotropy = 1 if is_software(self._ctx) else self._quality.anisotropy
+        prepared = self._scenes.get(scene, lambda: RenderScene(self._device))
+        prepared.update(scene)
+        return prepared
 
 
 def _quality(quality: Quality | str) -> Quality:

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable
+from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
 
@@ -9,15 +10,15 @@ class Releasable(Protocol):
     def release(self) -> None: ...
 
 
-K = TypeVar("K")
 T = TypeVar("T", bound=Releasable)
 
 
 class Owner:
     """Frees what it was given to own, newest first."""
 
-    def __init__(self) -> None:
-        self._owned: list[Releasable] = []
+    @cached_property
+    def _owned(self) -> list[Releasable]:
+        return []
 
     def own(self, resource: T) -> T:
         self._owned.append(resource)
@@ -26,24 +27,6 @@ class Owner:
     def release(self) -> None:
         while self._owned:
             self._owned.pop().release()
-
-
-class Cache(Generic[K, T]):
-    """Keeps so many resources, and frees the least recently used."""
-
-    def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
-        self._entries: dict[K, T] = {}
-
-    def get(self, key: K, make: Callable[[], T]) -> T:
-        self._entries[key] = self._entries.pop(key) if key in self._entries else make()
-        if len(self._entries) > self._capacity:
-            self._entries.pop(next(iter(self._entries))).release()
-        return self._entries[key]
-
-    def release(self) -> None:
-        while self._entries:
-            self._entries.popitem()[1].release()
 
 
 class WeakCache(Generic[T]):

@@ -2,7 +2,7 @@
 
 Cascades are nested spheres around the eye, so turning the head changes nothing. Each map is a little wider than its
 sphere and lies on a fixed lattice of texels, so it is redrawn only every few metres, and its edges never crawl.
-Still things are drawn once, into a map of their own. Moving things are drawn over a copy of it, and rubbed out again.
+Static casters are drawn once, into a map of their own. Dynamic ones are drawn over a copy of it, and erased again.
 """
 
 import math
@@ -11,104 +11,101 @@ from dataclasses import dataclass, field
 import moderngl
 import numpy as np
 
-from fpsgl.render.batch import Pass
-from fpsgl.render.device import GL_DEPTH_CLAMP, Device, VertexArrays, refill
-from fpsgl.render.painter import Painter
-from fpsgl.render.programs import Recipe
-from fpsgl.render.quality import MAX_CASCADES, Quality
+from fpsgl.render.batch import SHADOW_PASS
+from fpsgl.render.culling import inside, shadow_in_view
+from fpsgl.render.device import GL_DEPTH_CLAMP, Device
+from fpsgl.render.quality import Quality
+from fpsgl.render.render_scene import RenderScene
 from fpsgl.render.resources import Owner
-from fpsgl.render.stage import Stage
-from fpsgl.render.visibility import inside
+from fpsgl.render.submitter import DrawSubmitter
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
 CASCADE_RATIO = 4.0  # of each reach to the one inside it
 SLACK = 0.2  # of a cascade's reach: how far the eye may go before the map follows
 BORDER = 8  # texels kept free at a map's edge, for the filter
+TEXELS_A_PIXEL, SMALLEST_MAP = 8, 512  # a small picture gets small maps
 POLYGON_OFFSET = 0.25, 64.0
-SHADOW_PASS = Pass(("SHADOW_PASS",))
 WHOLE_MAP = np.array([[-1.0, -1.0, 1.0, 1.0]])
 NOWHERE = np.zeros((0, 4))
 
 
 @dataclass
 class Cascade:
-    shows: tuple[object, ...] = ()  # all that the still map depends on, but its centre and what casts
-    casters: object = field(default_factory=object)  # the stage's `still_revision`
+    projection: tuple[object, ...] = ()  # all that the static map depends on, but its centre and what casts
+    casters: object = field(default_factory=object)  # the scene's `static_revision`
     centre: Array = field(default_factory=lambda: np.zeros(3))  # in the sun's axes
-    moving: tuple[object, ...] = ()  # what is drawn over the copy
-    overdrawn: Array = field(default_factory=lambda: WHOLE_MAP)  # rectangles where the copy differs from the still map
+    dynamic_key: tuple[object, ...] = ()  # what is drawn over the copy
+    overdrawn: Array = field(default_factory=lambda: WHOLE_MAP)  # rectangles where the copy differs from the static map
 
 
-class Shadows(Owner):
-    def __init__(self, device: Device, painter: Painter, quality: Quality, size: int) -> None:
-        super().__init__()
-        self._device, self._painter, self._distance = device, painter, quality.shadow_distance
+class CascadedShadowMap(Owner):
+    def __init__(self, device: Device, quality: Quality, picture: tuple[int, int]) -> None:
+        self._device, self._distance = device, quality.shadow_distance
         self._cascades = [Cascade() for _ in range(quality.cascades)]
-        self.size = size
+        useful = max(TEXELS_A_PIXEL << (max(picture) - 1).bit_length(), SMALLEST_MAP)
+        self.size = min(quality.shadow_size, device.max_size // max(quality.cascades, 1), useful)
+        self.slack = math.inf  # metres that the eye may go before a map must be redrawn
         self._maps: dict[str, tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
-        self._rectangles = self.own(device.ctx.buffer(reserve=16, dynamic=True))
-        self._eraser = self.own(VertexArrays(device.ctx, [device.corners, (self._rectangles, "4f/i", "in_rectangle")]))
 
     def draw(
-        self, stage: Stage, eye: Array, to_sun: Array, moving: Array, pixel_angle: float
-    ) -> tuple[moderngl.Texture, Array]:
-        """Returns the map, and the rows of the frame block from `to_light` to `cascades`.
-
-        `moving` picks the moving items to draw.
-        """
-        ctx, axes = self._device.ctx, _light_axes(to_sun)
-        focus, outer_reach = self._focus(stage, eye)
-        block = np.zeros((5 + MAX_CASCADES, 4))
-        block[:3, :3], block[3, :3] = axes, (eye - focus) @ axes
-        has_moving = bool(moving.any())
-        movers = stage.revision, moving.tobytes()
+        self, submitter: DrawSubmitter, eye: Array, planes: Array, pixel_angle: float, uniforms: Array
+    ) -> moderngl.Texture:
+        """Brings the map up to date, and fills its fields of the frame's uniforms."""
+        ctx, scene = self._device.ctx, submitter.scene
+        axes, (focus, outer_reach) = _light_axes(scene.to_sun), self._focus(scene, eye)
+        uniforms["to_light"][:, :3], uniforms["shadow_texel"] = (*axes, (eye - focus) @ axes), 1 / self.size
+        dynamic, self.slack = scene.dynamic_casters, math.inf
+        if dynamic.any():
+            dynamic = dynamic & shadow_in_view(scene, planes, eye, pixel_angle)
+        has_dynamic, dynamic_key = bool(dynamic.any()), (scene.revision, dynamic.tobytes())
         ctx.enable_only(moderngl.DEPTH_TEST)
         ctx.enable_direct(GL_DEPTH_CLAMP)  # flattens what is nearer the sun onto the map's near plane
         for index, cascade in enumerate(self._cascades):
             reach = outer_reach / CASCADE_RATIO ** (len(self._cascades) - 1 - index)
             width = 2 * reach * (1 + SLACK) * self.size / (self.size - 2 * BORDER)
             if reach < outer_reach and CASCADE_RATIO * width / self.size < pixel_angle * math.dist(eye, focus):
-                block[4, index] = -1  # the next map's texels are already smaller than any pixel
+                uniforms["cascade_reach"][index] = -1  # the next map's texels are already smaller than any pixel
                 continue
-            shows, (before, changed) = (reach, *to_sun), stage.still_change
-            outdated = shows != cascade.shows or np.abs(focus @ axes - cascade.centre).max() > reach * SLACK
+            projection, (before, changed) = (reach, *scene.to_sun), scene.static_change
+            outdated = projection != cascade.projection or np.abs(focus @ axes - cascade.centre).max() > reach * SLACK
             if outdated:
                 cascade.centre = np.round(focus @ axes * self.size / width) * width / self.size
             to_clip = np.eye(4)
             to_clip[:3, :3], to_clip[3, :3] = axes * 2 / width, -cascade.centre * 2 / width
-            spoilt = NOWHERE
-            if outdated or cascade.casters not in (stage.still_revision, before):
-                spoilt = WHOLE_MAP
+            dirty = NOWHERE
+            if outdated or cascade.casters not in (scene.static_revision, before):
+                dirty = WHOLE_MAP
             elif cascade.casters is before:
-                spoilt = self._footprints(changed[:, 0], changed[:, 1], to_clip)
-            stirred = has_moving and (len(spoilt) > 0 or cascade.moving != movers)
-            if len(spoilt) or stirred:
-                self._device.look(to_clip, axes @ cascade.centre)
-            if len(spoilt):
-                self._redraw_still(stage, index, _around(spoilt), to_clip)
-                cascade.moving, cascade.overdrawn = (), _merged(np.vstack([cascade.overdrawn, spoilt]))
-            cascade.shows, cascade.casters = shows, stage.still_revision
-            if stirred:
-                cascade.moving = movers
+                dirty = self._footprints(changed[:, 0], changed[:, 1], to_clip)
+            redraw_dynamic = has_dynamic and (len(dirty) > 0 or cascade.dynamic_key != dynamic_key)
+            if len(dirty) or redraw_dynamic:
+                self._device.set_view(to_clip, axes @ cascade.centre)
+            if len(dirty):
+                self._redraw_static(submitter, index, _around(dirty), to_clip)
+                cascade.dynamic_key, cascade.overdrawn = (), _merged(np.vstack([cascade.overdrawn, dirty]))
+            cascade.projection, cascade.casters = projection, scene.static_revision
+            if redraw_dynamic:
+                cascade.dynamic_key = dynamic_key
                 framebuffer = self._use("all", index)
-                chosen = moving & inside(stage, _planes(WHOLE_MAP[0], to_clip))
-                if stage.still_casters.any():
+                chosen = dynamic & inside(scene, _planes(WHOLE_MAP[0], to_clip))
+                if scene.static_casters.any():
                     self._restore(cascade.overdrawn)
                 else:
                     framebuffer.clear(viewport=ctx.viewport)
-                cascade.overdrawn = self._footprints(stage.centres[chosen], stage.reaches[chosen], to_clip)
-                self._cast(stage, chosen, to_clip)
-            block[4, index], block[5 + index] = reach, (*(cascade.centre - focus @ axes), 1 / width)
+                cascade.overdrawn = self._footprints(scene.centres[chosen], scene.reaches[chosen], to_clip)
+                self._cast(submitter, chosen, to_clip)
+            uniforms["cascade_reach"][index], self.slack = reach, min(self.slack, reach * SLACK)
+            uniforms["cascades"][index] = *(cascade.centre - focus @ axes), 1 / width
         ctx.disable_direct(GL_DEPTH_CLAMP)
-        shadow_map = self._maps["all" if has_moving else "still"][0]
+        shadow_map = self._maps["all" if has_dynamic else "static"][0]
         shadow_map.compare_func = "<="
-        return shadow_map, block
+        return shadow_map
 
-    def _focus(self, stage: Stage, eye: Array) -> tuple[Array, float]:
+    def _focus(self, scene: RenderScene, eye: Array) -> tuple[Array, float]:
         """Seen from afar, shadows reach further, from the scene's nearest point. In a small scene they are finer."""
-        focus = np.clip(eye, *stage.bounds)
-        wanted = min(max(self._distance, 4 * math.dist(eye, focus)), 1.2 * math.dist(*stage.bounds))
+        focus = np.clip(eye, *scene.bounds)
+        wanted = min(max(self._distance, 4 * math.dist(eye, focus)), 1.2 * math.dist(*scene.bounds))
         return focus, self._distance * 2.0 ** math.ceil(math.log2(max(wanted / self._distance, 1e-6)))
 
     def _use(self, name: str, index: int) -> moderngl.Framebuffer:
@@ -121,31 +118,27 @@ class Shadows(Owner):
         framebuffer.use()
         return framebuffer
 
-    def _redraw_still(self, stage: Stage, index: int, rectangle: Array, to_clip: Array) -> None:
-        framebuffer, (low, high) = self._use("still", index), (rectangle.reshape(2, 2) + 1) / 2 * self.size
+    def _redraw_static(self, submitter: DrawSubmitter, index: int, rectangle: Array, to_clip: Array) -> None:
+        framebuffer, (low, high) = self._use("static", index), (rectangle.reshape(2, 2) + 1) / 2 * self.size
         (left, bottom), (width, height) = low.astype(int).tolist(), (high.astype(int) - low.astype(int)).tolist()
         framebuffer.scissor = index * self.size + left, bottom, width, height
         framebuffer.clear(viewport=framebuffer.scissor)
         margin = np.array([-2, -2, 2, 2]) / self.size  # the scissor is rounded to texels
-        self._cast(stage, stage.still_casters & inside(stage, _planes(rectangle + margin, to_clip)), to_clip)
+        within = inside(submitter.scene, _planes(rectangle + margin, to_clip))
+        self._cast(submitter, submitter.scene.static_casters & within, to_clip)
 
-    def _cast(self, stage: Stage, chosen: Array, to_clip: Array) -> None:
-        items = np.flatnonzero(chosen)
-        depths = np.einsum("ni,i->n", stage.centres.take(items, axis=0), to_clip[:3, 2])
-        items = items[np.lexsort((depths, stage.mirrored[items], stage.items.batch_of[items]))]
+    def _cast(self, submitter: DrawSubmitter, chosen: Array, to_clip: Array) -> None:
+        scene, items = submitter.scene, np.flatnonzero(chosen)
+        depths = np.einsum("ni,i->n", scene.centres.take(items, axis=0), to_clip[:3, 2])
+        items = items[np.lexsort((depths, scene.mirrored[items], scene.items.batch_of[items]))]
         self._device.ctx.polygon_offset = POLYGON_OFFSET
-        self._painter.draw(stage, items, SHADOW_PASS, casting=True)
+        submitter.draw(items, SHADOW_PASS)
         self._device.ctx.polygon_offset = 0.0, 0.0
 
     def _restore(self, rectangles: Array) -> None:
-        if not len(rectangles):
-            return
-        ctx, still = self._device.ctx, self._maps["still"][0]
-        still.compare_func = ""
-        refill(self._rectangles, rectangles.astype("f4"))
-        ctx.depth_func = "1"
-        program = self._device.program(Recipe("restore", "restore"), still=still)
-        self._eraser[program].render(moderngl.TRIANGLE_STRIP, 4, instances=len(rectangles))
+        ctx, static_map = self._device.ctx, self._maps["static"][0]
+        static_map.compare_func, ctx.depth_func = "", "1"
+        self._device.draw_rectangles("copy_depth", rectangles, static_map=static_map)
         ctx.depth_func = "<="
 
     def _footprints(self, centres: Array, halves: Array, to_clip: Array) -> Array:

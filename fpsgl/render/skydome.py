@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fpsgl.render.batch import world_boxes
-from fpsgl.render.items import Items
+from fpsgl.render.items import DrawItems
 from fpsgl.scene import Material, Node, Scene
 from fpsgl.scene.values import Array
 
@@ -31,8 +31,8 @@ class SkyDomes:
     def __init__(self) -> None:
         self._shapes: dict[object, tuple[Array, Array]] = {}  # kept, as a dome may follow the camera
 
-    def find(self, parts: list[Candidate], items: Items, matrices: Array, centres: Array, halves: Array) -> Array:
-        """Which items belong to one. Each has a world box, and a [3, 4] matrix as in its record."""
+    def find(self, parts: list[Candidate], items: DrawItems, matrices: Array, centres: Array, halves: Array) -> Array:
+        """Which items belong to one. Each has a world box, and a [3, 4] matrix as in `instance_data`."""
         found, old, self._shapes = np.zeros(len(items.rows), bool), self._shapes, {}
         for group in _groups(parts):
             if any(found[part.item] for part in group):
@@ -70,9 +70,9 @@ class SkyDomes:
 
 
 def candidates(
-    scene: Scene, items: Items, wide: Array, materials: dict[int, Material], placements: Array
+    scene: Scene, ids: Array, items: DrawItems, wide: Array, materials: dict[int, Material], placements: Array
 ) -> list[Candidate]:
-    """Of the widest parts, those that are unlit, glowing, not solid or named as a sky."""
+    """Of the widest parts, those that are unlit, glowing, without collision or named as a sky."""
     firsts = wide[items.ranges[wide, 0] == 0]
     bounds = np.reshape([items.batches[number].key.mesh.bounds for number in items.batch_of[firsts]], (-1, 2, 3))
     matrices = np.zeros((len(firsts), 4, 4))
@@ -81,7 +81,7 @@ def candidates(
     found = []
     for at in np.argsort(-halves[:, 0] - halves[:, 2], kind="stable")[:CANDIDATES].tolist():
         item = int(firsts[at])
-        node, material = scene.node(scene._table.ids[items.rows[item]]), materials[items.materials[item]]
+        node, material = scene.node(ids[items.rows[item]]), materials[items.materials[item]]
         assert node is not None
         lineage = [node, node.parent or node]
         is_named = any(map(SKY_NAME.search, [material.name, *(one.name for one in lineage)]))

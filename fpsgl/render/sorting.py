@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fpsgl.render.stage import MATRIX, Stage
-from fpsgl.scene.transforms import normalized
+from fpsgl.render.render_scene import MATRIX, RenderScene
+from fpsgl.scene.transforms import face_normals, normalized
 from fpsgl.scene.values import Array
 
 # Items are sorted by triangle, the largest on screen first, until either limit is met. The rest go by their centres.
@@ -18,17 +18,17 @@ CLEARANCE = 0.03  # of a depth, for small triangles that overlap a large one tho
 COPLANAR = 1e-5  # of the distance from the eye
 
 
-def back_to_front(stage: Stage, items: Array, eye: Array) -> tuple[Array, Array]:
+def back_to_front(scene: RenderScene, items: Array, eye: Array) -> tuple[Array, Array]:
     """Items to draw, some of them several times, and a range of indices for each. It refills their index buffers."""
-    batches, batch_of, ranges = stage.items.batches, stage.items.batch_of, stage.items.ranges
-    distances = np.linalg.norm(stage.centres[items] - eye, axis=1)
-    chosen = _worth_sorting(stage, items, distances)
+    batches, batch_of, ranges = scene.items.batches, scene.items.batch_of, scene.items.ranges
+    distances = np.linalg.norm(scene.centres[items] - eye, axis=1)
+    chosen = _worth_sorting(scene, items, distances)
     if not chosen.any():
         items = items[np.argsort(-distances, kind="stable")]
         return items, ranges[items]
 
     whole, split = items[~chosen], items[chosen]
-    corners = np.concatenate([_corners(stage, item, eye) for item in split.tolist()])
+    corners = np.concatenate([_corners(scene, item, eye) for item in split.tolist()])
     counts = ranges[split, 1] // 3
     owners = np.arange(len(split)).repeat(counts)
     depths = _depths(corners)
@@ -47,31 +47,32 @@ def back_to_front(stage: Stage, items: Array, eye: Array) -> tuple[Array, Array]
     return np.append(runs, whole)[merged], np.vstack([run_ranges, ranges[whole]])[merged]
 
 
-def _worth_sorting(stage: Stage, items: Array, distances: Array) -> Array:
-    batch_of, chosen = stage.items.batch_of[items], stage.has_faces[items]
+def _worth_sorting(scene: RenderScene, items: Array, distances: Array) -> Array:
+    batch_of, chosen = scene.items.batch_of[items], scene.has_faces[items]
     for number in np.flatnonzero(np.bincount(batch_of) >= SWARM):
-        if (mesh := stage.items.batches[number].mesh).is_convex or len(mesh.simple_triangles) in (1, 2):
+        if (mesh := scene.items.batches[number].mesh).is_convex or len(mesh.simple_triangles) in (1, 2):
             chosen &= batch_of != number
-    sizes = np.linalg.norm(stage.halves[items], axis=1) / (distances + 1e-30)
+    sizes = np.linalg.norm(scene.halves[items], axis=1) / (distances + 1e-30)
     largest = np.flatnonzero(chosen)[np.argsort(-sizes[chosen], kind="stable")]
-    counts = stage.items.ranges[items[largest], 1] // 3
+    counts = scene.items.ranges[items[largest], 1] // 3
     chosen[largest[SORTED_ITEMS:]] = chosen[largest[counts.cumsum() - counts >= SORTED_TRIANGLES]] = False
     return np.asarray(chosen)
 
 
-def _corners(stage: Stage, item: int, eye: Array) -> Array:
+def _corners(scene: RenderScene, item: int, eye: Array) -> Array:
     """[N, 3, 3], from the eye."""
-    batch = stage.items.batches[stage.items.batch_of[item]]
-    matrix = stage.records[item, MATRIX].reshape(3, 4).astype(float)
+    batch = scene.items.batches[scene.items.batch_of[item]]
+    matrix = scene.instance_data[item, MATRIX].reshape(3, 4).astype(float)
+    posed = batch.key.mesh.posed(*batch.last_pose)
     # Long products go through einsum: BLAS would leave its threads spinning on the rasteriser's cores.
-    vertices = np.einsum("ij,in->jn", matrix[:, :3], np.ascontiguousarray(batch.vertices().T, float))
+    vertices = np.einsum("ij,in->jn", matrix[:, :3], np.ascontiguousarray(posed.T, float))
     return np.asarray((vertices.T + (matrix[:, 3] - eye)).take(batch.key.mesh.indices, axis=0))
 
 
 def _depths(corners: Array) -> Array:
     """Distances to the triangles' centres, moved where that would put a large one on the wrong side of another."""
     a, b, c = corners.transpose(1, 0, 2)
-    centres, normals = (a + b + c) / 3, np.cross(b - a, c - a)
+    centres, normals = (a + b + c) / 3, face_normals(corners)
     depths = np.sqrt(np.einsum("ni,ni->n", centres, centres))
     solid_angles = np.abs(np.einsum("ni,ni->n", normals, centres)) / (depths**3 + 1e-30)
     count = min(PAIRED_TRIANGLES, len(depths))

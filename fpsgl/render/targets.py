@@ -1,4 +1,4 @@
-"""The offscreen images of one picture size, and reading them back."""
+"""The render targets of one view, and reading them back."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,6 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from fpsgl.render.device import Device
 from fpsgl.render.resources import Owner
 from fpsgl.scene.values import Array
 
@@ -22,46 +21,33 @@ class Frame:
 
 
 class Targets(Owner):
-    """Each is made when first needed."""
+    """Those that only some passes use are made when first needed."""
 
-    def __init__(self, device: Device, size: tuple[int, int], samples: int) -> None:
-        super().__init__()
-        self._ctx, self._device, self.size, self.samples = device.ctx, device, size, samples
+    def __init__(self, ctx: moderngl.Context, size: tuple[int, int], samples: int) -> None:
+        samples = min(samples, ctx.max_samples)
+        self._ctx, self.size, self.samples = ctx, size, 1 << (samples.bit_length() - 1) if samples > 1 else 0
+        self.color, self.depth = self.own(ctx.texture(size, 4)), self.own(ctx.depth_texture(size))
+        self.color.repeat_x = self.color.repeat_y = self.depth.repeat_x = self.depth.repeat_y = False
+        self.depth.compare_func, self.depth.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
+        self.picture = self._framebuffer([self.color], self.depth)
 
-    def _texture(self, size: tuple[int, int], components: int, dtype: str) -> moderngl.Texture:
-        texture = self.own(self._ctx.texture(size, components, dtype=dtype))
-        texture.repeat_x = texture.repeat_y = False
-        return texture
+    def _texture(self, size: tuple[int, int]) -> moderngl.Texture:
+        return self.own(self._ctx.texture(size, 2, dtype="f4"))
 
     def _framebuffer(self, colors: list[Any], depth: Any = None) -> moderngl.Framebuffer:
         return self.own(self._ctx.framebuffer(colors, depth))
 
     @cached_property
-    def color(self) -> moderngl.Texture:
-        return self._texture(self.size, 4, "f1")
-
-    @cached_property
-    def depth(self) -> moderngl.Texture:
-        depth = self.own(self._ctx.depth_texture(self.size))
-        depth.compare_func, depth.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
-        depth.repeat_x = depth.repeat_y = False
-        return depth
-
-    @cached_property
     def depth_id(self) -> moderngl.Texture:
         """Metres and node ids, both 0 for sky."""
-        return self._texture(self.size, 2, "f4")
-
-    @cached_property
-    def picture(self) -> moderngl.Framebuffer:
-        return self._framebuffer([self.color], self.depth)
+        return self._texture(self.size)
 
     @cached_property
     def picture_with_ids(self) -> moderngl.Framebuffer:
         return self._framebuffer([self.color, self.depth_id], self.depth)
 
     @cached_property
-    def ids_alone(self) -> moderngl.Framebuffer:
+    def prepass(self) -> moderngl.Framebuffer:
         return self._framebuffer([self.depth_id], self.depth)
 
     @cached_property
@@ -70,21 +56,10 @@ class Targets(Owner):
         return self._framebuffer([color], self.own(self._ctx.depth_renderbuffer(self.size, samples=self.samples)))
 
     @cached_property
-    def _occlusion(self) -> list[tuple[moderngl.Texture, moderngl.Framebuffer]]:
+    def ssao(self) -> list[Any]:
+        """Two framebuffers at half size, for the blur to go back and forth."""
         half = (self.size[0] + 1) // 2, (self.size[1] + 1) // 2
-        return [(texture := self._texture(half, 2, "f4"), self._framebuffer([texture])) for _ in range(2)]
-
-    def ambient_occlusion(self) -> moderngl.Texture:
-        """Works it out from `depth_id`."""
-        (first, into_first), (second, into_second) = self._occlusion
-        self._ctx.enable_only(moderngl.NOTHING)
-        into_first.use()
-        self._device.cover("occlusion", depth_id=self.depth_id)
-        into_second.use()
-        self._device.cover("blur", source=first, direction=(1, 0))
-        into_first.use()
-        self._device.cover("blur", source=second, direction=(0, 1))
-        return first
+        return [self._framebuffer([self._texture(half)]) for _ in range(2)]
 
     def read(self) -> Frame:
         width, height = self.size

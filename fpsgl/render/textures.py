@@ -1,16 +1,18 @@
 """Images and samplers on the GPU."""
 
+from functools import cache, cached_property
+
 import moderngl
 import numpy as np
 
-from fpsgl.render.device import Device
 from fpsgl.render.resources import Owner, WeakCache
 from fpsgl.scene import Texture
 from fpsgl.scene.values import Array
 
 GL_SRGB8_ALPHA8 = 0x8C43
-OPAQUE_ALPHA = 0.98  # as in shaders/mesh.frag.glsl; compression leaves solid texels a little under 1
+OPAQUE_ALPHA = 0.98  # as in shaders/mesh.frag.glsl; compression leaves opaque texels a little under 1
 ALPHA_CELLS = 256  # along each side of the map of where an image is translucent
+CLOUD_MAP_SIZE = 256
 _FILTERS = {
     ("nearest", None): moderngl.NEAREST,
     ("linear", None): moderngl.LINEAR,
@@ -22,12 +24,15 @@ _FILTERS = {
 
 
 class Textures(Owner):
-    def __init__(self, device: Device) -> None:
-        super().__init__()
-        self._device = device
+    def __init__(self, ctx: moderngl.Context, max_size: int) -> None:
+        self._ctx, self._max_size = ctx, max_size
         self._images = {is_color: self.own(WeakCache[moderngl.Texture]()) for is_color in (False, True)}
         self._samplers: dict[tuple[object, ...], moderngl.Sampler] = {}
         self.anisotropy = 1
+
+    @cached_property
+    def clouds(self) -> moderngl.Texture:
+        return self.own(self._ctx.texture((CLOUD_MAP_SIZE, CLOUD_MAP_SIZE), 1, _cloud_map()))
 
     def bind(self, texture: Texture, unit: int, is_color: bool) -> None:
         """A colour is decoded from sRGB as it is sampled. Anything else is taken as plain numbers."""
@@ -50,7 +55,7 @@ class Textures(Owner):
 
     def _upload(self, texture: Texture, is_color: bool) -> moderngl.Texture:
         pixels = texture.pixels()
-        stride = -(-max(pixels.shape[:2]) // self._device.max_size)
+        stride = -(-max(pixels.shape[:2]) // self._max_size)
         pixels = pixels[::stride, ::stride]
         height, width, channels = pixels.shape
         if channels != 4:
@@ -60,7 +65,7 @@ class Textures(Owner):
                 rgba[..., 3] = pixels[..., 1]
             pixels = rgba
         storage = GL_SRGB8_ALPHA8 if is_color else 0
-        image = self._device.ctx.texture((width, height), 4, np.ascontiguousarray(pixels), internal_format=storage)
+        image = self._ctx.texture((width, height), 4, np.ascontiguousarray(pixels), internal_format=storage)
         image.build_mipmaps()
         image.extra = _coarse(pixels[..., 3] < OPAQUE_ALPHA * 255) if is_color and channels % 2 == 0 else [[False]]
         return image
@@ -68,7 +73,7 @@ class Textures(Owner):
     def _sampler(self, texture: Texture) -> moderngl.Sampler:
         # moderngl has no mirrored repeat: the shader folds the coordinate, and the sampler clamps it.
         smooth = texture.min_filter == texture.mag_filter == "linear" and texture.mipmaps
-        return self._device.ctx.sampler(
+        return self._ctx.sampler(
             repeat_x=texture.wrap[0] == "repeat",
             repeat_y=texture.wrap[1] == "repeat",
             filter=(_FILTERS[texture.min_filter, texture.mipmaps], _FILTERS[texture.mag_filter, None]),
@@ -84,3 +89,12 @@ def _coarse(texels: Array) -> Array:
             texels = np.array([texels[start:end].any(axis=0) for start, end in spans])
         texels = texels.T
     return texels
+
+
+@cache
+def _cloud_map() -> Array:
+    """Noise that tiles: waves with scrambled phases, weaker as they get shorter. Its values are spread evenly."""
+    across, down = np.meshgrid(np.arange(CLOUD_MAP_SIZE // 2 + 1), np.fft.fftfreq(CLOUD_MAP_SIZE, 1 / CLOUD_MAP_SIZE))
+    phases = np.sin(across * 12.9898 + down * 78.233) * 43758.5453
+    noise = np.fft.irfft2(np.exp(1j * phases) / (12 + 1.8 * across**2 + down**2) ** 0.9)
+    return np.asarray(127.5 + 127.5 * np.tanh(0.8 * (noise - noise.mean()) / noise.std()), np.uint8)

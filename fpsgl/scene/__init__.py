@@ -6,9 +6,9 @@ from fpsgl.scene.group import NodeGroup
 from fpsgl.scene.lighting import Environment, Light
 from fpsgl.scene.material import Material, Shader, Texture
 from fpsgl.scene.mesh import Mesh
-from fpsgl.scene.node import Node, Part
+from fpsgl.scene.node import Node, Part, Skin
 from fpsgl.scene.scene import Model, Scene
-from fpsgl.scene.skin import Skin
+from fpsgl.scene.table import SceneBuffers
 
 __all__ = [
     "Camera",
@@ -23,6 +23,7 @@ __all__ = [
     "NodeGroup",
     "Part",
     "Scene",
+    "SceneBuffers",
     "Shader",
     "Skin",
     "Texture",

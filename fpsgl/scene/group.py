@@ -1,19 +1,14 @@
 """Many nodes moved in one call."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fpsgl.scene import values
+from fpsgl.scene.node import Node, select_rows
 from fpsgl.scene.table import NEW_AXES, TOUCHED
 from fpsgl.scene.values import Array
-
-if TYPE_CHECKING:
-    from fpsgl.scene.node import Node
 
 
 class NodeGroup:
@@ -21,17 +16,14 @@ class NodeGroup:
 
     def __init__(self, nodes: Iterable[Node]) -> None:
         self.nodes = tuple(nodes)
-        if not self.nodes or any(node.scene is None or node.scene is not self.nodes[0].scene for node in self.nodes):
-            raise ValueError("a group needs one or more nodes, all in the same scene")
-        self._table = self.nodes[0]._table
-        self._rows = np.array([node._row for node in self.nodes])
-        self._layout = self._table.layout
+        self._selection = select_rows(self.nodes)
+        self._table = self._selection.table
 
     def set(
         self, positions: ArrayLike | None = None, rotations: ArrayLike | None = None, scales: ArrayLike | None = None
     ) -> None:
         """Local [N, 3] positions, [N, 4] quaternions and [N, 3] scales. What is left out stays as it is."""
-        table, rows = self._table, self._live_rows()
+        table, rows = self._table, self._selection.rows()
         changes = []
         if positions is not None:
             changes.append((table.positions, values.array(positions, "positions", (len(rows), 3))))
@@ -49,26 +41,16 @@ class NodeGroup:
 
     @property
     def positions(self) -> Array:
-        return self._table.positions.take(self._live_rows(), axis=0)
+        return self._table.positions.take(self._selection.rows(), axis=0)
 
     @property
     def rotations(self) -> Array:
-        return self._table.rotations.take(self._live_rows(), axis=0)
+        return self._table.rotations.take(self._selection.rows(), axis=0)
 
     @property
     def scales(self) -> Array:
-        return self._table.scales.take(self._live_rows(), axis=0)
+        return self._table.scales.take(self._selection.rows(), axis=0)
 
     @property
     def world_matrices(self) -> Array:
-        self._table.update()
-        return self._table.world.take(self._live_rows(), axis=0)
-
-    def _live_rows(self) -> Array:
-        # A removed node's row goes to the next node added.
-        if self._layout != self._table.layout:
-            for node in self.nodes:
-                if node.scene is None:
-                    raise ValueError(f"{node} has been removed from its scene")
-            self._layout = self._table.layout
-        return self._rows
+        return self._selection.world_matrices()

@@ -1,4 +1,4 @@
-"""Lamps, and the sun, sky and fog around a scene."""
+"""Lights, and the sun, sky and fog around a scene."""
 
 import math
 from dataclasses import KW_ONLY, dataclass
@@ -10,7 +10,7 @@ from fpsgl.scene.values import Check, Checked, Numbers
 
 @dataclass(eq=False)
 class Light(Checked):
-    """A lamp on a node, as in KHR_lights_punctual. Spot and directional lights shine along the node's -Z.
+    """A light on a node, as in KHR_lights_punctual. Spot and directional lights shine along the node's -Z.
 
     A white surface that faces a directional light of intensity pi, or is 1 m from a point light of it, is fully lit.
     A scene's first directional light takes the sun's place.

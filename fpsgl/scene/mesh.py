@@ -24,7 +24,7 @@ class Mesh:
     `morph_positions` and `morph_normals` are [targets, N, 3] offsets.
     """
 
-    _stretches: "tuple[Mesh, Vector] | None" = None  # another mesh, and the scale that makes this one of it
+    scaled_from: "tuple[Mesh, Vector] | None" = None  # another mesh, and the scale that makes this one of it
 
     def __init__(
         self,
@@ -94,6 +94,19 @@ class Mesh:
         weights[~weights.any(axis=1), 0] = 1
         return joints, weights / weights.sum(axis=1, keepdims=True)
 
+    def posed(self, morph_weights: Array, joint_matrices: Array | None = None) -> Array:
+        """The vertices after morphing and then linear blend skinning, by glTF's formulas."""
+        vertices = self.vertices
+        if self.morph_positions is not None and len(targets := np.flatnonzero(morph_weights[: self.morph_count])):
+            vertices = vertices + np.tensordot(morph_weights[targets], self.morph_positions[targets], 1)
+        if joint_matrices is None:
+            return vertices
+        (joints, weights), relative = self.influences, joint_matrices[:, :, :3].copy()
+        origin = joint_matrices[0, 3, :3]  # float32 weights sum to 1 too roughly to multiply survey coordinates
+        relative[:, 3] -= origin
+        blended = np.einsum("nk,nkij->nij", weights.astype(float), relative.take(joints, axis=0))
+        return np.asarray(np.einsum("ni,nij->nj", vertices, blended[:, :3]) + blended[:, 3] + origin)
+
     @staticmethod
     def box(size: Numbers = (1, 1, 1)) -> "Mesh":
         """Like every shape, it is centred on the origin."""
@@ -139,7 +152,7 @@ def _box(*size: float) -> Mesh:
     if size == (1, 1, 1):
         return _CUBE
     box = Mesh(_CUBE.vertices * size, _CUBE.indices, normals=_CUBE.normals, uvs=_CUBE.uvs)
-    box._stretches = _CUBE, values.vector(size, "size")
+    box.scaled_from = _CUBE, values.vector(size, "size")
     return box
 
 

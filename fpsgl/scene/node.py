@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from math import isfinite
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
+from operator import not_
+from typing import Any, Generic, NamedTuple, NoReturn, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,13 +14,10 @@ from fpsgl.scene import transforms, values
 from fpsgl.scene.lighting import Light
 from fpsgl.scene.material import Material
 from fpsgl.scene.mesh import Mesh
-from fpsgl.scene.skin import Skin
-from fpsgl.scene.table import CASTS_SHADOW, NEW_AXES, OPACITY, ROOT, SEEN_DIRECTLY, TOUCHED, VISIBLE, NodeTable
+from fpsgl.scene.table import DISPLAY_COLUMNS, NEW_AXES, ROOT, TOUCHED, NodeTable, RowSelection
 from fpsgl.scene.values import Array, Numbers, Quaternion, Vector
 
-if TYPE_CHECKING:
-    from fpsgl.scene.scene import Scene
-
+T = TypeVar("T")
 NO_WEIGHTS = values.array((), "morph_weights", (None,))
 
 
@@ -37,10 +35,27 @@ class _RemovedTable:
         raise ValueError("this node has been removed from its scene")
 
 
+class _DisplayAttribute(Generic[T]):
+    """A node's attribute that is one column of the table's `display`."""
+
+    def __init__(self, column: str, load: Callable[[float], T], store: Callable[[T], float]) -> None:
+        self._column, self._load, self._store = DISPLAY_COLUMNS.index(column), load, store
+
+    def __get__(self, node: Node | None, _: object = None) -> T:
+        return cast(T, self) if node is None else self._load(node._table.display[node._row, self._column])
+
+    def __set__(self, node: Node, value: T) -> None:
+        if node._table.display[node._row, self._column] != (number := self._store(value)):
+            node._table.display[node._row, self._column] = number
+            node._table.touch(node._row)
+
+
 class Node:
     """Made by `Scene.add`. Its transform is relative to its parent.
 
-    `visible`, `casts_shadow`, `shadow_only` and `opacity` act on its descendants too.
+    `visible`, `casts_shadow`, `shadow_only` and `opacity` act on its descendants too. A hidden node casts no shadow
+    and gives no light. `shadow_only` suits one's own body in first person. `opacity` fades it as one object, whatever
+    its materials, and keeps its shadow.
     """
 
     __slots__ = (
@@ -48,10 +63,15 @@ class Node:
         "_scene", "_skin", "_table", "extras", "name",
     )  # fmt: skip
 
-    def __init__(self, scene: Scene, table: NodeTable, name: str) -> None:
+    visible = _DisplayAttribute[bool]("visible", bool, bool)
+    casts_shadow = _DisplayAttribute[bool]("casts_shadow", bool, bool)
+    shadow_only = _DisplayAttribute[bool]("camera_visible", not_, not_)
+    opacity = _DisplayAttribute[float]("opacity", float, lambda opacity: values.fraction(opacity, "opacity"))
+
+    def __init__(self, scene: Any, table: NodeTable, name: str) -> None:
         self.name = name
         self.extras: dict[str, Any] = {}
-        self._scene: Scene | None = scene
+        self._scene = scene
         self._table, self._row = table, table.allocate()
         self._id = int(table.ids[self._row])
         self._parent: Node | None = None
@@ -71,8 +91,13 @@ class Node:
         return self._id
 
     @property
-    def scene(self) -> Scene | None:
-        """None once removed."""
+    def row(self) -> int:
+        """Its index in `Scene.buffers()`. Once it is removed, another node may take the row."""
+        return self._row
+
+    @property
+    def scene(self) -> Any:
+        """The `Scene` that holds it, or None once removed."""
         return self._scene
 
     @property
@@ -178,46 +203,6 @@ class Node:
         return tuple(self.world_matrix[3, :3].tolist())
 
     @property
-    def visible(self) -> bool:
-        """A hidden node is not drawn, casts no shadow and gives no light."""
-        return bool(self._table.looks[self._row, VISIBLE])
-
-    @visible.setter
-    def visible(self, visible: bool) -> None:
-        self._set_look(VISIBLE, bool(visible))
-
-    @property
-    def casts_shadow(self) -> bool:
-        return bool(self._table.looks[self._row, CASTS_SHADOW])
-
-    @casts_shadow.setter
-    def casts_shadow(self, casts: bool) -> None:
-        self._set_look(CASTS_SHADOW, bool(casts))
-
-    @property
-    def shadow_only(self) -> bool:
-        """Seen only by its shadow, like one's own body in first person."""
-        return not self._table.looks[self._row, SEEN_DIRECTLY]
-
-    @shadow_only.setter
-    def shadow_only(self, only: bool) -> None:
-        self._set_look(SEEN_DIRECTLY, not only)
-
-    @property
-    def opacity(self) -> float:
-        """Fades it as one object, whatever its materials. Its shadow stays."""
-        return float(self._table.looks[self._row, OPACITY])
-
-    @opacity.setter
-    def opacity(self, opacity: float) -> None:
-        self._set_look(OPACITY, values.fraction(opacity, "opacity"))
-
-    def _set_look(self, column: int, value: float) -> None:
-        if self._table.looks[self._row, column] != value:
-            self._table.looks[self._row, column] = value
-            self._table.touch(self._row)
-
-    @property
     def parts(self) -> tuple[Part, ...]:
         return self._parts
 
@@ -299,6 +284,26 @@ class Node:
 
     def _retire(self) -> None:
         self._scene, self._table = None, cast(NodeTable, _RemovedTable())
+
+
+class Skin:
+    """`inverse_bind` is [joints, 4, 4], from the mesh's space to each joint's. It is the identity if left out."""
+
+    def __init__(self, joints: Iterable[Node], inverse_bind: ArrayLike | None = None) -> None:
+        self.joints = tuple(joints)
+        self._selection = select_rows(self.joints)
+        matrices = np.tile(np.eye(4), (len(self.joints), 1, 1)) if inverse_bind is None else inverse_bind
+        self.inverse_bind = transforms.affine(matrices, "inverse_bind", (len(self.joints),))
+
+    def matrices(self) -> Array:
+        """From the mesh's space to the world, for each joint as it stands now."""
+        return np.asarray(self.inverse_bind @ self._selection.world_matrices())
+
+
+def select_rows(nodes: tuple[Node, ...]) -> RowSelection:
+    if not nodes or any(node.scene is None or node.scene is not nodes[0].scene for node in nodes):
+        raise ValueError("a group needs one or more nodes, all in the same scene")
+    return RowSelection(nodes[0]._table, [node.row for node in nodes])
 
 
 _mesh, _material = values.instance_of(Mesh), values.instance_of(Material)

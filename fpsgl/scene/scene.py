@@ -10,9 +10,8 @@ from fpsgl.scene.geometry import world_triangles
 from fpsgl.scene.lighting import Environment, Light
 from fpsgl.scene.material import Material
 from fpsgl.scene.mesh import Mesh
-from fpsgl.scene.node import Node
-from fpsgl.scene.skin import Skin
-from fpsgl.scene.table import NodeTable
+from fpsgl.scene.node import Node, Skin
+from fpsgl.scene.table import TOUCHED, NodeTable, SceneBuffers
 from fpsgl.scene.values import Array, Numbers, instance_of
 
 
@@ -105,11 +104,10 @@ class Scene:
             parent = root if node.parent is None else copies[node.parent]
             copy = copies[node] = self.add(name=node.name, parent=parent, parts=node.parts, instances=node.instances)
             copy.light, copy.morph_weights, copy.extras = node.light, node.morph_weights, dict(node.extras)
-        rows, source_rows = [node._row for node in copies.values()], [node._row for node in copies]
-        for column in "positions", "rotations", "scales", "local", "looks", "stale":
+        rows, source_rows = [node.row for node in copies.values()], [node.row for node in copies]
+        for column in "positions", "rotations", "scales", "local", "display", "stale":
             getattr(self._table, column)[rows] = getattr(other._table, column)[source_rows]
-        for row in rows:
-            self._table.touch(row)
+        self._table.stale[rows] |= TOUCHED
         skins = {node.skin for node in originals if node.skin is not None}
         new_skins = {skin: Skin([copies[joint] for joint in skin.joints], skin.inverse_bind) for skin in skins}
         for node, copy in copies.items():
@@ -125,7 +123,7 @@ class Scene:
             raise ValueError(f"{node} is not in this scene")
         node.parent = None
         removed = list(node.walk())
-        self._table.free([gone._row for gone in removed])
+        self._table.free([gone.row for gone in removed])
         for gone in removed:
             del self._nodes[gone.id]
             gone._retire()
@@ -146,6 +144,10 @@ class Scene:
     def node(self, id: int) -> Node | None:
         """The node with an id from a captured frame. The sky's id, 0, gives None."""
         return self._nodes.get(int(id))
+
+    def buffers(self) -> SceneBuffers:
+        """Every node's numbers, brought up to date, for code that draws the scene."""
+        return self._table.buffers()
 
     def triangles(self, nodes: Iterable[Node] | None = None) -> tuple[Array, Array]:
         """[N, 3] vertices in world space and [M, 3] indices, of every node or only of `nodes`, hidden ones too.

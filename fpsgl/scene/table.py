@@ -1,54 +1,56 @@
 """The numbers of all of a scene's nodes, one row a node, so that a whole hierarchy is updated in a few array steps."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fpsgl.scene.transforms import compose
 from fpsgl.scene.values import Array
 
+FIRST_ROWS = 32
 ROOT = 0  # an identity row that is the parent of top-level nodes, and of itself
-VISIBLE, CASTS_SHADOW, SEEN_DIRECTLY, OPACITY = range(4)  # columns of `looks`; each multiplies down the hierarchy
+DISPLAY_COLUMNS = "visible", "casts_shadow", "camera_visible", "opacity"  # each multiplies down the hierarchy
 CLEAN, TOUCHED, NEW_AXES = 0, 1, 3  # bits of `stale`; a new rotation or scale makes new axes
 
-_BLANK_ROW = {
-    "ids": np.int64(0),
-    "parents": np.intp(ROOT),
-    "stale": np.uint8(CLEAN),
-    "moved_at": np.int64(0),
-    "changed_at": np.int64(0),
-    "positions": np.zeros(3),
-    "rotations": np.array([0.0, 0.0, 0.0, 1.0]),
-    "scales": np.ones(3),
-    "local": np.eye(4),
-    "world": np.eye(4),
-    "looks": np.ones(4),
-    "world_looks": np.ones(4),
-}
-_FIRST_ROWS = {name: np.repeat([blank], 32, axis=0) for name, blank in _BLANK_ROW.items()}
+
+class SceneBuffers(NamedTuple):
+    """What a renderer or a sensor reads of a scene: read-only arrays, indexed by `Node.row`, with revision counters.
+
+    A reader keeps the two counters. Next time, the rows whose own are higher are those that it must read again.
+    The arrays are views, and hold only until the scene next changes.
+    """
+
+    revision: int  # rises when a node moves, is posed, or shows differently
+    layout_revision: int  # rises when a node goes, or its parts, light, skin or number of instances change
+    row_revisions: Array
+    row_layout_revisions: Array
+    ids: Array  # `Node.id`, or 0 for a free row
+    world: Array  # [N, 4, 4]
+    visible: Array  # these four are from 0 to 1, and take in the node's ancestors
+    casts_shadow: Array
+    camera_visible: Array  # 0 for `shadow_only`
+    opacity: Array
 
 
 class NodeTable:
-    ids: Array
-    parents: Array
-    stale: Array
-    moved_at: Array  # the `revision` at which a row's world matrix or looks last changed
-    changed_at: Array  # the `layout` at which what a row has to draw last changed
-    positions: Array
-    rotations: Array
-    scales: Array
-    local: Array
-    world: Array
-    looks: Array
-    world_looks: Array
+    # Each column, as the one row that a new node starts with.
+    ids: Array = np.zeros(1, np.int64)
+    parents: Array = np.full(1, ROOT, np.intp)
+    stale: Array = np.full(1, CLEAN, np.uint8)
+    row_revisions: Array = np.zeros(1, np.int64)
+    row_layout_revisions: Array = np.zeros(1, np.int64)
+    positions: Array = np.zeros((1, 3))
+    rotations: Array = np.array([[0.0, 0.0, 0.0, 1.0]])
+    scales: Array = np.ones((1, 3))
+    local: Array = np.eye(4)[None]
+    world: Array = np.eye(4)[None]
+    display: Array = np.ones((1, 4))
+    world_display: Array = np.ones((1, 4))
 
     def __init__(self) -> None:
-        for name, blanks in _FIRST_ROWS.items():
-            setattr(self, name, blanks.copy())
-        self.revision = 0  # counts updates that changed something
-        self.layout = 0  # counts changes to what there is to draw
+        vars(self).update({name: blank.repeat(FIRST_ROWS, axis=0) for name, blank in _BLANK_ROW.items()})
+        self.revision = self.layout_revision = self._last_id = 0
         self._free = list(range(len(self.ids) - 1, ROOT, -1))
-        self._last_id = 0
         self._open_views()
 
     def _open_views(self) -> None:
@@ -67,7 +69,7 @@ class NodeTable:
         if not self._free:
             size = len(self.ids)
             for name, blank in _BLANK_ROW.items():
-                setattr(self, name, np.concatenate([getattr(self, name), np.repeat([blank], size, axis=0)]))
+                setattr(self, name, np.concatenate([getattr(self, name), blank.repeat(size, axis=0)]))
             self._free = list(range(2 * size - 1, size - 1, -1))
             self._open_views()
         row = self._free.pop()
@@ -82,14 +84,20 @@ class NodeTable:
         self.change_layout(rows)
 
     def change_layout(self, rows: int | list[int]) -> None:
-        self.layout += 1
-        self.changed_at[rows] = self.layout
+        self.layout_revision += 1
+        self.row_layout_revisions[rows] = self.layout_revision
 
     def touch(self, row: int) -> None:
         self.flags[row] |= TOUCHED
 
+    def buffers(self) -> SceneBuffers:
+        self.update()
+        columns = self.row_revisions, self.row_layout_revisions, self.ids, self.world, *self.world_display.T
+        views = [np.asarray(column.data.toreadonly()) for column in columns]
+        return SceneBuffers(self.revision, self.layout_revision, *views)
+
     def update(self) -> None:
-        """Brings `local`, `world` and `world_looks` up to date.
+        """Brings `local`, `world` and `world_display` up to date.
 
         Both loops jump pointers: each round doubles the generations covered, so depth d takes log d rounds.
         """
@@ -103,13 +111,35 @@ class NodeTable:
             ancestors = ancestors[ancestors]
         rows = np.flatnonzero(moved)
         self.revision += 1
-        self.moved_at[rows] = self.revision
+        self.row_revisions[rows] = self.revision
         self.local[rows, 3, :3] = self.positions.take(rows, axis=0)
-        self.world[rows], self.world_looks[rows] = self.local.take(rows, axis=0), self.looks.take(rows, axis=0)
+        self.world[rows], self.world_display[rows] = self.local.take(rows, axis=0), self.display.take(rows, axis=0)
         ancestors = np.where(moved, self.parents, ROOT)
         while len(rows := rows[ancestors[rows] != ROOT]):
             above = ancestors[rows]
             self.world[rows] = self.world[rows] @ self.world[above]
-            self.world_looks[rows] *= self.world_looks[above]
+            self.world_display[rows] *= self.world_display[above]
             ancestors[rows] = ancestors[above]
         self.stale[moved] = CLEAN  # last, so that an interrupt leaves nothing half done
+
+
+_BLANK_ROW = {name: getattr(NodeTable, name) for name in NodeTable.__annotations__}
+
+
+class RowSelection:
+    """The rows of some nodes. A removed node's row goes to the next node added, so they are checked before use."""
+
+    def __init__(self, table: NodeTable, rows: list[int]) -> None:
+        self.table, self._rows, self._ids = table, np.array(rows), table.ids[rows]
+        self._layout = table.layout_revision
+
+    def rows(self) -> Array:
+        if self._layout != self.table.layout_revision:
+            if len(gone := self._ids[self.table.ids[self._rows] != self._ids]):
+                raise ValueError(f"node {gone[0]} has been removed from its scene")
+            self._layout = self.table.layout_revision
+        return self._rows
+
+    def world_matrices(self) -> Array:
+        self.table.update()
+        return self.table.world.take(self.rows(), axis=0)

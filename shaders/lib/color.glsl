@@ -10,7 +10,8 @@ vec3 encode_srgb_quickly(vec3 linear) {
     return mix(curve, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
 }
 
-// Takes off the grey veil that every surface reflects, and rolls what is above the knee off towards white.
+// The Khronos PBR Neutral tone mapper (github.com/KhronosGroup/ToneMapping), with our own constants.
+// It takes off the grey veil that every surface reflects, and rolls what is above the knee off towards white.
 vec3 tone_map(vec3 light) {
     const float KNEE = 0.7, HEADROOM = 1.0 - KNEE, BLEACH = 0.12, VEIL = 0.018;
     float grey = min(min(light.r, light.g), min(light.b, 2.0 * VEIL));

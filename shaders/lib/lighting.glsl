@@ -1,4 +1,4 @@
-// glTF's metallic-roughness model (appendix B of the specification). Light colours come already divided by pi.
+// PBR: glTF's metallic-roughness BRDF (appendix B of the specification). Light colours come already divided by pi.
 
 vec3 reflectance(Surface s) {
     return mix(vec3(0.04), s.color, s.metallic);
@@ -47,18 +47,18 @@ vec3 sky_light(Surface s, float depth) {
 #endif
 }
 
-vec3 lamp_light(Surface s, vec3 relative) {
+vec3 punctual_lights(Surface s, vec3 relative) {
     const float NEAREST_SQUARED = 1e-4;
     vec3 total = vec3(0.0);
-    for (int i = 0; i < int(frame.lamp_count); i++) {
-        vec3 offset = frame.lamps[i].position.xyz - relative * frame.lamps[i].position.w;
+    for (int i = 0; i < int(frame.light_count); i++) {
+        vec3 offset = frame.light_positions[i].xyz - relative * frame.light_positions[i].w;
         float squared = max(dot(offset, offset), NEAREST_SQUARED), nearness = inversesqrt(squared);
-        vec3 to_lamp = offset * nearness;
+        vec3 to_light = offset * nearness;
         // The falloffs are those that KHR_lights_punctual recommends.
-        float spent = squared * frame.lamps[i].color.w;
-        float cone = clamp(dot(frame.lamps[i].cone.xyz, to_lamp) + frame.lamps[i].cone.w, 0.0, 1.0);
+        float spent = squared * frame.light_colors[i].w;
+        float cone = clamp(dot(frame.light_cones[i].xyz, to_light) + frame.light_cones[i].w, 0.0, 1.0);
         float falloff = max(1.0 - spent * spent, 0.0) * nearness * nearness * cone * cone;
-        total += frame.lamps[i].color.rgb * falloff * direct_light(s, to_lamp);
+        total += frame.light_colors[i].rgb * falloff * direct_light(s, to_light);
     }
     return total;
 }

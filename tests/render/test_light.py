@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fpsgl import Camera, Light, Material, Mesh, Scene
-from fpsgl.render import stage
+from fpsgl.render import render_scene
 from fpsgl.scene.color import srgb_to_linear
 from tests.render.studio import ABOVE, card, colors, floored, middle, on_floor, sharp, showing, void
 
@@ -68,7 +68,7 @@ def test_the_sun_shines_through_the_holes_of_a_mask(renderer):
 
 
 def test_what_has_come_to_rest_is_no_longer_drawn_into_the_shadows(renderer, monkeypatch):
-    monkeypatch.setattr(stage, "RESTING_FRAMES", 2)
+    monkeypatch.setattr(render_scene, "RESTING_FRAMES", 2)
     scene = floored(sun_direction=SLANT)
     box, clock = scene.add(Mesh.box()), scene.add()
     triangles = []

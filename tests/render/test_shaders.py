@@ -149,24 +149,27 @@ def test_the_built_in_shaders_reload_too(renderer, tmp_path, monkeypatch):
 
 @pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslangValidator (Debian: glslang-tools)")
 def test_khronos_reference_compiler_accepts_every_shader_as_strict_glsl_330(tmp_path):
-    always = [f"TABLE_WIDTH {device.TABLE_WIDTH}"]
+    always = [f"DATA_TEXTURE_WIDTH {device.DATA_TEXTURE_WIDTH}"]
     switches = (
-        "NORMALS UVS UVS2 TANGENTS COLORS MORPH SKIN NO_FACES DOUBLE_SIDED GRID MATTE LAMPS SCREEN_OCCLUSION MASK"
+        "NORMALS UVS UVS2 TANGENTS COLORS MORPH SKIN NO_FACES DOUBLE_SIDED GRID MATTE PUNCTUAL_LIGHTS HAS_SSAO MASK"
     )
     switches = [*switches.split(), *(f"{name.upper()} 7" for name in MAPS)]
-    recipes = [programs.Recipe(name, name) for name in ("restore", "lines", "label")]
-    recipes += [programs.Recipe("screen", name) for name in ("sky", "background", "occlusion", "blur", "present")]
+    variants = [programs.ShaderVariant("rectangle", name) for name in ("copy_depth", "label")]
+    variants += [programs.ShaderVariant("lines", "lines")]
+    variants += [
+        programs.ShaderVariant("fullscreen", name) for name in ("sky", "background", "ssao", "ssao_blur", "present")
+    ]
     dice = random.Random(0)
     for job in ["SHADOW_PASS", "DEPTH_PASS", "UNLIT", "BLEND", "OPAQUE_TEXELS", "TRANSLUCENT_TEXELS", "LIT"] * 5:
         shadows = [f"CASCADES {dice.randint(1, 4)}", f"SHADOW_TAPS {dice.randint(1, 3)}"] * dice.randint(0, 1)
         defines = *always, job, *shadows, *dice.sample(switches, len(switches) // 2)
-        recipes.append(programs.Recipe("mesh", "mesh", defines, dice.choice([None, TINTED])))
-    for recipe in recipes:
+        variants.append(programs.ShaderVariant("mesh", "mesh", defines, dice.choice([None, TINTED])))
+    for variant in variants:
         paths = {"vertex": tmp_path / "shader.vert", "fragment": tmp_path / "shader.frag"}
         for stage, path in paths.items():
-            path.write_text("\n".join(chunk.text for chunk in programs._assemble(recipe, stage, Path.read_text)))
+            path.write_text("\n".join(chunk.text for chunk in programs._assemble(variant, stage, Path.read_text)))
         done = subprocess.run(["glslangValidator", "-l", *paths.values()], capture_output=True, text=True)
-        assert (done.returncode, "WARNING" in done.stdout) == (0, False), f"{recipe}\n{done.stdout}"
+        assert (done.returncode, "WARNING" in done.stdout) == (0, False), f"{variant}\n{done.stdout}"
 
 
 def test_a_save_during_compiling_is_not_missed_even_with_the_same_size_and_time(renderer, tmp_path, monkeypatch):

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import moderngl
 import numpy as np
 
-from fpsgl.render.batch import Pass
+from fpsgl.render.batch import SHADOW_PASS, MeshPass
 from fpsgl.render.device import Device, Unit
-from fpsgl.render.stage import Stage
-from fpsgl.render.textures import Textures
+from fpsgl.render.render_scene import RenderScene
 from fpsgl.scene.values import Array
 
 
@@ -20,40 +19,42 @@ class Stats:
     triangles: int = 0
 
 
-class Painter:
-    def __init__(self, device: Device, textures: Textures) -> None:
-        self._ctx, self._textures = device.ctx, textures
-        self.stats = Stats()
+@dataclass
+class DrawSubmitter:
+    device: Device
+    scene: RenderScene
+    stats: Stats
 
-    def draw(self, stage: Stage, items: Array, job: Pass, ranges: Array | None = None, casting: bool = False) -> None:
+    def draw(self, items: Array, mesh_pass: MeshPass, ranges: Array | None = None) -> None:
         """Draws the items in the order given. Neighbours that share a batch, a winding and a range share a call."""
         if not len(items):
             return
-        ctx, runs = self._ctx, stage.items.batch_of[items] * 2 + stage.mirrored[items]
-        ranges = stage.items.ranges.take(items, axis=0) if ranges is None else ranges
-        new_range = np.diff(ranges[:, 0] << 32 | ranges[:, 1], prepend=-1).astype(bool) & ~stage.clustered[items]
+        ctx, scene = self.device.ctx, self.scene
+        runs = scene.items.batch_of[items] * 2 + scene.mirrored[items]
+        ranges = scene.items.ranges.take(items, axis=0) if ranges is None else ranges
+        new_range = np.diff(ranges[:, 0] << 32 | ranges[:, 1], prepend=-1).astype(bool) & ~scene.clustered[items]
         starts = np.flatnonzero(np.diff(runs, prepend=-1) | new_range)
-        records = stage.records.take(items, axis=0)
+        instance_data = scene.instance_data.take(items, axis=0)
         self.stats.triangles += int(ranges[:, 1].sum()) // 3
         applied = None
         for run, start, end in zip(
             runs[starts].tolist(), starts.tolist(), [*starts[1:].tolist(), len(items)], strict=True
         ):
-            batch = stage.items.batches[run // 2]
-            style, program = batch.style, batch.program(job)
+            batch = scene.items.batches[run // 2]
+            material, program = batch.material, batch.program(mesh_pass)
             if applied != (program, batch.key.group):
                 applied = program, batch.key.group
-                style.apply(program, self._textures)
+                material.apply(program, self.device.textures)
                 program.set("shadow_map", Unit.shadow_map)
-                program.set("screen_occlusion", Unit.screen_occlusion)
+                program.set("ssao_map", Unit.ssao_map)
             ctx.front_face = "cw" if run % 2 else "ccw"
             clustered = len(batch.pieces.ranges) > 1
-            batch.load(records[start : start + 1 if clustered else end])
+            batch.load(instance_data[start : start + 1 if clustered else end])
             calls = ranges[start : end if clustered else start + 1].tolist()
             array = batch.arrays[program]
-            double_sided = not batch.casts_by_front(end - start) if casting else style.double_sided
+            double_sided = not batch.casts_by_front(end - start) if mesh_pass is SHADOW_PASS else material.double_sided
             is_sorted = calls[0][0] > 0  # sorted triangles come after the mesh's own
-            for hidden_side in _hidden_sides(double_sided, job.blends and not is_sorted):
+            for hidden_side in _hidden_sides(double_sided, mesh_pass.blends and not is_sorted):
                 if hidden_side is None:
                     ctx.disable(moderngl.CULL_FACE)
                 else:
@@ -65,7 +66,7 @@ class Painter:
 
 
 def _hidden_sides(double_sided: bool, blended: bool) -> tuple[str | None, ...]:
-    """One for each time that a mesh is drawn. The far side of something clear goes under its near side."""
+    """One for each time that a mesh is drawn. The far side of something transparent goes under its near side."""
     if not double_sided:
         return ("back",)
     return ("front", "back") if blended else (None,)

@@ -1,7 +1,9 @@
-// Rectangles of the shadow map, given by two corners in clip space.
+// Rectangles, each given by two corners in clip space.
 in vec2 in_corner;
 in vec4 in_rectangle;
+out vec2 v_uv;
 
 void main() {
+    v_uv = in_corner;
     gl_Position = vec4(mix(in_rectangle.xy, in_rectangle.zw, in_corner), 0.0, 1.0);
 }

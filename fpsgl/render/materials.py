@@ -1,6 +1,8 @@
-"""A material as the shaders take it."""
+"""Materials as the shaders take them, and a scene's table of them."""
 
 import math
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +20,8 @@ _COLOR_MAPS = ("color_map", "emissive_map")
 _NUMBER_TYPES = {"f": "f4", "i": "i4", "I": "u4", "d": "f8"}
 
 
-class Style(NamedTuple):
-    """All of a material but its colour. Copies of a mesh in equal styles are drawn in one call."""
+class GpuMaterial(NamedTuple):
+    """All of a material but its colour. Copies of a mesh in equal ones are drawn in one call."""
 
     defines: tuple[str, ...]
     uniforms: tuple[tuple[str, Any], ...]
@@ -34,7 +36,7 @@ class Style(NamedTuple):
     own_uniforms: dict[str, Any] | None  # the material's own dictionary, which may change at any time
 
     @staticmethod
-    def of(material: Material) -> "Style":
+    def of(material: Material) -> "GpuMaterial":
         mode = material.alpha_mode or ("blend" if material.alpha < 1 else "opaque")
         maps = tuple(None if material.unlit and name != "color_map" else getattr(material, name) for name in MAPS)
         defines = [f"{name.upper()} {_flags(texture)}" for name, texture in zip(MAPS, maps, strict=True) if texture]
@@ -48,7 +50,7 @@ class Style(NamedTuple):
             "u_uv_transforms": np.array([uv_transform(one) for one in maps], "f4").tobytes() if any(maps) else b"",
         }
         rough = material.roughness >= MATTE_ROUGHNESS and not material.metallic
-        return Style(
+        return GpuMaterial(
             defines=(*defines, *(name for name, is_on in switches.items() if is_on)),
             uniforms=tuple((name, value) for name, value in uniforms.items() if value),
             maps=maps,
@@ -63,11 +65,11 @@ class Style(NamedTuple):
         )
 
     @property
-    def form(self) -> "Style":
+    def form(self) -> "GpuMaterial":
         """Without the numbers, which can change with no new program."""
         return self._replace(uniforms=(), own_uniforms=None)
 
-    def without_blending(self) -> "Style":
+    def without_blending(self) -> "GpuMaterial":
         defines = tuple(define for define in self.defines if define != "BLEND")
         return self._replace(defines=defines, blended=False, may_be_opaque=False)
 
@@ -133,3 +135,58 @@ def uv_transform(texture: Texture | None) -> tuple[float, ...]:
     angle, (width, height) = math.radians(texture.rotation), texture.scale
     sine, cosine = math.sin(angle), math.cos(angle)
     return cosine * width, -sine * width, sine * height, cosine * height, *texture.offset
+
+
+class MaterialTable:
+    """Materials that differ only in colour share a group, and are drawn together.
+
+    One whose other numbers change leaves for a group of its own, so that animating them regroups nothing again.
+    """
+
+    def __init__(self) -> None:
+        self.gpu_materials: dict[Material, GpuMaterial] = {}
+        self.groups: dict[Material, object] = {}
+        self.slots: dict[Material, int] = {}  # rows of `colors`
+        self.colors = np.zeros((0, 3))  # linear
+        self._revisions: dict[Material, int] = {}
+        self.materials: dict[int, Material] = {}  # by slot
+        self._free: list[int] = []
+
+    def add(self, materials: Iterable[Material]) -> None:
+        new = [material for material in dict.fromkeys(materials) if material not in self.slots]
+        if len(new) > len(self._free):
+            self._free += range(len(self.colors), 2 * len(self.colors) + len(new))
+            self.colors = np.pad(self.colors, ((0, len(self.colors) + len(new)), (0, 0)))
+        for material in new:
+            gpu = self.gpu_materials[material] = GpuMaterial.of(material)
+            self.groups[material] = (material, gpu.form) if gpu.shader else gpu
+            self.slots[material] = slot = self._free.pop()
+            self.materials[slot], self._revisions[material] = material, material.revision
+        self._set_colors(new)
+
+    def drop(self, slots: list[int]) -> None:
+        for material in map(self.materials.pop, slots):
+            del self.gpu_materials[material], self.groups[material], self.slots[material], self._revisions[material]
+        self._free += slots
+
+    def material_at(self, slot: int) -> GpuMaterial:
+        return self.gpu_materials[self.materials[slot]]
+
+    def refresh(self) -> tuple[list[Material], list[int]]:
+        """The materials that changed, and the slots of those that changed their group."""
+        if list(map(attrgetter("revision"), self._revisions)) == list(self._revisions.values()):
+            return [], []
+        changed = [material for material, revision in self._revisions.items() if material.revision != revision]
+        regrouped = []
+        for material in changed:
+            old, new = self.gpu_materials[material], GpuMaterial.of(material)
+            self.gpu_materials[material], self._revisions[material] = new, material.revision
+            if (new.form, new.uniforms) != (old.form, old.uniforms) and self.groups[material] != (material, new.form):
+                regrouped.append(self.slots[material])
+                self.groups[material] = material, new.form
+        self._set_colors(changed)
+        return changed, regrouped
+
+    def _set_colors(self, materials: list[Material]) -> None:
+        colors = np.reshape([material.color for material in materials], (-1, 3))
+        self.colors[[self.slots[material] for material in materials]] = srgb_to_linear(colors)

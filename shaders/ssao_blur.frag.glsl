@@ -1,4 +1,4 @@
-// Averages the occlusion over one tile's width along `direction`, without crossing from one surface to another.
+// A bilateral blur: averages the SSAO over one tile's width along `direction`, within one surface.
 uniform sampler2D source;
 uniform ivec2 direction;
 out vec2 out_occlusion;

@@ -1,4 +1,4 @@
-// Ambient occlusion from the depth of the scene, at half size. The second channel keeps the depth, for the blur.
+// Screen-space ambient occlusion (SSAO), at half size. The second channel keeps the depth, for the blur.
 #include "lib/frame.glsl"
 
 uniform sampler2D depth_id;
