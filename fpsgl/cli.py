@@ -90,11 +90,10 @@ def play_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--record", type=Path, metavar="FILE", help="write a new recording, for `fpsgl replay`")
 
 
-def play(args: argparse.Namespace) -> int:
+def play(args: argparse.Namespace) -> None:
     from fpsgl.app import play
 
     play(**vars(args))
-    return 0
 
 
 def shot_arguments(parser: argparse.ArgumentParser) -> None:
@@ -105,7 +104,7 @@ def shot_arguments(parser: argparse.ArgumentParser) -> None:
     add_picture(parser, "1280x720")
 
 
-def shot(args: argparse.Namespace) -> int:
+def shot(args: argparse.Namespace) -> None:
     from fpsgl.app.pictures import save_shot
     from fpsgl.app.simulation import LevelFile
     from fpsgl.control import load_settings
@@ -113,7 +112,6 @@ def shot(args: argparse.Namespace) -> int:
     level, settings = LevelFile(args.level, args.scale, args.up, args.root, args.grid), load_settings(args.settings)
     save_shot(args.output, level, settings, args.size, args.quality or "high", args.eye, args.target, args.character)
     log.info("saved %s", args.output)
-    return 0
 
 
 def tour_arguments(parser: argparse.ArgumentParser) -> None:
@@ -122,12 +120,11 @@ def tour_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fps", type=between(0.1, 60), default=20, help="frames a second (default: 20)")
 
 
-def tour(args: argparse.Namespace) -> int:
+def tour(args: argparse.Namespace) -> None:
     from fpsgl.app.pictures import save_tour
 
     save_tour(args.output, args.size, args.fps, args.quality, args.grid)
     log.info("saved %s", args.output)
-    return 0
 
 
 def replay_arguments(parser: argparse.ArgumentParser) -> None:
@@ -140,18 +137,18 @@ def replay_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def replay(args: argparse.Namespace) -> int:
-    from fpsgl.app.playback import Playback
+    from fpsgl.app.replay import ReplaySession
 
-    playback = Playback(args.file, args.level, args.trace, args.root, args.grid)
+    session = ReplaySession(args.file, args.level, args.trace, args.root, args.grid)
     if args.headless:
-        for _ in playback.ticks():
+        for _ in session.ticks():
             pass
     else:
-        from fpsgl.app.viewer import watch
+        from fpsgl.app.viewer import view
 
-        watch(playback, args.size, args.quality, args.character, args.mute)
-    log.info("%s", playback.verdict)
-    return 0 if playback.faithful else DEPARTED
+        view(session, args.size, args.quality, args.character, args.mute)
+    log.info("%s", session.verdict)
+    return 0 if session.faithful else DEPARTED
 
 
 def settings_arguments(parser: argparse.ArgumentParser) -> None:
@@ -159,13 +156,12 @@ def settings_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("preset", nargs="?", default="default", metavar="PRESET", help=help)
 
 
-def settings(args: argparse.Namespace) -> int:
+def settings(args: argparse.Namespace) -> None:
     from fpsgl.control import load_settings
     from fpsgl.control.settings.files import settings_bytes
 
     sys.stdout.buffer.write(settings_bytes(load_settings(args.preset)))  # TOML is UTF-8 in every locale
     sys.stdout.flush()
-    return 0
 
 
 def profile_arguments(parser: argparse.ArgumentParser) -> None:
@@ -178,7 +174,7 @@ def profile_arguments(parser: argparse.ArgumentParser) -> None:
     add("--flame", type=Path, metavar="FILE.svg", help="save a native flame graph; needs py-spy")
 
 
-def profile(args: argparse.Namespace) -> int:
+def profile(args: argparse.Namespace) -> None:
     from fpsgl.app.simulation import LevelFile
     from fpsgl.control import load_settings
     from fpsgl.profiler.command import profile_level
@@ -186,10 +182,9 @@ def profile(args: argparse.Namespace) -> int:
     level, settings = LevelFile(args.level, args.scale, args.up, args.root), load_settings(args.settings)
     outputs = {"as_json": args.json, "heatmap": args.heatmap, "flame": args.flame}
     profile_level(level, settings, moves=int(args.moves), seed=args.seed, **outputs)
-    return 0
 
 
-COMMANDS = {
+COMMANDS: dict[str, tuple[Callable[[argparse.ArgumentParser], None], Callable[..., int | None], str]] = {
     "play": (play_arguments, play, "walk a level in a window (the default command)"),
     "shot": (shot_arguments, shot, "draw one frame to a file, with no display"),
     "tour": (tour_arguments, tour, "film a walk through the playground, with no display"),
@@ -233,7 +228,7 @@ def main(words: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: log.warning("%s", message)
             name, args = parse(list(sys.argv[1:] if words is None else words))
-            return COMMANDS[name][1](args)
+            return COMMANDS[name][1](args) or 0
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # as after `| head`; Python would complain again as it flushes at exit

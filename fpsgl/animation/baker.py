@@ -10,6 +10,7 @@ from fpsgl.animation.body_parts import SOLE_HEIGHT, body_points, find_legs
 from fpsgl.animation.poses import POSITION, ROTATION, SCALE, BakedClip, average, looped, shifted
 from fpsgl.animation.skeleton import Skeleton
 from fpsgl.scene import Clip
+from fpsgl.scene.transforms import quat_from_euler, rotate
 from fpsgl.scene.values import Array
 
 CYCLE_FRAMES = 64
@@ -54,7 +55,8 @@ class ClipBaker:
         pivot = middle if np.linalg.norm(middle[::2]) > OFF_CENTRE * size else np.zeros(3)
         skeleton.rest[0, POSITION], skeleton.rest[0, SCALE] = np.array([pivot[0], low[1], pivot[2]]) / -size, 1 / size
         self.heading = math.pi if walk is None else self._heading(walk)
-        self._turn(self.heading)
+        turn = quat_from_euler(-self.heading)
+        skeleton.rest[0, POSITION], skeleton.rest[0, ROTATION] = rotate(skeleton.rest[0, POSITION], turn), turn
         standing[0] = skeleton.rest[0]
         self.standing = standing
         self._standing_points = skeleton.points(standing[None])[0]
@@ -165,12 +167,6 @@ class ClipBaker:
         heading = math.atan2(-ahead[0], -ahead[2])
         off_axis = math.remainder(heading, math.pi / 2)
         return heading - off_axis if abs(off_axis) < SQUARING else heading
-
-    def _turn(self, heading: float) -> None:
-        x, y, z = self.skeleton.rest[0, POSITION]
-        cosine, sine = math.cos(heading), math.sin(heading)
-        self.skeleton.rest[0, POSITION] = x * cosine - z * sine, y, x * sine + z * cosine
-        self.skeleton.rest[0, ROTATION] = 0, -math.sin(heading / 2), 0, math.cos(heading / 2)
 
     def _travel(self, clip: Clip) -> Array:
         """Its root motion, whichever node carries it."""

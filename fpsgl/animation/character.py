@@ -9,6 +9,7 @@ from fpsgl.animation.locomotion import Locomotion, LocomotionParameters
 from fpsgl.animation.poses import POSITION, ROTATION, SCALE
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.scene import NodeGroup, Scene, values
+from fpsgl.scene.transforms import quat_from_euler
 from fpsgl.scene.values import Array
 
 LEAN_PER_ACCELERATION, MAX_LEAN = 1.2, 14.0  # degrees for each m/s² towards the centre of a turn, and at most
@@ -53,9 +54,7 @@ class AnimatedCharacter:
             lean = LEAN_PER_ACCELERATION * motion.speed * math.radians(turned) / dt * motion.grounded
             self._lean += (min(max(lean, -MAX_LEAN), MAX_LEAN) - self._lean) * catch_up
             self._strafe += math.remainder(motion.strafe - self._strafe, 360) * catch_up
-        yaw, lean = math.radians(motion.yaw + self._strafe) / 2, math.radians(self._lean) / 2
-        sin_yaw, cos_yaw, sin_lean, cos_lean = math.sin(yaw), math.cos(yaw), math.sin(lean), math.cos(lean)
-        self.node.rotation = sin_yaw * sin_lean, sin_yaw * cos_lean, cos_yaw * sin_lean, cos_yaw * cos_lean
+        self.node.rotation = quat_from_euler(math.radians(motion.yaw + self._strafe), roll=math.radians(self._lean))
         self.node.position = motion.position
 
     def move_to(self, scene: Scene) -> None:

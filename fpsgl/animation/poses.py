@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fpsgl.scene.transforms import normalized
+from fpsgl.scene.transforms import normalized, same_hemisphere
 from fpsgl.scene.values import Array
 
 POSITION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
@@ -32,11 +32,8 @@ def average(poses: Array) -> Array:
 
 def looped(poses: Array) -> Array:
     """Spreads over all the frames whatever keeps the last from being the first."""
-    gap = _aligned(poses[0], poses[-1]) - poses[-1]
-    flipped = np.sum(poses[..., ROTATION] * poses[-1, :, ROTATION], axis=-1, keepdims=True) < 0
-    change = np.linspace(0, 1, len(poses))[:, None, None] * gap
-    change[..., ROTATION] *= np.where(flipped, -1, 1)
-    closed: Array = poses + change
+    poses = _aligned(poses, poses[-1])
+    closed: Array = poses + np.linspace(0, 1, len(poses))[:, None, None] * (poses[0] - poses[-1])
     closed[..., ROTATION] = normalized(closed[..., ROTATION])
     return closed
 
@@ -51,8 +48,7 @@ def shifted(poses: Array, offsets: Array) -> Array:
 def _aligned(poses: Array, reference: Array) -> Array:
     """The same poses, with each quaternion's sign chosen to lie nearer the reference's."""
     aligned = poses.copy()
-    agreement = (poses[..., ROTATION] * reference[..., ROTATION]).sum(axis=-1, keepdims=True)
-    aligned[..., ROTATION] *= np.copysign(1, agreement)
+    aligned[..., ROTATION] = same_hemisphere(poses[..., ROTATION], reference[..., ROTATION])
     return aligned
 
 

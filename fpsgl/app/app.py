@@ -10,15 +10,14 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from fpsgl._core import World
-from fpsgl.app import sounds, stage
 from fpsgl.app.clock import DT, Clock
-from fpsgl.app.devices.desk import Turn
 from fpsgl.app.devices.events import BUTTON_NAMES, Button, Wheel
+from fpsgl.app.devices.router import LookDelta
 from fpsgl.app.errors import UsageError
+from fpsgl.app.lifetime import AppLifetime
 from fpsgl.app.outputs import check_run_outputs
-from fpsgl.app.screen import Screen
+from fpsgl.app.screen import Screen, load_sounds
 from fpsgl.app.simulation import LevelFile, Simulation
-from fpsgl.app.tenancy import Tenancy
 from fpsgl.app.trace import Trace
 from fpsgl.app.ui.panel import Panel
 from fpsgl.audio import Audio
@@ -51,8 +50,8 @@ class App:
             try:
                 init(self, *args, **kwargs)
             except BaseException:
-                if "_tenancy" in vars(self):
-                    self._tenancy.end()
+                if "_lifetime" in vars(self):
+                    self._lifetime.close()
                 raise
 
         cls.__init__ = init_or_close  # type: ignore[method-assign]
@@ -75,16 +74,16 @@ class App:
         record: FilePath | None = None,
         trace: FilePath | None = None,
     ) -> None:
-        Tenancy.vacate()
+        AppLifetime.vacate()
         level, root, character, record, trace = (
             None if path is None else Path(path) for path in (level, root, character, record, trace)
         )
-        from_file = not (isinstance(settings, Settings) or (isinstance(settings, str) and settings.lower() in PRESETS))
-        self._settings_files = [Path(str(settings))] if from_file else []
-        self._settings_watch = FileWatcher(Path(str(settings)) if from_file else None)
+        is_preset = isinstance(settings, Settings) or (isinstance(settings, str) and settings.lower() in PRESETS)
+        self._settings_files = [] if is_preset else [Path(str(settings))]
+        self._settings_watch = FileWatcher(*self._settings_files)
         self._level_watch, self._character_watch = FileWatcher(level), FileWatcher(character)
         settings = settings if isinstance(settings, Settings) else load_settings(settings)
-        self._character_file = stage.character_file(character, root)
+        self._character_file = LevelFile.character(character, root)
         self._level_file = LevelFile(level, scale, up, root, grid)
         check_run_outputs(trace, record, [*self._settings_files, *filter(None, (level, character))])
         loaded = self._level_watch.load(partial(self._level_file.load, settings), attrgetter("files"))
@@ -93,14 +92,14 @@ class App:
         self._avatar = self._load_avatar(settings)
         settings = self._avatar.adapt(settings)
         self.audio = Audio(settings.audio.volume, muted=mute)
-        sounds.set_clips(self.audio, settings)
+        load_sounds(self.audio, settings)
         self._problems: dict[str, str] = {}
 
         # Files are made last, so that a run which cannot start leaves none behind.
         with ExitStack() as stack:
             unplayed = stack.enter_context(ExitStack())
             title = title or f"fpsgl - {self._level_file.name}"
-            self._screen = stack.enter_context(closing(Screen(title, size, quality, settings, live=True)))
+            self._screen = stack.enter_context(closing(Screen(title, size, quality, settings, self.audio, live=True)))
             self._recorder: Recorder | None = None
             if record:  # one that exists has been found empty
                 existed = record.exists()
@@ -109,13 +108,8 @@ class App:
             self._simulation = Simulation.start(loaded, settings, spawn, self._recorder)
             if trace:
                 self._simulation.trace = stack.enter_context(closing(Trace(trace)))
-            stack.enter_context(self.audio)
-            if not mute:
-                self.audio.open()
-            self._avatar.move_to(self.scene)
-            self._avatar.attach(self.player)
-            self._tenancy = Tenancy(self, stack.pop_all(), unplayed)
-        self._followed = self.player.settings
+            self._simulation.set_avatar(self._avatar)
+            self._lifetime = AppLifetime(self, stack.pop_all(), unplayed)
         self._panel = Panel(*self._settings_files)
         self.renderer, self.hud, self.window = self._screen.renderer, self._screen.hud, self._screen.window
         if loaded.scale_hint:
@@ -165,7 +159,7 @@ class App:
     def is_down(self, name: str) -> bool:
         if name not in BUTTON_NAMES:
             raise ValueError(f"no key or button is called {name!r}; names are like 'e', 'left_shift' and 'mouse_left'")
-        return name in self._screen.desk.controls.down
+        return name in self._screen.router.actions.down
 
     def respawn(self) -> None:
         """Called on R, and after falling out of the level."""
@@ -173,40 +167,39 @@ class App:
 
     def close(self) -> None:
         """End `run` after this frame. Before `run`, free everything at once."""
-        if not self._tenancy.started:
-            self._tenancy.end()
-        elif not self._tenancy.ended:
+        if not self._lifetime.started:
+            self._lifetime.close()
+        elif not self._lifetime.ended:
             self._screen.window.close()
 
     def run(self) -> None:
         """Play until the window closes, then free everything."""
-        if self._tenancy.started:
+        if self._lifetime.started:
             raise RuntimeError("an App runs once; make a new one")
-        with self._tenancy:
-            if self._tenancy.ended:  # by `close`
-                return
+        if not self._lifetime.start():  # it was closed
+            return
+        with closing(self._lifetime):
             self._screen.window.make_current()
             self.setup()
             clock = Clock()
             for seconds in self._screen.frames():
                 self._reload_saved_files(seconds)
-                self._obey_devices(seconds)
+                self._handle_input(seconds)
                 for _ in range(clock.advance(seconds)):
                     self._step()
-                self._follow_settings()
-                camera = stage.pose(self._simulation, self._avatar, clock.alpha, seconds)
-                draw_scene, problems = partial(self.draw, camera, clock.alpha), tuple(self._problems.values())
-                self._screen.show(self.player, clock.alpha, seconds, draw_scene, self._draw_panel, problems)
+                self._screen.follow(self.player.settings)
+                problems = self._problems.values()
+                self._screen.show(self._simulation, clock.alpha, seconds, self.draw, self._draw_panel, problems)
 
-    def _obey_devices(self, seconds: float) -> None:
-        for gesture in self._screen.poll(seconds):
-            match gesture:
-                case Turn(right, up) if right or up:
+    def _handle_input(self, seconds: float) -> None:
+        for event in self._screen.poll(seconds):
+            match event:
+                case LookDelta(right, up) if right or up:
                     self.player.look(right, up)
                 case Wheel(notches) if self.player.view == "third":
                     self.player.zoom(notches)
                 case Button(name):
-                    for action in self._screen.desk.controls.actions_of(name):
+                    for action in self._screen.router.actions.actions_of(name):
                         self._act(action)
                     self.on_key(name)
 
@@ -219,30 +212,21 @@ class App:
             case "view":
                 self.player.view = "third" if self.player.view == "first" else "first"
             case "panel":
-                self._screen.desk.toggle_panel()
+                self._screen.router.toggle_panel()
 
     def _step(self) -> None:
         if self._simulation.fell_out:
             self.respawn()
         self.tick(DT)
-        self._follow_settings()
-        for event in self._simulation.step(self._screen.desk.take_input(self.player.flying)):
-            sounds.sound(self.audio, self._simulation, event)
+        self._screen.follow(self.player.settings)  # whether the panel, a file or a subclass changed them
+        events = self._simulation.step(self._screen.router.take_input(self.player.flying))
+        self._screen.after_tick(self._simulation, events)
+        for event in events:
             self.on_event(event)
         self._panel.sample(self.player)
-        self._screen.workings.sample(self.player)
 
     def _draw_panel(self) -> float:
         return self._panel.draw(self.player, self._avatar.adapt, self._settings_watch.accept)
-
-    def _follow_settings(self) -> None:
-        """`player.settings` is the one truth, whether the panel, a file or a subclass changed it."""
-        old, new = self._followed, self.player.settings
-        if new is not old:
-            self._followed = new
-            self._screen.desk.controls.configure(new)
-            self._avatar.attach(self.player)
-            sounds.retune(self.audio, old, new)
 
     def _reload_saved_files(self, seconds: float) -> None:
         for what, watch, reload in (
@@ -266,22 +250,20 @@ class App:
     def _reload_settings(self) -> None:
         def read() -> Settings:
             settings = self._avatar.adapt(load_settings(*self._settings_files))
-            sounds.set_clips(self.audio, settings)
+            load_sounds(self.audio, settings)
             return settings
 
         self.player.settings = self._settings_watch.load(read)
 
     def _load_avatar(self, settings: Settings) -> Avatar:
         model, _ = self._character_watch.load(self._character_file.load_scene, itemgetter(1))
-        return Avatar(model, Scene(), settings, name=self._character_file.name)
+        return self._character_file.load_avatar(settings, model)
 
     def _reload_character(self) -> None:
         avatar = self._load_avatar(self.player.settings)
         self.player.settings = avatar.adapt(self.player.settings)
-        self._avatar.remove()
         self._avatar = avatar
-        avatar.move_to(self.scene)
-        avatar.attach(self.player)
+        self._simulation.set_avatar(avatar)
 
     def _reload_level(self) -> None:
         level = self._level_watch.load(partial(self._level_file.load, self.player.settings), attrgetter("files"))
@@ -291,8 +273,6 @@ class App:
             log.warning("the recording ends here, at %.2f s, because the level changed", self.time)
             self.hud.say("The recording has ended, because the level changed", seconds=8)
         self._simulation.change_level(level)
-        self._avatar.move_to(level.scene)
-        self._avatar.attach(self.player)
         self.setup()
 
 

@@ -9,7 +9,7 @@ from fpsgl._core import World
 from fpsgl.level import Level
 from fpsgl.level.marks import read_marks
 from fpsgl.scene import Camera, Node, Scene
-from fpsgl.scene.transforms import transform
+from fpsgl.scene.transforms import face_normals, transform
 from fpsgl.scene.values import Array, Vector
 
 SMALLEST_PLACE = (0.7, 1.5)  # its shorter and longer sides, in heights of the player
@@ -45,7 +45,7 @@ def is_place(level: Level, height: float) -> bool:
     (width, length), rise = sorted((high - low)[::2]), (high - low)[1]
     if width < SMALLEST_PLACE[0] * height or length < SMALLEST_PLACE[1] * height:
         return False
-    areas = _area_vectors(corners)
+    areas = face_normals(corners) / 2  # each is as long as its face's area
     sizes = np.linalg.norm(areas, axis=1)
     floors = np.where(areas[:, 1] > LEVEL * sizes, sizes, 0)
     lower_floor = floors[corners[:, 0, 1] <= low[1] + LOWER_STOREYS * rise].sum()
@@ -73,7 +73,7 @@ def frame(scene: Scene, aspect: float) -> tuple[Camera, Vector]:
     points = points if len(points) else np.zeros((1, 3))
     middle, size = (points.min(axis=0) + points.max(axis=0)) / 2, float(np.linalg.norm(np.ptp(points, axis=0))) or 1
     sides = SIDES / np.linalg.norm(SIDES, axis=1, keepdims=True)
-    seen = np.maximum(_area_vectors(corners) @ sides.T, 0).sum(axis=0)
+    seen = np.maximum(face_normals(corners) @ sides.T, 0).sum(axis=0)
     view = Camera.look_at(sides[(seen >= ENOUGH_SEEN * seen.max()).argmax()], (0, 0, 0))
     axes = np.array([view.right, view.up, np.negative(view.forward)])
     local = (points - middle) @ axes.T
@@ -101,11 +101,6 @@ def _points_and_lines(nodes: list[Node]) -> Iterator[Array]:
             if not len(mesh.triangles):
                 matrices = node.world_matrix if node.instances is None else node.instances @ node.world_matrix
                 yield transform(mesh.vertices[mesh.indices.ravel()], matrices).reshape(-1, 3)
-
-
-def _area_vectors(corners: Array) -> Array:
-    """Each face's normal, as long as its area."""
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
 
 
 def _cover(world: World, low: Array, high: Array) -> float:

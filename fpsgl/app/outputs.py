@@ -8,10 +8,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from fpsgl import files
+from fpsgl.app.checksums import checksum_matches
 from fpsgl.app.errors import UsageError
-from fpsgl.app.signature import is_signed
 from fpsgl.app.trace import is_trace
+from fpsgl.files import write_atomically
 
 
 def check_output(path: Path, in_use: Iterable[Path] = ()) -> None:
@@ -28,13 +28,16 @@ def check_output(path: Path, in_use: Iterable[Path] = ()) -> None:
 def check_picture(path: Path, kind: str, in_use: Iterable[Path] = ()) -> None:
     """A picture replaces only an earlier one of its kind, so the slip `-o holiday.jpg` costs no photograph."""
     check_output(path, in_use)
-    if _holds_data(path) and not is_signed(path.read_bytes(), kind):
+    if _holds_data(path) and not checksum_matches(path.read_bytes(), kind):
         raise UsageError(f"{path} exists and is not a {kind} as fpsgl saved it; remove it, or write to another name")
 
 
 def save_picture(path: Path, kind: str, data: bytes) -> None:
     check_picture(path, kind)  # again, as drawing can take minutes
-    write_atomically(path, data)
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from error
 
 
 def check_run_outputs(trace: Path | None, recording: Path | None, inputs: list[Path]) -> None:
@@ -58,13 +61,6 @@ def _same_file(first: Path, second: Path) -> bool:
 
 def _holds_data(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    try:
-        files.write_atomically(path, data)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from error
 
 
 def save_screenshot(picture: Image.Image) -> Path:

@@ -4,20 +4,19 @@ import logging
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
-from fpsgl.app import stage
+from fpsgl.app.checksums import picture_with_checksum
 from fpsgl.app.clock import DT, TICK_RATE
 from fpsgl.app.errors import DisplayError, UsageError
 from fpsgl.app.framing import frame, is_place
 from fpsgl.app.outputs import check_output, check_picture, save_picture
 from fpsgl.app.progress import progress
 from fpsgl.app.route import Waypoint, follow, load_route
-from fpsgl.app.signature import signed_picture
 from fpsgl.app.simulation import ASSETS, LevelFile, Simulation
 from fpsgl.control import Input, Settings, load_settings
-from fpsgl.control.animator import Avatar
 from fpsgl.render import ContextError, Renderer
 from fpsgl.scene import Camera
 
@@ -42,7 +41,7 @@ def save_shot(
         raise UsageError(f"{output} must end in one of {', '.join(STILL_FORMATS)}")
     check_output(output)
     scene, files = level_file.load_scene()
-    body_file = stage.character_file(character, level_file.root)
+    body_file = LevelFile.character(character, level_file.root)
     body, body_files = body_file.load_scene()
     check_picture(output, "shot", (*files, *body_files))
     level = level_file.make_solid(scene, settings)
@@ -52,9 +51,9 @@ def save_shot(
         simulation = Simulation.start(level, settings)
         camera, focus = simulation.player.camera(), level.spawn
         if eye is None and target is None:
-            avatar = Avatar(body, scene, settings, name=body_file.name)
+            simulation.set_avatar(body_file.load_avatar(settings, body))
             simulation.step(Input())  # finds the ground, so that the body stands
-            camera = stage.pose(simulation, avatar, 1, DT)
+            camera = simulation.pose(1, DT)
     else:
         camera, focus = frame(scene, size[0] / size[1])
         scene.environment.fog_distance = max(scene.environment.fog_distance, CLEAR_AIR * camera.far)
@@ -68,7 +67,7 @@ def save_shot(
             raise UsageError("--eye and --target must be two different points") from None
     with _renderer(quality) as renderer:
         picture = Image.fromarray(renderer.capture(scene, camera, size=size).color)
-    data = signed_picture(picture, STILL_FORMATS[output.suffix.lower()], "shot", quality=STILL_QUALITY)
+    data = picture_with_checksum(picture, STILL_FORMATS[output.suffix.lower()], "shot", quality=STILL_QUALITY)
     save_picture(output, "shot", data)
 
 
@@ -82,15 +81,20 @@ def save_tour(
     rehearsal = Simulation.start(LevelFile().load(settings), settings)
     ticks = sum(1 for _ in map(rehearsal.step, follow(route, rehearsal.player)))
     count = math.ceil((ticks - 1) * fps / TICK_RATE)
+    simulation = Simulation.start(LevelFile(grid=grid).load(settings), settings)
+    simulation.set_avatar(LevelFile.character(None).load_avatar(settings))
+    cameras = _film_cameras(simulation, route, fps)
     with _renderer(quality) as renderer, progress(output.name) as report:
 
-        def frames() -> Iterator[Image.Image]:
-            for number, (simulation, camera) in enumerate(_moments(route, settings, fps, grid)):
-                report("Filming", number / count)
-                yield Image.fromarray(renderer.capture(simulation.level.scene, camera, size=size).color)
+        def draw(number: int) -> Image.Image:
+            report("Filming", number / count)
+            return Image.fromarray(renderer.capture(simulation.level.scene, next(cameras), size=size).color)
 
-        film = _Film(frames(), count)
-        data = signed_picture(film, "WEBP", "tour", save_all=True, duration=1000 / fps, quality=FILM_QUALITY, method=2)
+        # Pillow seeks to each frame in turn, and then back to 0. A list of them all could take gigabytes.
+        film: Any = draw(0)
+        film.n_frames, film.seek = count, lambda number: number and film.paste(draw(number))
+        options = {"save_all": True, "duration": 1000 / fps, "quality": FILM_QUALITY, "method": 2}
+        data = picture_with_checksum(film, "WEBP", "tour", **options)
     save_picture(output, "tour", data)
 
 
@@ -101,33 +105,10 @@ def _renderer(quality: str | None) -> Renderer:
         raise DisplayError(str(error)) from error
 
 
-def _moments(
-    route: Sequence[Waypoint], settings: Settings, fps: float, grid: bool | None
-) -> Iterator[tuple[Simulation, Camera]]:
-    simulation = Simulation.start(LevelFile(grid=grid).load(settings), settings)
-    avatar = stage.load_avatar(None, settings)
-    avatar.move_to(simulation.level.scene)
-    avatar.attach(simulation.player)
+def _film_cameras(simulation: Simulation, route: Sequence[Waypoint], fps: float) -> Iterator[Camera]:
     due = 0.0  # the next frame's time, in ticks
     for tick, input in enumerate(follow(route, simulation.player)):
         simulation.step(input)
         while due < tick + 1:
-            yield simulation, stage.pose(simulation, avatar, due - tick, 1 / fps)
+            yield simulation.pose(due - tick, 1 / fps)
             due += TICK_RATE / fps
-
-
-class _Film(Image.Image):
-    """An animation whose frames are drawn as Pillow asks for them, since a list of them all could take gigabytes."""
-
-    def __init__(self, frames: Iterator[Image.Image], count: int) -> None:
-        super().__init__()
-        first = next(frames)
-        self.im, self._mode, self._size = first.im, first.mode, first.size
-        self.n_frames, self._frames, self._number = count, frames, 0
-
-    def tell(self) -> int:
-        return self._number
-
-    def seek(self, frame: int) -> None:
-        while self._number < frame:
-            self.im, self._number = next(self._frames).im, self._number + 1

@@ -14,21 +14,21 @@ LOG_INTERVAL = 5.0  # seconds between lines, where stderr is a file or a pipe
 
 @contextmanager
 def progress(subject: str) -> Iterator[Callable[[str, float], None]]:
-    """Yields `report(stage, fraction)`."""
+    """Yields `report(activity, fraction)`."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     bar = Progress(*columns, console=Console(stderr=True), transient=True)
     task = bar.add_task(subject, total=1)
     due = time.monotonic() + QUIET_SECONDS
 
-    def report(stage: str, fraction: float) -> None:
+    def report(activity: str, fraction: float) -> None:
         nonlocal due
         if time.monotonic() < due:
             return
         if bar.console.is_terminal:
-            bar.update(task, description=f"{subject}: {stage.lower()}", completed=fraction)
+            bar.update(task, description=f"{subject}: {activity.lower()}", completed=fraction)
             bar.start()
         else:
-            print(f"{subject}: {stage.lower()} {fraction:.0%}", file=sys.stderr)
+            print(f"{subject}: {activity.lower()} {fraction:.0%}", file=sys.stderr)
             due = time.monotonic() + LOG_INTERVAL
 
     try:

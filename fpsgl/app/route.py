@@ -12,7 +12,7 @@ from fpsgl.app.clock import DT, TICK_RATE
 from fpsgl.control import Input, Player
 
 REACHED = 0.3  # metres
-EASING = 0.35  # seconds that the view takes to follow
+STIFFNESS = 2 / 0.35  # the view takes 0.35 s to follow
 LONGEST_LEG = 30  # seconds; a blocked route must end
 
 
@@ -30,21 +30,14 @@ def load_route(path: Path) -> list[Waypoint]:
     return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8"))["waypoint"], list[Waypoint])
 
 
-class _Spring:
-    """A critically damped angle."""
-
-    def __init__(self) -> None:
-        self._rate = 0.0
-
-    def turn(self, gap: float) -> float:
-        stiffness = 2 / EASING
-        self._rate += (stiffness**2 * gap - 2 * stiffness * self._rate) * DT
-        return self._rate * DT
-
-
 def follow(route: Sequence[Waypoint], player: Player) -> Iterator[Input]:
     """The caller steps the player with each input before taking the next."""
-    yaw_spring, pitch_spring = _Spring(), _Spring()
+    rates = {"yaw": 0.0, "pitch": 0.0}
+
+    def turn(axis: str, gap: float) -> float:
+        """A critically damped spring."""
+        rates[axis] += (STIFFNESS**2 * gap - 2 * STIFFNESS * rates[axis]) * DT
+        return rates[axis] * DT
 
     def steer(waypoint: Waypoint, way: tuple[float, float] | None, jump: bool = False) -> Input:
         x, y, z = player.position
@@ -53,11 +46,11 @@ def follow(route: Sequence[Waypoint], player: Player) -> Iterator[Input]:
             across = waypoint.look[0] - x, waypoint.look[2] - z
             yaw = _heading(*across)
             pitch = math.degrees(math.atan2(waypoint.look[1] - y - player.eye_height, math.hypot(*across)))
-        left = yaw_spring.turn(math.remainder(yaw - player.yaw, 360))
+        left = turn("yaw", math.remainder(yaw - player.yaw, 360))
         bearing = math.radians(_heading(*way) - player.yaw - left) if way else 0.0
         return Input(
             move=(-math.sin(bearing), math.cos(bearing)) if way else (0, 0),
-            look=(-left, pitch_spring.turn(pitch - player.pitch)),
+            look=(-left, turn("pitch", pitch - player.pitch)),
             run=waypoint.run,
             crouch=waypoint.crouch,
             jump=jump,

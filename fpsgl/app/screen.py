@@ -1,41 +1,55 @@
-"""The window with its renderer, HUD and devices, and the keys that concern only them. Play and replay share it."""
+"""The window with its renderer, HUD, sound and devices, and their own keys. Play and replay share it."""
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 
+from msgspec.structs import replace
 from PIL import Image
 
 from fpsgl.app.clock import LONGEST_FRAME
-from fpsgl.app.devices.controls import Controls
-from fpsgl.app.devices.desk import Desk, Gesture
+from fpsgl.app.debug_draw import ControllerDebugDraw
+from fpsgl.app.devices.action_map import ActionMap
 from fpsgl.app.devices.events import Button
+from fpsgl.app.devices.router import InputRouter, PlayerEvent
 from fpsgl.app.devices.window import Window
 from fpsgl.app.outputs import save_screenshot
+from fpsgl.app.simulation import Simulation
+from fpsgl.app.ui.backend import ImGuiBackend
 from fpsgl.app.ui.hud import Hud
-from fpsgl.app.ui.interface import Interface
 from fpsgl.app.ui.legend import legend
-from fpsgl.app.workings import Workings
-from fpsgl.control import Player, Settings
+from fpsgl.audio import Audio
+from fpsgl.control import Event, Settings
 from fpsgl.render import Renderer
+from fpsgl.scene import Camera
 
 HIDDEN_FRAME_SECONDS = 0.05
 log = logging.getLogger(__name__)
 
 
+def load_sounds(audio: Audio, settings: Settings) -> None:
+    wanted = settings.audio
+    audio.set_sounds(wanted.clips("footsteps"), wanted.clips("jump"), wanted.clips("land"), wanted.surfaces)
+
+
 class Screen:
-    def __init__(self, title: str, size: tuple[int, int], quality: str | None, settings: Settings, live: bool) -> None:
+    def __init__(
+        self, title: str, size: tuple[int, int], quality: str | None, settings: Settings, audio: Audio, live: bool
+    ) -> None:
         """`live` is false for a replay, where the viewer only watches."""
         with ExitStack() as stack:
             self.window = Window(title, size)
             stack.callback(self.window.destroy)
             self.renderer = stack.enter_context(Renderer(self.window.ctx, quality=quality))
-            self._interface = stack.enter_context(closing(Interface(self.window.ctx)))
-            self.desk = Desk(self.window, self._interface, Controls(settings), wants_cursor=live)
+            self._ui = stack.enter_context(closing(ImGuiBackend(self.window.ctx)))
+            self.router = InputRouter(self.window, self._ui, ActionMap(settings), wants_cursor=live)
             stack.callback(self.window.make_current)  # for the releases above
+            self._audio, self._settings = stack.enter_context(audio), settings
+            if not audio.muted:
+                audio.open()
             self.close = stack.pop_all().close
-        self.hud, self.workings = Hud(), Workings()
+        self.hud, self.debug_draw = Hud(), ControllerDebugDraw()
         self.hud.show_keys = live
         self._screenshot_due = False
 
@@ -51,46 +65,70 @@ class Screen:
             else:
                 self.window.swap_buffers()
 
-    def poll(self, seconds: float) -> Iterator[Gesture]:
-        for gesture in self.desk.poll(min(seconds, LONGEST_FRAME)):
-            for action in self.desk.controls.actions_of(gesture.name) if isinstance(gesture, Button) else ():
+    def poll(self, seconds: float) -> Iterator[PlayerEvent]:
+        for event in self.router.poll(min(seconds, LONGEST_FRAME)):
+            for action in self.router.actions.actions_of(event.name) if isinstance(event, Button) else ():
                 match action:
                     case "free_cursor":
-                        self.desk.free_cursor()
+                        self.router.free_cursor()
                     case "fullscreen":
                         self.window.fullscreen = not self.window.fullscreen
                     case "help":
                         self.hud.show_keys = not self.hud.show_keys
                     case "debug":
-                        self.workings.shown = not self.workings.shown
+                        self.debug_draw.shown = not self.debug_draw.shown
                     case "screenshot":
                         self._screenshot_due = True
-            yield gesture
+            yield event
+
+    def follow(self, new: Settings) -> None:
+        """Takes up any new bindings and sounds. The volume alone, which changes all through a drag, reads no files."""
+        old, self._settings = self._settings, new
+        if new is not old:
+            self.router.actions.configure(new)
+            if new.audio.volume != old.audio.volume:
+                self._audio.volume = new.audio.volume
+            if replace(old.audio, volume=new.audio.volume) != new.audio:
+                load_sounds(self._audio, new)
+
+    def after_tick(self, simulation: Simulation, events: Sequence[Event]) -> None:
+        self.debug_draw.sample(simulation.player)
+        for event in events:
+            if event.kind == "jump":
+                self._audio.jump()
+            elif event.kind == "footstep":
+                self._audio.footstep(simulation.level.surface_under(simulation.player.character), event.pitch)
+            elif event.kind == "land":
+                self._audio.land(event.speed, simulation.level.surface_under(simulation.player.character))
 
     def show(
         self,
-        player: Player,
+        simulation: Simulation,
         alpha: float,
         seconds: float,
-        draw_scene: Callable[[], None],
+        draw_scene: Callable[[Camera, float], None] | None = None,
         draw_panel: Callable[[], float] = lambda: 0.0,
-        problems: tuple[str, ...] = (),
+        problems: Iterable[str] = (),
     ) -> None:
         """Draws one frame. `draw_panel` returns the width that it takes."""
+        player, camera = simulation.player, simulation.pose(alpha, seconds)
         if self._hidden:
             return
         window, size = self.window, self.window.buffer_size
         window.use()
-        self.workings.draw(self.renderer, player, alpha)
-        draw_scene()
+        self.debug_draw.draw(self.renderer, player, alpha)
+        if draw_scene:
+            draw_scene(camera, alpha)
+        else:
+            self.renderer.draw(simulation.level.scene, camera)
         window.use()
         if self._screenshot_due:
             self._save_screenshot()
-        with self._interface.frame(size, window.density, seconds):
-            cover = draw_panel() if self.desk.panel_open else 0.0
-            keys = legend(player.settings, self.hud.keys, self.desk.on_pad, window.printed_name)
-            hint = "Click to look around" if self.desk.awaits_click else ""
-            self.hud.draw(player, seconds, keys, [*problems, *self.renderer.shader_errors], hint, cover)
+        with self._ui.frame(size, window.density, seconds):
+            panel_width = draw_panel() if self.router.panel_open else 0.0
+            keys = legend(player.settings, self.hud.keys, self.router.on_pad, window.printed_name)
+            hint = "Click to look around" if self.router.awaits_click else ""
+            self.hud.draw(player, seconds, keys, [*problems, *self.renderer.shader_errors], hint, panel_width)
 
     @property
     def _hidden(self) -> bool:

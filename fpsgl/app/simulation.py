@@ -1,4 +1,4 @@
-"""A level and a player, stepped together with no window or GL. Play, replay, shot and tour all run on this."""
+"""A level and its actors, stepped together with no window or GL. Play, replay, shot and tour all run on this."""
 
 import logging
 import os
@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from fpsgl.app.clock import DT
 from fpsgl.app.progress import progress
 from fpsgl.app.trace import Trace
 from fpsgl.control import Event, Input, Player, RecordedLevel, Recorder, Settings, fingerprint
+from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadError
 from fpsgl.formats import load_scene_and_files
 from fpsgl.level import Level, load_level
-from fpsgl.scene import Scene
+from fpsgl.scene import Camera, Scene
 
 ASSETS = Path(str(files("fpsgl.assets")))
 log = logging.getLogger(__name__)
@@ -32,6 +33,11 @@ class LevelFile:
     root: Path | None = None  # a further folder that it may read from
     grid: bool | None = None  # None leaves it to the level
 
+    @classmethod
+    def character(cls, path: Path | None, root: Path | None = None) -> Self:
+        """No path means the hiker."""
+        return cls(path or ASSETS / "character.glb", root=root)
+
     @property
     def name(self) -> str:
         """To show. Stray bytes in a name that is not UTF-8 become U+FFFD."""
@@ -45,8 +51,12 @@ class LevelFile:
         """Only to look at, with the files that it was read from."""
         with progress(self.name) as report:
             scene, files = load_scene_and_files(self._file, self.scale, self.up, report, self.root)
-        self._rule(scene)
+        self._set_grid(scene)
         return scene, files
+
+    def load_avatar(self, settings: Settings, model: Scene | None = None) -> Avatar:
+        """It waits in a scene of its own, for `Simulation.set_avatar`. `model` is this file's, if already loaded."""
+        return Avatar(model or self.load_scene()[0], Scene(), settings, name=self.name)
 
     def make_solid(self, scene: Scene, settings: Settings) -> Level:
         """For a scene from `load_scene`. Unlike `load`, it accepts one with nothing to stand on."""
@@ -62,12 +72,12 @@ class LevelFile:
         """The settings give the size of the body that must fit at the spawn."""
         with progress(self.name) as report:
             level = load_level(self._file, self.scale, up=self.up, progress=report, root=self.root, **_body(settings))
-        self._rule(level.scene)
+        self._set_grid(level.scene)
         if level.scale_hint:
             log.warning("%s", level.scale_hint)
         return level
 
-    def _rule(self, scene: Scene) -> None:
+    def _set_grid(self, scene: Scene) -> None:
         if self.grid is not None:
             scene.environment.grid = self.grid
 
@@ -81,23 +91,35 @@ def _body(settings: Settings) -> dict[str, Any]:
     return {"radius": body.radius, "height": settings.gaits["idle"].height, "slope_limit": body.slope_limit}
 
 
+@dataclass(eq=False)
 class Simulation:
-    def __init__(self, level: Level, player: Player) -> None:
-        self.level, self.player = level, player
-        self.trace: Trace | None = None
-        self.time = 0.0
-        self._spawn: Sequence[float] | None = None
+    level: Level
+    player: Player
+    spawn: Sequence[float] | None = None  # None is the level's
+    replaying: bool = False  # a recording holds the player's strides, so the avatar must not set them
+    avatar: Avatar | None = None
+    trace: Trace | None = None
+    time: float = 0.0
+    _attached: Settings | None = None  # those that the avatar last gave strides for
 
     @classmethod
     def start(
         cls, level: Level, settings: Settings, spawn: Sequence[float] | None = None, recorder: Recorder | None = None
-    ) -> "Simulation":
+    ) -> Self:
         foot = level.spawn if spawn is None else spawn
-        simulation = cls(level, Player(level.world, foot, settings, level.yaw, recorder=recorder))
-        simulation._spawn = spawn
-        return simulation
+        return cls(level, Player(level.world, foot, settings, level.yaw, recorder=recorder), spawn)
+
+    def set_avatar(self, avatar: Avatar | None) -> None:
+        """Gives the player this body, in place of any other."""
+        if self.avatar:
+            self.avatar.remove()
+        self.avatar, self._attached = avatar, None
+        if avatar:
+            avatar.move_to(self.level.scene)
+        self._attach_avatar()
 
     def step(self, input: Input, dt: float = DT) -> Sequence[Event]:
+        self._attach_avatar()
         self.level.step(dt)
         events = self.player.step(input, dt)
         self.time += dt
@@ -105,16 +127,29 @@ class Simulation:
             self.trace.write(self.time, self.player)
         return events
 
+    def pose(self, alpha: float, seconds: float) -> Camera:
+        """Puts the platforms, props, avatar and camera at one moment between ticks, so that none judders."""
+        self.level.pose(alpha)
+        camera = self.player.camera(alpha)
+        if self.avatar:
+            self.avatar.update(self.player, camera, alpha, seconds)
+        return camera
+
     @property
     def fell_out(self) -> bool:
         return self.player.position[1] < self.level.floor_limit and not self.player.flying
 
     def respawn(self) -> None:
-        foot = self.level.spawn if self._spawn is None else self._spawn
-        self.player.teleport(foot, yaw=self.level.yaw, pitch=0)
+        self.player.teleport(self.level.spawn if self.spawn is None else self.spawn, yaw=self.level.yaw, pitch=0)
 
     def change_level(self, level: Level) -> None:
-        """Carry the player over to a new export of the level, on the same spot and facing the same way."""
+        """Carry the actors over to a new export of the level, on the same spot and facing the same way."""
         old, self.level = self.player, level
         self.player = Player(level.world, old.position, old.settings, old.yaw, pitch=old.pitch)
         self.player.view, self.player.flying = old.view, old.flying
+        self.set_avatar(self.avatar)
+
+    def _attach_avatar(self) -> None:
+        if self.avatar and not self.replaying and self._attached is not self.player.settings:
+            self.avatar.attach(self.player)
+            self._attached = self.player.settings

@@ -131,7 +131,7 @@ def test_a_bad_value_is_refused_where_it_is_given():
 def hud_picture(app):
     """The HUD's top left corner in the next frame, over black."""
     yield
-    window, interface = app.window, app._screen._interface
+    window, interface = app.window, app._screen._ui
     window.fbo.clear()
     with interface.frame(window.buffer_size, 1, 0.01):
         app.hud.draw(app.player, 0.01, [], [], "", 0)
@@ -175,11 +175,11 @@ def test_files_whose_names_are_not_utf_8_play_and_show_in_the_panel_and_in_messa
 
 @pytest.mark.parametrize(("platform", "modifier"), [("darwin", "left_super"), ("linux", "right_control")])
 def test_the_platforms_own_shortcut_selects_all_in_the_panel(platform, modifier, monkeypatch):
-    from fpsgl.app.ui import interface
+    from fpsgl.app.ui import backend
 
-    monkeypatch.setattr(interface, "sys", type("sys", (), {"platform": platform}))
+    monkeypatch.setattr(backend, "sys", type("sys", (), {"platform": platform}))
     app, text = Scripted(), "old"
-    ui = app._screen._interface
+    ui = app._screen._ui
     keys = [Button(*key) for key in (("end", True), (modifier, True), ("a", True), ("a", False), (modifier, False))]
     for frame, event in enumerate([None, None, None, *keys, Text(ord("x")), None]):
         ui.feed(event)

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from fpsgl.app.devices.monitors import monitor_of
+from fpsgl.app.devices.window import monitor_of
 from tests.app.game import Game, floor_obj
 from tests.app.xvfb import PATIENCE, Display, need, xvfb
 

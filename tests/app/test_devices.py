@@ -6,7 +6,7 @@ import pytest
 
 from fpsgl import load_settings
 from fpsgl.app.devices import events
-from fpsgl.app.devices.controls import Controls
+from fpsgl.app.devices.action_map import ActionMap
 from fpsgl.app.devices.events import PAD_BUTTONS, Button
 from fpsgl.app.devices.gamepad import Gamepad, PadState, outside_dead_zone
 from fpsgl.app.ui.legend import legend
@@ -16,7 +16,7 @@ CENTRED = (0, 0)
 
 
 def controls_with(changes=None):
-    return Controls(load_settings().replace(changes or {}))
+    return ActionMap(load_settings().replace(changes or {}))
 
 
 def tap(controls, name):
@@ -64,7 +64,7 @@ def test_a_toggle_switches_on_each_press(gait, key):
 
 def test_rebinding_replaces_the_old_key_and_the_legend_follows():
     settings = load_settings().replace({"keys.jump": ["mouse_right"], "buttons.jump": ["right_trigger"]})
-    controls = Controls(settings)
+    controls = ActionMap(settings)
     assert [controls.actions_of(name) for name in ("space", "mouse_right", "pad_right_trigger")] == [
         [],
         ["jump"],

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from fpsgl.app.checksums import checksum_matches, picture_with_checksum, svg_with_checksum
 from fpsgl.app.errors import UsageError
 from fpsgl.app.outputs import check_picture, check_run_outputs
-from fpsgl.app.signature import is_signed, signed_picture, signed_svg
 from fpsgl.app.trace import COLUMNS
 
 NOISE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (16, 16, 3), np.uint8))
@@ -17,20 +17,20 @@ NOISE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (16, 16, 3), n
 
 @pytest.mark.parametrize("format", ["PNG", "JPEG", "WEBP"])
 def test_a_picture_is_ours_until_it_is_edited_even_if_its_metadata_is_kept(format):
-    data = signed_picture(NOISE, format, "shot")
+    data = picture_with_checksum(NOISE, format, "shot")
     Image.open(io.BytesIO(data)).verify()
-    assert is_signed(data, "shot") and not is_signed(data, "tour")
+    assert checksum_matches(data, "shot") and not checksum_matches(data, "tour")
     picture, edited = Image.open(io.BytesIO(data)), io.BytesIO()
     exif = picture.getexif()
     exif.setdefault(305, picture.info.get("Software"))
     picture.rotate(90).save(edited, format, exif=exif)
-    assert b"fpsgl shot " in edited.getvalue() and not is_signed(edited.getvalue(), "shot")
+    assert b"fpsgl shot " in edited.getvalue() and not checksum_matches(edited.getvalue(), "shot")
 
 
 def test_a_signed_graph_is_still_xml():
-    data = signed_svg(b"<svg><text>a</text></svg>", "flame graph")
+    data = svg_with_checksum(b"<svg><text>a</text></svg>", "flame graph")
     assert minidom.parseString(data).documentElement.tagName == "svg"
-    assert is_signed(data, "flame graph") and not is_signed(data.replace(b">a<", b">b<"), "flame graph")
+    assert checksum_matches(data, "flame graph") and not checksum_matches(data.replace(b">a<", b">b<"), "flame graph")
 
 
 def test_a_texture_that_the_level_asked_for_in_vain_is_not_written(tmp_path):

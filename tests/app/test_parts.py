@@ -7,10 +7,11 @@ from PIL import Image
 
 from fpsgl import load_settings
 from fpsgl.app import progress
+from fpsgl.app.checksums import svg_with_checksum
 from fpsgl.app.clock import Clock
 from fpsgl.app.errors import UsageError
-from fpsgl.app.outputs import check_run_outputs, save_screenshot, write_atomically
-from fpsgl.app.ui.interface import pixels_per_point
+from fpsgl.app.outputs import check_run_outputs, save_picture, save_screenshot
+from fpsgl.app.ui.backend import pixels_per_point
 from fpsgl.app.ui.panel import with_preset
 
 
@@ -32,11 +33,11 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path, monke
         raise OSError(28, "No space left on device")
 
     path = tmp_path / "shot.png"
-    path.write_text("old")
+    path.write_bytes(old := svg_with_checksum(b"old", "shot"))
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(UsageError, match="No space"):
-        write_atomically(path, b"new")
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+        save_picture(path, "shot", b"new")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [old]
 
 
 def test_a_trace_replaces_an_earlier_trace_but_not_through_a_link_to_an_input(tmp_path):

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from fpsgl import Input, load_settings
-from fpsgl.app import stage
 from fpsgl.app.clock import DT
 from fpsgl.app.route import Waypoint, follow, load_route
 from fpsgl.app.simulation import ASSETS, LevelFile, Simulation
@@ -43,8 +42,7 @@ def test_the_door_slides_open_for_a_player_and_shuts_behind(simulation):
 @pytest.mark.parametrize(("name", "offset"), [("Lift", 0), ("Turntable", 2)])
 def test_a_platform_does_not_judder_under_its_rider_between_ticks(simulation, name, offset, view):
     platform, player = simulation.level.colliders[name], simulation.player
-    avatar = stage.load_avatar(None, SETTINGS)
-    avatar.move_to(simulation.level.scene)
+    simulation.set_avatar(avatar := LevelFile.character(None).load_avatar(SETTINGS))
     node, start = simulation.level.node(platform), platform.pose()
     while platform.pose() == start:
         simulation.step(Input())
@@ -56,7 +54,7 @@ def test_a_platform_does_not_judder_under_its_rider_between_ticks(simulation, na
     for _ in range(3):
         simulation.step(Input())
         for alpha in (0.1, 0.5, 0.9):
-            camera = stage.pose(simulation, avatar, alpha, DT / 3)
+            camera = simulation.pose(alpha, DT / 3)
             points = np.array([camera.position, np.add(camera.position, camera.forward), avatar.node.position])
             seen.append(transforms.transform(points, np.linalg.inv(node.world_matrix)))
     assert player.character.ground is platform

@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 
 from fpsgl import Input, load_settings
-from fpsgl.app.playback import Playback
+from fpsgl.app.replay import ReplaySession
 from fpsgl.app.simulation import LevelFile, Simulation
 from fpsgl.app.trace import Trace
 from fpsgl.cli import main
@@ -96,10 +96,10 @@ def test_a_cut_recording_says_what_was_checked(folder, capsys, lines, verdict):
 
 
 def test_a_replay_that_is_closed_early_does_not_vouch_for_the_rest(folder):
-    playback = Playback(folder / "run.jsonl")
-    with closing(playback.ticks()) as ticks:
+    session = ReplaySession(folder / "run.jsonl")
+    with closing(session.ticks()) as ticks:
         assert len(list(islice(ticks, 90))) == 90
-    assert playback.verdict.startswith("stopped after 1.50 s of 4.50 s; positions agree up to 1.00 s")
+    assert session.verdict.startswith("stopped after 1.50 s of 4.50 s; positions agree up to 1.00 s")
 
 
 def test_only_the_command_line_widens_what_a_replays_level_may_read(folder):

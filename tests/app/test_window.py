@@ -135,14 +135,14 @@ def test_third_person_shows_the_body_the_wheel_zooms_and_f3_adds_the_capsule(gam
     game.pass_time(0.5)
     near = game.screenshot()
     game.do("key F3")
-    workings = game.screenshot()
+    debug = game.screenshot()
     game.do("key F3 key v", lambda row: row.view == "first")
 
     def body(picture):  # its jacket is the only yellow thing here
         return int((picture[..., 0] - picture[..., 2] > 70).sum())
 
     assert body(game.screenshot()) == 0 < body(far) < body(near) / 1.3
-    assert changed_pixels(near, workings) > 50
+    assert changed_pixels(near, debug) > 50
 
 
 def test_a_resized_window_and_fullscreen_are_drawn_to_their_corners(game):

@@ -1,4 +1,4 @@
-"""What the devices report, and the names of their keys and buttons."""
+"""What the devices report, and the names of their buttons. Keys are named by their place on a US keyboard."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -12,7 +12,7 @@ class Button(NamedTuple):
     down: bool
 
 
-class Motion(NamedTuple):
+class MouseMotion(NamedTuple):
     """The cursor's place in the framebuffer's pixels, and the mouse's travel in counts. Both grow right and down."""
 
     position: tuple[float, float]
@@ -27,7 +27,7 @@ class Text(NamedTuple):
     codepoint: int
 
 
-DeviceEvent: TypeAlias = Button | Motion | Wheel | Text
+DeviceEvent: TypeAlias = Button | MouseMotion | Wheel | Text
 
 KEYS: dict[int, str] = {
     code: name.removeprefix("KEY_").lower()
@@ -42,3 +42,17 @@ PAD_BUTTONS = (
 )
 PAD_TRIGGERS = ("pad_left_trigger", "pad_right_trigger")
 BUTTON_NAMES = frozenset((*KEYS.values(), *MOUSE_BUTTONS, *PAD_BUTTONS, *PAD_TRIGGERS))
+# Digits keep their names: AZERTY's top row types & and é, but players call those keys 1 and 2.
+CHARACTER_KEYS = {
+    name: code for code, name in KEYS.items() if glfw.KEY_SPACE < code <= glfw.KEY_WORLD_2 and not name.isdigit()
+}
+LAST_LATIN_1 = "\xff"
+
+
+def printed_name(name: str) -> str:
+    """What the layout in use calls a key: "z" for "w" on AZERTY. Needs an open window.
+
+    Keyboards for other scripts carry the US letters as well, and those are what the font has.
+    """
+    typed = glfw.get_key_name(CHARACTER_KEYS[name], 0) if name in CHARACTER_KEYS else None
+    return typed.lower() if typed and typed.isprintable() and max(typed) <= LAST_LATIN_1 else name

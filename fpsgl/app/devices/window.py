@@ -5,15 +5,13 @@ import operator
 import os
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import glfw
 import moderngl
 from moderngl_window.context.glfw.window import Window as GlfwWindow
 
-from fpsgl.app.devices import keyboard
-from fpsgl.app.devices.events import KEYS, MOUSE_BUTTONS, Button, DeviceEvent, Motion, Text, Wheel
-from fpsgl.app.devices.monitors import monitor_of
+from fpsgl.app.devices.events import KEYS, MOUSE_BUTTONS, Button, DeviceEvent, MouseMotion, Text, Wheel, printed_name
 from fpsgl.app.errors import DisplayError
 from fpsgl.app.ui.text import showable
 from fpsgl.render.interrupts import signals_deferred
@@ -44,10 +42,37 @@ def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
     raise ValueError(f"size must be a width and a height, in whole numbers from 1 to {LARGEST_SIDE}, not {size!r}")
 
 
+def monitor_of(window: Any) -> Any:
+    """The one that shows most of it. Wayland keeps a window's place secret, which leaves only its scale to go by."""
+    corner, size = glfw.get_window_pos(window), glfw.get_window_size(window)
+
+    def likeness(monitor: Any) -> tuple[bool, int]:
+        spans = zip(corner, size, glfw.get_monitor_pos(monitor), glfw.get_video_mode(monitor).size, strict=True)
+        across, down = (max(min(a + a_length, b + b_length) - max(a, b), 0) for a, a_length, b, b_length in spans)
+        return glfw.get_monitor_content_scale(monitor) == glfw.get_window_content_scale(window), across * down
+
+    return max(glfw.get_monitors(), key=likeness, default=None)
+
+
+class ClosedWindow:
+    """What a `Window` turns into, since glfw would abort the process if it were given the old handle."""
+
+    def destroy(self) -> None:
+        """Nothing is left to free."""
+
+    def __getattr__(self, name: str, *_: object) -> Any:
+        error = AttributeError if name.startswith("__") else RuntimeError
+        raise error("this window has closed; use it before its App's run() returns")
+
+    __setattr__ = __getattr__
+
+
 class Window(GlfwWindow):
     def __init__(self, title: str, size: tuple[int, int]) -> None:
         title, size = showable(title), _checked_size(size)
+        self.focused = True
         self._events: list[DeviceEvent] = []
+        self._windowed: tuple[int, ...] = ()  # while fullscreen: the place and size to go back to
         # glfw reports harmless gaps (Wayland has no window position) as errors; the calls that matter are checked.
         glfw.set_error_callback(lambda code, message: None)
         if not glfw.init():
@@ -63,49 +88,29 @@ class Window(GlfwWindow):
                 "this display has no OpenGL 3.3; update the graphics driver, or install Mesa "
                 "(on Debian and Ubuntu: apt install libgl1 libgl1-mesa-dri)"
             ) from error
+        self._handle = glfw.get_current_context()
         if glfw.raw_mouse_motion_supported():
-            glfw.set_input_mode(self._window, glfw.RAW_MOUSE_MOTION, True)
+            glfw.set_input_mode(self._handle, glfw.RAW_MOUSE_MOTION, True)
         self._anchor: tuple[float, float] | None = None  # where travel is measured from
         self._has_layout = glfw.get_platform() != glfw.PLATFORM_WAYLAND
         # On Wayland the framebuffer also changes alone: with the monitor's scale, and on leaving fullscreen.
-        glfw.set_framebuffer_size_callback(self._window, self._framebuffer_resized)
+        glfw.set_framebuffer_size_callback(self._handle, self._framebuffer_resized)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """moderngl-window hands a title or a size to glfw unchecked."""
+        checked = showable(value) if name == "title" else _checked_size(value) if name == "size" else value
+        super().__setattr__(name, checked)
 
     def destroy(self) -> None:
-        """Forgets everything too, since glfw would abort the process if it were given the old handle."""
-        if "_events" in vars(self):
-            self.ctx.release()
-            glfw.destroy_window(self._window)
-            glfw.terminate()
-            vars(self).clear()
-
-    if not TYPE_CHECKING:  # or every misspelt attribute would pass
-
-        def __getattr__(self, name):
-            if name.startswith("__") or "_events" in vars(self):
-                return object.__getattribute__(self, name)
-            raise RuntimeError("this window has closed; use it before its App's run() returns")
+        self.ctx.release()
+        glfw.destroy_window(self._handle)
+        glfw.terminate()
+        self.__class__ = ClosedWindow  # type: ignore[assignment]
 
     def make_current(self) -> None:
         """A headless renderer may have been used since it opened."""
         _set_aside_headless_context()
-        glfw.make_context_current(self._window)
-
-    @property
-    def title(self) -> str:
-        return self._title
-
-    @title.setter
-    def title(self, title: str) -> None:
-        glfw.set_window_title(self._window, showable(title))
-        self._title = title
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self._width, self._height
-
-    @size.setter
-    def size(self, size: tuple[int, int]) -> None:
-        glfw.set_window_size(self._window, *_checked_size(size))
+        glfw.make_context_current(self._handle)
 
     def take_events(self) -> list[DeviceEvent]:
         """Everything since the last call, in order. glfw itself releases held keys when focus is lost."""
@@ -114,14 +119,10 @@ class Window(GlfwWindow):
         events, self._events = self._events, []
         return events
 
-    @property
-    def focused(self) -> bool:
-        return self._has_focus
-
     def printed_name(self, name: str) -> str:
         """glfw crashes if asked before Wayland has sent a layout, and only having had the focus proves that it has."""
-        self._has_layout = self._has_layout or bool(glfw.get_window_attrib(self._window, glfw.FOCUSED))
-        return keyboard.printed_name(name) if self._has_layout else name
+        self._has_layout = self._has_layout or bool(glfw.get_window_attrib(self._handle, glfw.FOCUSED))
+        return printed_name(name) if self._has_layout else name
 
     @property
     def captured(self) -> bool:
@@ -137,7 +138,7 @@ class Window(GlfwWindow):
     @property
     def density(self) -> float:
         """The desktop's scale: 2 on a 192 DPI monitor."""
-        return float(glfw.get_window_content_scale(self._window)[0])
+        return float(glfw.get_window_content_scale(self._handle)[0])
 
     def use(self) -> None:
         """Draw to the whole window. moderngl would keep the scissor at the size that it first had."""
@@ -148,18 +149,22 @@ class Window(GlfwWindow):
         """Sleep until something happens, in place of a frame that nobody would see."""
         glfw.wait_events_timeout(seconds)
 
-    def _set_fullscreen(self, value: bool) -> None:
+    @property
+    def fullscreen(self) -> bool:
+        return bool(self._windowed)
+
+    @fullscreen.setter
+    def fullscreen(self, value: bool) -> None:
         """moderngl-window's own takes the primary monitor."""
-        if bool(value) == bool(glfw.get_window_monitor(self._window)):
+        if bool(value) == self.fullscreen:
             return
         if not value:
-            (left, top), (width, height) = self._non_fullscreen_position, self._non_fullscreen_size
-            glfw.set_window_monitor(self._window, NO_MONITOR, left, top, width, height, glfw.DONT_CARE)
-        elif monitor := monitor_of(self._window):
-            self._non_fullscreen_position, self._non_fullscreen_size = self.position, glfw.get_window_size(self._window)
-            mode = glfw.get_video_mode(monitor)
-            glfw.set_window_monitor(self._window, monitor, 0, 0, *mode.size, mode.refresh_rate)
-        self._set_vsync(self.vsync)  # some drivers forget it
+            (left, top, width, height), self._windowed = self._windowed, ()
+            glfw.set_window_monitor(self._handle, NO_MONITOR, left, top, width, height, glfw.DONT_CARE)
+        elif monitor := monitor_of(self._handle):
+            self._windowed, mode = (*self.position, *glfw.get_window_size(self._handle)), glfw.get_video_mode(monitor)
+            glfw.set_window_monitor(self._handle, monitor, 0, 0, *mode.size, mode.refresh_rate)
+        glfw.swap_interval(self.vsync)  # some drivers forget it
         self._forget_travel()
 
     def _framebuffer_resized(self, window: Any, width: int, height: int) -> None:
@@ -167,7 +172,7 @@ class Window(GlfwWindow):
 
     def _forget_travel(self) -> None:
         # Taking or freeing the cursor warps it, which must not count as the hand's motion.
-        self._anchor = glfw.get_cursor_pos(self._window) if self.captured else None
+        self._anchor = glfw.get_cursor_pos(self._handle) if self.captured else None
 
     def glfw_key_event_callback(self, window: Any, key: int, scancode: int, action: int, mods: int) -> None:
         if action != glfw.REPEAT and key in KEYS:
@@ -181,7 +186,7 @@ class Window(GlfwWindow):
         from_x, from_y = self._anchor if self._anchor and self.focused else (xpos, ypos)
         self._anchor = xpos, ypos
         pixels = self.buffer_width / max(glfw.get_window_size(window)[0], 1)
-        self._events.append(Motion((xpos * pixels, ypos * pixels), (xpos - from_x, ypos - from_y)))
+        self._events.append(MouseMotion((xpos * pixels, ypos * pixels), (xpos - from_x, ypos - from_y)))
 
     def glfw_mouse_scroll_callback(self, window: Any, x_offset: float, y_offset: float) -> None:
         self._events.append(Wheel(y_offset))
@@ -193,5 +198,5 @@ class Window(GlfwWindow):
         self._anchor = None  # X11 follows this with the cursor's real place, even while it is captured
 
     def glfw_window_focus(self, window: Any, focused: int) -> None:
-        super().glfw_window_focus(window, focused)
+        self.focused = bool(focused)
         self._forget_travel()

@@ -84,9 +84,8 @@ def _widget(label: str, field: Field) -> Any:
     if field.low is None or field.high is None:
         return imgui.checkbox(label, value)[1]
     if isinstance(value, int):
-        return imgui.drag_int(label, value, 0.1, int(field.low), int(field.high), flags=imgui.SliderFlags.ALWAYS_CLAMP)[
-            1
-        ]
+        clamp = imgui.SliderFlags.ALWAYS_CLAMP
+        return imgui.drag_int(label, value, 0.1, int(field.low), int(field.high), flags=clamp)[1]
     return _drag(label, value, field.low, field.high)
 
 

@@ -3,35 +3,16 @@
 import math
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
 from numbers import Real
 from statistics import median
 
 from slimgui import imgui
 
+from fpsgl.app.ui import theme
 from fpsgl.app.ui.legend import Legend
-from fpsgl.app.ui.theme import (
-    AMBER,
-    BLUE,
-    BODY,
-    CORAL,
-    INK,
-    LARGE,
-    MARGIN,
-    MUTED,
-    PAPER,
-    ROUNDING,
-    SMALL,
-    TEAL,
-    Color,
-    Point,
-    packed,
-    text_size,
-    write,
-)
+from fpsgl.app.ui.theme import BODY, INK, LARGE, MARGIN, MUTED, PAPER, SMALL, Color, Point, packed, text_size, write
 from fpsgl.control import Player
 
-STATE_COLORS = {"idle": MUTED, "walk": TEAL, "run": AMBER, "crouch": BLUE, "jump": CORAL, "fall": CORAL}
 STATUS_SIZE = (178, 44)
 PADDING = (12, 8)
 GAP = 6
@@ -39,12 +20,6 @@ LEGEND_ROW = 23
 WIDEST_MESSAGE = 560
 MOST_MESSAGES = 4
 TIMED_FRAMES = 30
-
-
-@dataclass
-class _Message:
-    text: str
-    seconds_left: float
 
 
 class Hud:
@@ -62,7 +37,7 @@ class Hud:
         self.crosshair: bool | None = None
         self.show_keys = True
         self.visible = True
-        self._messages: list[_Message] = []
+        self._messages: dict[str, float] = {}  # the seconds that each has left
         self._frame_times: deque[float] = deque(maxlen=TIMED_FRAMES)
 
     @property
@@ -79,24 +54,23 @@ class Hud:
         """Show a message at the top for a while."""
         if not isinstance(seconds, Real):
             raise TypeError(f"seconds must be a number, not {seconds!r}")
-        text = str(text)
-        others = [message for message in self._messages if message.text != text]
-        self._messages = [*others, _Message(text, float(seconds))][-MOST_MESSAGES:]
+        self._messages.pop(str(text), None)
+        self._messages = dict([*self._messages.items(), (str(text), float(seconds))][-MOST_MESSAGES:])
 
     def draw(
-        self, player: Player, seconds: float, legend: Legend, problems: list[str], hint: str, cover: float
+        self, player: Player, seconds: float, legend: Legend, problems: list[str], hint: str, panel_width: float
     ) -> None:
-        """`cover` is the width that the panel takes on the right."""
+        """`panel_width` is the width that the panel takes on the right."""
         canvas = imgui.get_background_draw_list()
         width, height = imgui.get_io().display_size
-        middle, width = (width / 2, height / 2), width - cover
+        middle, width = (width / 2, height / 2), width - panel_width
         self._frame_times.append(seconds)
         top: float = MARGIN
         if self.visible:
             if self.crosshair or (self.crosshair is None and player.view == "first"):
                 _crosshair(canvas, middle)
             _status(canvas, (MARGIN, height - MARGIN - STATUS_SIZE[1]), player)
-            if self.show_keys and not cover:
+            if self.show_keys and not panel_width:
                 _legend(canvas, (width - MARGIN, height - MARGIN), legend)
             if hint:
                 _label(canvas, (middle[0], middle[1] + 28), 0.5, hint, BODY, PAPER, width)
@@ -106,15 +80,13 @@ class Hud:
                 top = _label(canvas, (MARGIN, MARGIN), 0, text, LARGE, PAPER, width * 0.7)
             top += GAP
         wrap = min(WIDEST_MESSAGE, width - 2 * MARGIN - 2 * PADDING[0])
-        for text, color in [*((text, CORAL) for text in problems), *((each.text, PAPER) for each in self._messages)]:
+        for text, color in [*((text, theme.CORAL) for text in problems), *((text, PAPER) for text in self._messages)]:
             top = _label(canvas, (width / 2, top), 0.5, text, BODY, color, wrap) + GAP
-        for message in self._messages:
-            message.seconds_left -= seconds
-        self._messages = [message for message in self._messages if message.seconds_left > 0]
+        self._messages = {text: left - seconds for text, left in self._messages.items() if left > seconds}
 
 
 def _card(canvas: imgui.DrawList, corner: Point, size: Point) -> None:
-    canvas.add_rect_filled(corner, (corner[0] + size[0], corner[1] + size[1]), packed(INK, 0.78), ROUNDING)
+    canvas.add_rect_filled(corner, (corner[0] + size[0], corner[1] + size[1]), packed(INK, 0.78), theme.ROUNDING)
 
 
 def _label(canvas: imgui.DrawList, at: Point, pivot: float, text: str, size: float, color: Color, wrap: float) -> float:
@@ -137,7 +109,7 @@ def _status(canvas: imgui.DrawList, corner: Point, player: Player) -> None:
     # A gait of the user's own, such as "prone", is more telling than the state that it names.
     name = "fly" if player.flying else state if state in ("jump", "fall") else player.gait
     _card(canvas, corner, STATUS_SIZE)
-    canvas.add_circle_filled((left + 18, middle), 4.5, packed(PAPER if player.flying else STATE_COLORS[state]))
+    canvas.add_circle_filled((left + 18, middle), 4.5, packed(PAPER if player.flying else theme.STATE_COLORS[state]))
     write(canvas, (left + 30, middle - BODY / 2 - 1), name.capitalize(), BODY)
     unit_left = left + width - PADDING[0] - text_size("m/s", SMALL)[0]
     speed = f"{ground_speed(player):.1f}"

@@ -17,6 +17,7 @@ AMBER: Color = (1.0, 0.74, 0.3, 1.0)
 TEAL: Color = (0.36, 0.84, 0.78, 1.0)
 BLUE: Color = (0.5, 0.7, 1.0, 1.0)
 CORAL: Color = (1.0, 0.5, 0.44, 1.0)
+STATE_COLORS = {"idle": MUTED, "walk": TEAL, "run": AMBER, "crouch": BLUE, "jump": CORAL, "fall": CORAL}
 
 SMALL, BODY, LARGE = 13, 15, 22
 MARGIN = 14

@@ -3,19 +3,19 @@
 import gc
 import weakref
 from contextlib import ExitStack
-from typing import ClassVar, Self
+from typing import ClassVar
 
 
-class Tenancy:
+class AppLifetime:
     """An app's hold on the window, the sound device and its output files, from its making to the end of its run."""
 
-    _current: ClassVar["Tenancy | None"] = None
+    _current: ClassVar["AppLifetime | None"] = None
 
     def __init__(self, app: object, resources: ExitStack, unplayed: ExitStack) -> None:
         """`unplayed` is the part of `resources` that undoes things, should the app never run."""
         self._app, self._resources, self._unplayed = weakref.ref(app), resources, unplayed
         self.started = False
-        Tenancy._current = self
+        AppLifetime._current = self
 
     @classmethod
     def vacate(cls) -> None:
@@ -27,21 +27,19 @@ class Tenancy:
             raise RuntimeError("another App is running, and there can be one at a time; make this one after it ends")
         if cls._current._app() is not None:
             raise RuntimeError("another App is open, and there can be one at a time; run() or close() that one first")
-        cls._current.end()
+        cls._current.close()
 
     @property
     def ended(self) -> bool:
-        return Tenancy._current is not self
+        return AppLifetime._current is not self
 
-    def end(self) -> None:
-        if not self.ended:
-            Tenancy._current = None
-            self._resources.close()
-
-    def __enter__(self) -> Self:
+    def start(self) -> bool:
+        """Returns False if it has already ended."""
         self.started = True
         self._unplayed.pop_all()
-        return self
+        return not self.ended
 
-    def __exit__(self, *_: object) -> None:
-        self.end()
+    def close(self) -> None:
+        if not self.ended:
+            AppLifetime._current = None
+            self._resources.close()

@@ -1,4 +1,4 @@
-"""The mover made visible: its capsule, its contacts, the ground's normal and the rays that judged steps."""
+"""Debug drawing of the character controller: its capsule, its contacts, the ground's normal and step probes."""
 
 import math
 from collections import deque
@@ -17,7 +17,7 @@ CLEAR_PROBE, BLOCKED_PROBE = (0.0, 0.8, 0.2), (1.0, 0.1, 0.1)
 KEPT_PROBES = 48  # each lasts one tick, which is too short to see
 
 
-class Workings:
+class ControllerDebugDraw:
     def __init__(self) -> None:
         self.shown = False
         self._probes: deque[Probe] = deque(maxlen=KEPT_PROBES)

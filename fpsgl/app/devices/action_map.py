@@ -7,7 +7,7 @@ from fpsgl.control import Input, Settings
 BUILT_IN_GAITS = ("run", "crouch")
 
 
-class Controls:
+class ActionMap:
     def __init__(self, settings: Settings) -> None:
         self.down: set[str] = set()  # buttons
         self._pressed: set[str] = set()  # actions since the last tick, so that a tap between two is not lost

@@ -9,8 +9,7 @@ from importlib.resources import files
 import moderngl
 from slimgui import imgui
 
-from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, Motion, Text, Wheel
-from fpsgl.app.devices.keyboard import printed_name
+from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, MouseMotion, Text, Wheel, printed_name
 from fpsgl.app.ui import theme
 from fpsgl.render.interrupts import signals_deferred
 
@@ -38,7 +37,7 @@ def pixels_per_point(size: tuple[int, int], density: float) -> float:
     return max(int(min(wanted, room) * 4) / 4, SMALLEST_LEGIBLE_SCALE)
 
 
-class Interface:
+class ImGuiBackend:
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
         self._imgui = imgui.create_context()
@@ -49,7 +48,7 @@ class Interface:
         self._io.config_mac_osx_behaviors = sys.platform == "darwin"  # Cmd for shortcuts, and Option for words
         theme.apply()
         sources = files("fpsgl.shaders") / "ui"
-        vertex, fragment = ((sources / f"interface.{stage}.glsl").read_text() for stage in ("vert", "frag"))
+        vertex, fragment = ((sources / f"imgui.{stage}.glsl").read_text() for stage in ("vert", "frag"))
         with signals_deferred():
             self._program = ctx.program(vertex, fragment)
         self._vertices = ctx.buffer(reserve=imgui.VERTEX_SIZE, dynamic=True)
@@ -73,7 +72,7 @@ class Interface:
                 self._io.add_mouse_button_event(MOUSE_BUTTONS.index(name), down)
             case Button(name, down) if key := EDITING_KEYS.get(printed_name(name)):
                 self._io.add_key_event(key, down)
-            case Motion((x, y)):
+            case MouseMotion((x, y)):
                 self._io.add_mouse_pos_event(x / self._scale, y / self._scale)
             case Wheel(notches):
                 self._io.add_mouse_wheel_event(0, notches)

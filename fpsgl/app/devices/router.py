@@ -1,35 +1,35 @@
-"""Who gets each event, the player or the panel, and when the cursor is taken."""
+"""Routes each device event to the player or the panel, and decides when the cursor is captured."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from fpsgl.app.devices.controls import Controls
-from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, Motion, Wheel
+from fpsgl.app.devices.action_map import ActionMap
+from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, MouseMotion, Wheel
 from fpsgl.app.devices.gamepad import Gamepad
 from fpsgl.app.devices.window import Window
-from fpsgl.app.ui.interface import Interface
+from fpsgl.app.ui.backend import ImGuiBackend
 from fpsgl.control import Input
 
 NEVER_TYPED = re.compile(r"tab|f\d+|pad_.*")
 
 
-class Turn(NamedTuple):
+class LookDelta(NamedTuple):
     """Of the view, in degrees."""
 
     right: float
     up: float
 
 
-Gesture: TypeAlias = Turn | Button | Wheel  # the buttons are presses only
+PlayerEvent: TypeAlias = LookDelta | Button | Wheel  # the buttons are presses only
 
 
-class Desk:
-    def __init__(self, window: Window, interface: Interface, controls: Controls, wants_cursor: bool) -> None:
-        self.controls, self.gamepad = controls, Gamepad()
+class InputRouter:
+    def __init__(self, window: Window, ui: ImGuiBackend, actions: ActionMap, wants_cursor: bool) -> None:
+        self.actions, self.gamepad = actions, Gamepad()
         self.panel_open = self._dragging = False
         self.on_pad = False  # whether the gamepad was the last thing touched
-        self._window, self._interface = window, interface
+        self._window, self._ui = window, ui
         self._may_take_cursor = self._wants_cursor = wants_cursor
         self._place_cursor()
 
@@ -43,33 +43,33 @@ class Desk:
     def toggle_panel(self) -> None:
         self.panel_open, self._wants_cursor = not self.panel_open, True
 
-    def poll(self, seconds: float) -> Iterator[Gesture]:
+    def poll(self, seconds: float) -> Iterator[PlayerEvent]:
         """What the player did since the last frame, in order: a shot goes where the view was at the click."""
         events = filter(self._reaches_player, (*self._window.take_events(), *self.gamepad.poll(self._window.focused)))
         across = down = 0.0
         for event in events:
-            if isinstance(event, Motion):
+            if isinstance(event, MouseMotion):
                 across, down = across + event.travel[0], down + event.travel[1]
             elif isinstance(event, Wheel):
                 yield event
             elif isinstance(event, Button):
-                self.controls.feed(event)
+                self.actions.feed(event)
                 if event.down:
                     self.on_pad = event.name.startswith("pad_")
-                    yield Turn(*self.controls.turn((across, down), (0, 0), 0))
+                    yield LookDelta(*self.actions.turn((across, down), (0, 0), 0))
                     across = down = 0.0
                     yield event
         self._place_cursor()
-        stick = self.gamepad.right_stick(self.controls.options.look_dead_zone)
+        stick = self.gamepad.right_stick(self.actions.options.look_dead_zone)
         self.on_pad |= any(stick)
-        yield Turn(*self.controls.turn((across, down), stick, seconds))
+        yield LookDelta(*self.actions.turn((across, down), stick, seconds))
 
     def take_input(self, flying: bool) -> Input:
-        return self.controls.take_input(self.gamepad.left_stick(self.controls.options.move_dead_zone), flying)
+        return self.actions.take_input(self.gamepad.left_stick(self.actions.options.move_dead_zone), flying)
 
     @property
     def _can_take_cursor(self) -> bool:
-        return self._may_take_cursor and self.controls.options.lock_cursor and not self.panel_open
+        return self._may_take_cursor and self.actions.options.lock_cursor and not self.panel_open
 
     def _place_cursor(self) -> None:
         self._window.captured = self._wants_cursor and self._can_take_cursor
@@ -78,8 +78,8 @@ class Desk:
         # Releases go to both, so that nothing stays held when the panel opens or closes under a finger.
         released = isinstance(event, Button) and not event.down
         if released or self.panel_open or not self._window.captured:
-            self._interface.feed(event)
-        on_panel = self.panel_open and self._interface.has_mouse
+            self._ui.feed(event)
+        on_panel = self.panel_open and self._ui.has_mouse
         match event:
             case Button(name, down) if name in MOUSE_BUTTONS:
                 self._dragging = down
@@ -88,9 +88,9 @@ class Desk:
                     return False  # the click that takes the cursor fires no gun
                 return released or not self.panel_open
             case Button(name):
-                typing = self.panel_open and self._interface.has_keyboard
+                typing = self.panel_open and self._ui.has_keyboard
                 return released or not typing or bool(NEVER_TYPED.fullmatch(name))
-            case Motion():
+            case MouseMotion():
                 if self._can_take_cursor:
                     return self._wants_cursor and self._window.captured
                 return self._dragging and not on_panel  # a cursor that stays free looks by dragging

@@ -16,7 +16,7 @@ from fpsgl.errors import LoadError
 log = logging.getLogger(__name__)
 
 
-class Playback:
+class ReplaySession:
     def __init__(
         self,
         path: Path,
@@ -34,7 +34,7 @@ class Playback:
         if self.level_file.recorded(level).fingerprint != named.fingerprint:
             log.warning("%s has changed since %s was recorded, so the replay may differ", self.level_file.name, path)
         self._replay, self._trace = Replay(recording, level.world), trace
-        self.simulation = Simulation(level, self._replay.player)
+        self.simulation = Simulation(level, self._replay.player, replaying=True)
         self._finished = False
 
     @property
