@@ -25,6 +25,10 @@ NOT_TEXT = "is not text, or is UTF-16 with no byte order mark; save it as UTF-8"
 OUT_OF_REACH = "is outside the files that this level may read (to allow it, give its folder as root= or --root)"
 
 
+def no_progress(stage: str, fraction: float) -> None:
+    pass
+
+
 class UnreadableError(Exception):
     """A file cannot be read. Whoever asked for it decides whether that ends the load."""
 
@@ -34,7 +38,7 @@ class Source:
         self, path: str | os.PathLike[str], progress: Progress | None = None, root: Path | None = None
     ) -> None:
         self.path = Path(path)
-        self.progress: Progress = progress or (lambda stage, fraction: None)
+        self.progress: Progress = progress or no_progress
         self.files: dict[Path, None] = {}  # an ordered set
         self._warnings: dict[object, dict[str, str]] = {}  # by kind: each message, with what it names
         self._weighed: set[object] = set()

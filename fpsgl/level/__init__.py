@@ -1,6 +1,6 @@
 """A scene made walkable: colliders, a spawn, and platforms and props tied to their nodes."""
 
 from fpsgl.level.level import Level, load_level
-from fpsgl.level.playback import Playback
+from fpsgl.level.playback import ClipPlayback
 
-__all__ = ["Level", "Playback", "load_level"]
+__all__ = ["ClipPlayback", "Level", "load_level"]

@@ -1,18 +1,18 @@
 """Colliders that change shape as their nodes do: by scale, morph targets, joints, or a turn under a stretched parent.
 
-A shape depends on a few driven values and on nothing else, and is worked out by elementwise arithmetic, so a restored
+A shape depends on a few animated values and on nothing else, and is worked out by elementwise arithmetic, so a restored
 snapshot and a replay get the same bits.
 """
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fpsgl._core import Platform, Trigger
-from fpsgl.level.movers import Driven, Link, Mover, extremes, reach, rigid_pose, value
-from fpsgl.level.solids import EMPTY_BOX, THINNEST
+from fpsgl.level.kinematics import Animated, ChainLink, RigidDriver, coordinate_bound, extremes, rigid_pose, value
+from fpsgl.level.shapes import THINNEST
 from fpsgl.scene import Mesh, Node
 from fpsgl.scene.transforms import IDENTITY, Components, quat_inverse, rotate
 from fpsgl.scene.values import Array
@@ -23,25 +23,21 @@ SPECK = 0.005  # metres: what is thinner both ways has shrunk to a line or a poi
 JUMP = 0.25  # of its full scale in one tick: it is there at once, and sweeps nothing aside
 
 
-class Piece(NamedTuple):
+class MeshBinding(NamedTuple):
     """One mesh of a node, and what places its vertices."""
 
     mesh: Mesh
-    morph_weights: Components | Driven
+    morph_weights: Components | Animated
     bones: list[Node]  # the node itself, or the joints that the mesh uses
     binds: Array | None  # for each of those joints
     instances: Array | None
 
     @classmethod
-    def of(cls, node: Node, mesh: Mesh, morph_weights: Components | Driven) -> "Piece":
+    def of(cls, node: Node, mesh: Mesh, morph_weights: Components | Animated) -> "MeshBinding":
         if node.skin is None or mesh.joints is None:
             return cls(mesh, morph_weights, [node], None, node.instances)
         used = _used_joints(mesh)
         return cls(mesh, morph_weights, [node.skin.joints[row] for row in used], node.skin.inverse_bind[used], None)
-
-    @classmethod
-    def of_empty(cls, node: Node) -> "Piece":
-        return cls(EMPTY_BOX, (), [node], None, None)
 
     def radius(self) -> float:
         """A bound on how far a vertex gets from the origin of one of its bones, in that bone's units."""
@@ -56,50 +52,50 @@ class Piece(NamedTuple):
         return radius
 
 
-class Deformer:
-    """Keeps a collider in the shape of some pieces, in the axes of the mover's node."""
+class DeformingDriver(RigidDriver):
+    """Keeps a collider in the shape of some pieces, in the axes of the last node of `chain`."""
 
     collider: Platform | Trigger
 
-    def __init__(self, mover: Mover, pieces: list[Piece], links: dict[Node, Link], inputs: list[Driven]) -> None:
+    def __init__(
+        self, chain: list[ChainLink], pieces: list[MeshBinding], links: dict[Node, ChainLink], inputs: list[Animated]
+    ) -> None:
         """`links` has every bone and its ancestors, parents first. The shape depends on `inputs` alone."""
-        self.mover, self._pieces, self._links, self._inputs = mover, pieces, links, inputs
+        super().__init__(chain)
+        self._pieces, self._links, self._inputs = pieces, links, inputs
         self._parents = {node: node.parent for node in links}
-        self._fixed = {node: node.matrix for node, link in links.items() if not any(_driven(link))}
-        self._values = {part: value(part) for link in links.values() for part in _driven(link)}
+        self._fixed = {node: node.matrix for node, link in links.items() if not link.animated()}
+        self._values = {part: value(part) for link in links.values() for part in link.animated()}
         self._values |= {part: value(part) for part in inputs}
-        scales = (link.scale for link in mover.links if isinstance(link.scale, Driven))
-        self._full_scales = {scale: np.abs(extremes(scale)).max(axis=0).tolist() for scale in scales}
-        self._widths = [max(map(len, extremes(part))) for part in inputs]
-        self.state = struct.Struct(f"<Q{sum(self._widths)}d")
-        self._triangles: Array = np.empty((0, 3), np.uint32)
+        scales = (link.scale for link in chain if isinstance(link.scale, Animated))
+        self._scales = [(part, *axis) for part in scales for axis in enumerate(np.abs(extremes(part)).max(0).tolist())]
+        self._widths = {part: max(map(len, extremes(part))) for part in inputs}
+        self.state = struct.Struct(f"<Q{sum(self._widths.values())}d")
         self._layer = 0  # that the collider gets back, while it has vanished
 
     def attach(self, collider: Platform | Trigger, triangles: Array) -> None:
+        super().attach(collider, triangles)
         self.collider, self._triangles = collider, triangles
         self._show(self._fit())
+        super().drive(teleport=True)
 
-    def drive(self) -> None:
+    def drive(self, teleport: bool = False) -> None:
         before, self._values = self._values, self._values | {part: value(part) for part in self._inputs}
         if self.collider.world and self._values != before:
             self._show(self._fit())
-        steps = (
-            zip(before[scale], self._values[scale], full, strict=True) for scale, full in self._full_scales.items()
-        )
-        self.mover.drive(cut=any(abs(new - old) > JUMP * full for axes in steps for old, new, full in axes))
+        jumps = (abs(self._values[part][axis] - before[part][axis]) > JUMP * full for part, axis, full in self._scales)
+        super().drive(teleport or any(jumps))
 
     def save(self) -> bytes:
-        rows = zip(self._inputs, self._widths, strict=True)
-        return self.state.pack(
-            self._layer, *(x for part, width in rows for x in [*self._values[part], *[0] * width][:width])
-        )
+        rows = ([*self._values[part], *[0] * width][:width] for part, width in self._widths.items())
+        return self.state.pack(self._layer, *(number for row in rows for number in row))
 
     def load(self, data: bytes) -> bool:
         """Whether the shape changed."""
         if data == self.save():
             return False
         self._layer, *numbers = self.state.unpack(data)
-        for part, width in zip(self._inputs, self._widths, strict=True):
+        for part, width in self._widths.items():
             self._values[part], numbers = numbers[:width], numbers[width:]
         if self.collider.world:
             self._fit()
@@ -118,26 +114,22 @@ class Deformer:
         low, high = vertices.min(axis=0), vertices.max(axis=0)
         if isinstance(self.collider, Trigger):
             self.collider._resize(np.maximum(high - low, THINNEST))
-            self.mover.triggers[self.collider] = tuple(((low + high) / 2).tolist()), IDENTITY
+            self.colliders[self.collider] = tuple(((low + high) / 2).tolist()), IDENTITY
         else:
             self.collider._reshape(vertices, self._triangles)
-        axes = (
-            axis for scale, full in self._full_scales.items() for axis in zip(self._values[scale], full, strict=True)
-        )
-        return sorted(high - low)[1] > SPECK and not any(
-            full and abs(now) < VANISHED * min(full, 1) for now, full in axes
-        )
+        vanished = any(abs(self._values[scale][axis]) < VANISHED * min(full, 1) for scale, axis, full in self._scales)
+        return sorted(high - low)[1] > SPECK and not vanished
 
     def _vertices(self) -> Array:
         worlds: dict[Node | None, Array] = {None: np.eye(4)}
         for node, link in self._links.items():
             local = self._fixed[node] if node in self._fixed else _matrix(*self._transform(link))
             worlds[node] = _product(local, worlds[self._parents[node]])
-        position, rotation = rigid_pose([self._transform(link) for link in self.mover.links])
+        position, rotation = rigid_pose([self._transform(link) for link in self.links])
         placed = np.concatenate([self._placed(piece, worlds) for piece in self._pieces])
         return _moved(placed - position, _matrix((0, 0, 0), quat_inverse(rotation), (1, 1, 1)))
 
-    def _placed(self, piece: Piece, worlds: dict[Node | None, Array]) -> Array:
+    def _placed(self, piece: MeshBinding, worlds: dict[Node | None, Array]) -> Array:
         mesh, vertices = piece.mesh, piece.mesh.vertices.astype(float)
         if mesh.morph_positions is not None:
             for weight, moves in zip(self._held(piece.morph_weights), mesh.morph_positions, strict=False):
@@ -152,46 +144,44 @@ class Deformer:
         # As offsets from the first place, so that weights a rounding short of 1 do no harm far from the origin.
         return np.asarray(places[:, 0] + sum(weights[:, k, None] * (places[:, k] - places[:, 0]) for k in (1, 2, 3)))
 
-    def _transform(self, link: Link) -> tuple[Components, Components, Components]:
+    def _transform(self, link: ChainLink) -> tuple[Components, Components, Components]:
         return self._held(link.position), self._held(link.rotation), self._held(link.scale)
 
-    def _held(self, part: Components | Driven) -> Components:
-        return self._values[part] if isinstance(part, Driven) else part
+    def _held(self, part: Components | Animated) -> Components:
+        return self._values[part] if isinstance(part, Animated) else part
 
 
-def shape_inputs(line: list[Link], links: dict[Node, Link], pieces: list[Piece]) -> list[Driven]:
-    """The driven values that change the pieces' shape, as the last node of `line` sees it."""
+def shape_inputs(line: list[ChainLink], links: dict[Node, ChainLink], pieces: list[MeshBinding]) -> list[Animated]:
+    """The animated values that change the pieces' shape, as the last node of `line` sees it."""
     rigid = set() if _shears(line) else {link.node for link in line}
-    inputs = [part for node, link in links.items() for part in _driven(link) if part is link.scale or node not in rigid]
+    inputs = [
+        part for node, link in links.items() for part in link.animated() if part is link.scale or node not in rigid
+    ]
     morphs = (piece.morph_weights for piece in pieces if piece.mesh.morph_count)
-    return list(dict.fromkeys([*inputs, *(part for part in morphs if isinstance(part, Driven))]))
+    return list(dict.fromkeys([*inputs, *(part for part in morphs if isinstance(part, Animated))]))
 
 
-def farthest(pieces: list[Piece], links: dict[Node, Link]) -> float:
+def farthest(pieces: list[MeshBinding], links: dict[Node, ChainLink]) -> float:
     """A bound on the coordinates that their vertices ever have."""
     radii = ((bone, radius) for piece in pieces for radius in [piece.radius()] for bone in piece.bones)
-    return max(reach([links[node] for node in lineage(bone)], radius) for bone, radius in radii)
+    return max(coordinate_bound([links[node] for node in path_from_root(bone)], radius) for bone, radius in radii)
 
 
-def lineage(node: Node) -> list[Node]:
+def path_from_root(node: Node) -> list[Node]:
     """From its root down to it."""
     return [node, *node.ancestors()][::-1]
 
 
-def _shears(line: Sequence[Link]) -> bool:
+def _shears(line: Sequence[ChainLink]) -> bool:
     """Whether a clip turns a node, or moves a turned one, under a node that is scaled unevenly."""
     stretched = turned = False
     for link in line:
-        if (stretched and isinstance(link.rotation, Driven)) or (turned and isinstance(link.position, Driven)):
+        if (stretched and isinstance(link.rotation, Animated)) or (turned and isinstance(link.position, Animated)):
             return True
-        turned |= stretched and not isinstance(link.rotation, Driven) and any(link.rotation[:3])
+        turned |= stretched and not isinstance(link.rotation, Animated) and any(link.rotation[:3])
         sizes = (sorted(map(abs, scale)) for scale in extremes(link.scale))
         stretched |= any(least < most * (1 - UNEVEN) for least, _, most in sizes)
     return False
-
-
-def _driven(link: Link) -> Iterator[Driven]:
-    return (part for part in link if isinstance(part, Driven))
 
 
 def _used_joints(mesh: Mesh) -> Array:

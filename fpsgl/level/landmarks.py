@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fpsgl._core import Collider, World
-from fpsgl.level.solids import WORLD_EDGE, Solid
+from fpsgl.level.shapes import WORLD_EDGE, CollisionMesh
 from fpsgl.level.spawn import DOWN, UP
-from fpsgl.scene.transforms import normalized
+from fpsgl.scene.transforms import face_normals, normalized
 from fpsgl.scene.values import Array
 
 Cast: TypeAlias = Callable[[Array, Array], Array]  # from rays to the distances that they go
@@ -35,15 +35,14 @@ class Landmarks(NamedTuple):
     cover: float  # the share of the floor that has a ceiling
 
 
-class Faces:
+class FaceSample:
     """Some of a level's triangles."""
 
-    def __init__(self, solids: Sequence[Solid]) -> None:
+    def __init__(self, solids: Sequence[CollisionMesh]) -> None:
         self.random = np.random.default_rng(0)
         share = MOST_FACES / sum(len(solid.triangles) for solid in solids)
         self.corners = np.concatenate([solid.vertices[self._thinned(solid.triangles, share)] for solid in solids])
-        first, second, third = self.corners.transpose(1, 0, 2)
-        crosses = np.cross(second - first, third - first)
+        crosses = face_normals(self.corners)
         self.areas, self.normals = np.linalg.norm(crosses, axis=1) / 2, normalized(crosses)
         self.walls = np.flatnonzero((np.abs(self.normals[:, 1]) < UPRIGHT) & (self.areas > 0))
 
@@ -58,7 +57,7 @@ class Faces:
         return triangles[self.random.integers(len(triangles), size=int(share * len(triangles)) + 1)]
 
 
-def find_landmarks(world: World, faces: Faces, skies: list[Collider]) -> Landmarks:
+def find_landmarks(world: World, faces: FaceSample, skies: list[Collider]) -> Landmarks:
     def cast(origins: Array, directions: Array) -> Array:
         if not len(origins):
             return np.empty(0)
@@ -69,7 +68,7 @@ def find_landmarks(world: World, faces: Faces, skies: list[Collider]) -> Landmar
     return Landmarks(_risers(cast, faces), _doors(cast, faces), *_ceilings(cast, faces))
 
 
-def _risers(cast: Cast, faces: Faces) -> Array:
+def _risers(cast: Cast, faces: FaceSample) -> Array:
     """Upright faces with a floor in front, and two more steps like the first behind."""
     spans = np.ptp(faces.corners[faces.walls, :, 1], axis=1)
     rows, points = faces.sample(faces.walls, np.sqrt(faces.areas[faces.walls] / spans))  # the wider, the likelier
@@ -86,15 +85,14 @@ def _risers(cast: Cast, faces: Faces) -> Array:
     for _ in range(2):
         below, above, ahead = (cast(points, way) / rises[:, 0] for way in (DOWN, UP, -out))
         tread = ahead + 1 / 4
-        good &= (
-            (np.abs(below - 1 / 2) < UNEVENNESS) & (above > STAIR_HEADROOM) & (TREADS[0] < tread) & (tread < TREADS[1])
-        )
+        good &= (np.abs(below - 1 / 2) < UNEVENNESS) & (above > STAIR_HEADROOM)
+        good &= (TREADS[0] < tread) & (tread < TREADS[1])
         points = points + (UP - out * tread.clip(max=TREADS[1])[:, None]) * rises
     good &= np.abs(cast(points, DOWN) / rises[:, 0] - 1 / 2) < UNEVENNESS
     return np.asarray(rises[good, 0])
 
 
-def _doors(cast: Cast, faces: Faces) -> Array:
+def _doors(cast: Cast, faces: FaceSample) -> Array:
     """Lintels: with a floor below, a jamb on each side, a way through, and a wall above."""
     rows = np.flatnonzero(faces.normals[:, 1] < -LEVEL)
     rows, points = faces.sample(rows, np.sqrt(faces.areas[rows]))
@@ -121,7 +119,7 @@ def _doors(cast: Cast, faces: Faces) -> Array:
     return np.asarray(heights[doors, 0])
 
 
-def _ceilings(cast: Cast, faces: Faces) -> tuple[Array, float]:
+def _ceilings(cast: Cast, faces: FaceSample) -> tuple[Array, float]:
     """Over floors, by area, where there is room to move. A floor that lies under a wall or a box has none."""
     rows = np.flatnonzero(faces.normals[:, 1] > LEVEL)
     rows, points = faces.sample(rows, faces.areas[rows] ** 0.75)

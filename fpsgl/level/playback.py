@@ -4,30 +4,31 @@ import math
 import struct
 from dataclasses import dataclass
 
-from fpsgl.scene import values
+from fpsgl.scene import Clip, values
 
+SAVED = "_time", "_previous", "_speed", "_priority", "loop", "_seeking", "_jumped"
 _finite = values.between(-1e30)
 
 
 @dataclass
-class Ranking:
-    """Shared by a level's clips."""
+class PriorityCounter:
+    """The highest priority that any of a level's clips has had."""
 
     top: int = 0
 
 
-class Playback:
+class ClipPlayback:
     """It advances in `Level.step`. `loop` says whether it goes back to its first key at its end, or stops there."""
 
     STATE = struct.Struct("<dddq???")
 
-    def __init__(self, name: str, start: float, duration: float, seamless: bool, rank: int, ranking: Ranking) -> None:
-        self.name, self.duration, self.loop = name, duration, True
-        self._start, self._seamless, self._ranking = start, seamless, ranking
-        self._rank = rank  # where clips move the same node, the highest has it
+    def __init__(self, name: str, clip: Clip, seamless: bool, priority: int, priorities: PriorityCounter) -> None:
+        self.name, self.duration, self.loop = name, max(clip.duration, 0), True
+        self._start, self._seamless, self._priorities = max(clip.start, 0), seamless, priorities
+        self._priority = priority  # where clips move the same node, the highest has it
         self._time = self._previous = 0.0
         self._speed = 1.0
-        self._sought = self._cut = False  # a jump that the next step will make, and one that the last step made
+        self._seeking = self._jumped = False  # a jump that the next step will make, and one that the last step made
 
     @property
     def time(self) -> float:
@@ -37,7 +38,7 @@ class Playback:
     @time.setter
     def time(self, time: float) -> None:
         self._time = self._previous = min(max(_finite(time, "time"), 0.0), self.duration)
-        self._sought = True
+        self._seeking = True
 
     @property
     def speed(self) -> float:
@@ -47,16 +48,16 @@ class Playback:
     def play(self, speed: float = 1.0) -> None:
         """Runs on from where it stands, and takes over any nodes that it shares with other clips."""
         self._speed = _finite(speed, "speed")
-        self._rank = self._ranking.top = self._ranking.top + 1
+        self._priority = self._priorities.top = self._priorities.top + 1
 
     def pause(self) -> None:
         self._speed = 0.0
 
     def __repr__(self) -> str:
-        return f"<Playback {self.name!r} at {self._time:.3g} of {self.duration:.3g} s>"
+        return f"<ClipPlayback {self.name!r} at {self._time:.3g} of {self.duration:.3g} s>"
 
     def _advance(self, dt: float) -> None:
-        self._previous, self._cut, self._sought = self._time, self._sought, False
+        self._previous, self._jumped, self._seeking = self._time, self._seeking, False
         self._time += self._speed * dt
         start, period = self._start, self.duration - self._start
         if (start if self.loop and self._speed < 0 else 0) <= self._time <= self.duration:
@@ -64,7 +65,7 @@ class Playback:
         if self.loop and period:
             self._time = start + math.fmod(self._time - start, period) + (period if self._time < start else 0)
             if not self._seamless:
-                self._previous, self._cut = self._time, True
+                self._previous, self._jumped = self._time, True
         else:
             self._time = min(max(self._time, 0.0), self.duration)
 
@@ -77,9 +78,7 @@ class Playback:
         return self._start + (time - self._start) % period if wrapped and period else time
 
     def _save(self) -> bytes:
-        return self.STATE.pack(self._time, self._previous, self._speed, self._rank, self.loop, self._sought, self._cut)
+        return self.STATE.pack(*(getattr(self, name) for name in SAVED))
 
     def _load(self, data: bytes) -> None:
-        self._time, self._previous, self._speed, self._rank, self.loop, self._sought, self._cut = self.STATE.unpack(
-            data
-        )
+        vars(self).update(zip(SAVED, self.STATE.unpack(data), strict=True))

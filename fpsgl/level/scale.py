@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fpsgl._core import World
-from fpsgl.level.landmarks import LEVEL, UPRIGHT, Faces, Landmarks, find_landmarks
-from fpsgl.level.solids import Solid
+from fpsgl.level.landmarks import LEVEL, UPRIGHT, FaceSample, Landmarks, find_landmarks
+from fpsgl.level.shapes import CollisionMesh
 from fpsgl.scene.values import Array
 
 PERSON = 1.8  # metres: the sizes below are for a player of this height
@@ -18,16 +18,15 @@ LARGEST_FACE = 1 / 3  # of the level's spread: a wider wall, such as the box rou
 SURE = 8  # samples that make a landmark count in full
 LEAST_GAIN = 1.5  # in misfit, for which another scale is suggested
 # Scales that mend a file, each with a misfit for how rare it is.
-UNITS = {10.0**power: 0.0 for power in (-3, -2, 0, 2, 3)} | {
-    10.0**power: 0.15 for power in (-6, -5, -4, -1, 1, 4, 5, 6)
-}
+UNITS = {10.0**power: 0.0 for power in (-3, -2, 0, 2, 3)}
+UNITS |= {10.0**power: 0.15 for power in (-6, -5, -4, -1, 1, 4, 5, 6)}
 UNITS |= {1 / 32: 0.25, 1 / 16: 0.4, 0.0254: 0.25, 0.3048: 0.4, 3.28: 0.5, 39.37: 1.2}
 # For a map drawn on a grid of powers of two: Cube's are 8 to 10 units to the metre, and Quake's 32.
 GRID_UNITS = {unit: rarity + 3 for unit, rarity in UNITS.items()} | {1: 0, 0.1: 0.15, 1 / 16: 0.5, 1 / 32: 0.3}
 ON_GRID = 0.25  # of its walls are a power of two high, in the file's units
 
 
-class Norm(NamedTuple):
+class SizePrior(NamedTuple):
     """How large a kind of thing is, in metres. Games build larger than life."""
 
     phrase: str
@@ -42,25 +41,25 @@ class Norm(NamedTuple):
         return self.weight * (min(outside, self.worst) + 0.25 * abs(math.log(size / self.usual)))
 
 
-RISER = Norm("steps are {} m high", 0.1, 0.19, 0.51, 2)
-DOOR = Norm("doorways are {} m high", 1.85, 3, 7, 1.5)
-CEILING = Norm("ceilings are {} m high", 1.85, 4, 10, 1.25)
-WALL = Norm("walls are {} m high", 0.5, 3.5, 25, 0.9)
-SPREAD = Norm("middle is {} m across", 3, 30, 400, 0.4, 1.5)
+RISER = SizePrior("steps are {} m high", 0.1, 0.19, 0.51, 2)
+DOOR = SizePrior("doorways are {} m high", 1.85, 3, 7, 1.5)
+CEILING = SizePrior("ceilings are {} m high", 1.85, 4, 10, 1.25)
+WALL = SizePrior("walls are {} m high", 0.5, 3.5, 25, 0.9)
+SPREAD = SizePrior("middle is {} m across", 3, 30, 400, 0.4, 1.5)
 
 
-def scale_hint(world: World, solids: Sequence[Solid], height: float, scale: float) -> str | None:
+def scale_hint(world: World, solids: Sequence[CollisionMesh], height: float, scale: float) -> str | None:
     """`scale` is the one that the level already has."""
     if not solids:
         return None
     bounds = np.array([solid.bounds for solid in solids])
     width, life_size = _width(bounds, [0, 1, 2]), PERSON / height
     backdrops = _backdrops(solids, bounds)
-    faces = Faces([solid for row, solid in enumerate(solids) if row not in backdrops])
+    faces = FaceSample([solid for row, solid in enumerate(solids) if row not in backdrops])
     skies = [solids[row].collider for row in backdrops if bounds[row, 1, 1] >= faces.corners[..., 1].max()]
     clues = _clues(faces, find_landmarks(world, faces, skies))
     if too_small := 0 < width * life_size < SMALLEST:
-        clues.append((Norm("whole is {} m across", 2 * SMALLEST, 30, math.inf, 1), width, 1))
+        clues.append((SizePrior("whole is {} m across", 2 * SMALLEST, 30, math.inf, 1), width, 1))
 
     def misfit(unit: float) -> float:
         return sum(trust * norm.misfit(size * life_size * unit / scale) for norm, size, trust in clues)
@@ -75,7 +74,7 @@ def scale_hint(world: World, solids: Sequence[Solid], height: float, scale: floa
     return f"The level seems too {'small' if best > scale else 'large'}: its {facts}; try --scale {best:g}"
 
 
-def _clues(faces: Faces, found: Landmarks) -> list[tuple[Norm, float, float]]:
+def _clues(faces: FaceSample, found: Landmarks) -> list[tuple[SizePrior, float, float]]:
     """Each kind of thing that the level has, its size there, and how far to trust that, from 0 to 1."""
     if not len(faces.walls):
         return []
@@ -92,25 +91,25 @@ def _clues(faces: Faces, found: Landmarks) -> list[tuple[Norm, float, float]]:
     return [(norm, size, trust) for norm, size, trust in clues if size > 0 and trust]
 
 
-def _clue(norm: Norm, heights: Array, enough: int) -> tuple[Norm, float, float]:
+def _clue(norm: SizePrior, heights: Array, enough: int) -> tuple[SizePrior, float, float]:
     """The lower ones tell more, since gates and halls may be any size."""
     if len(heights) < enough / 2:
         return norm, 0, 0
     return norm, float(np.quantile(heights, 0.35)), min(len(heights) / enough, 1)
 
 
-def _on_grid(faces: Faces, scale: float) -> bool:
+def _on_grid(faces: FaceSample, scale: float) -> bool:
     heights = (np.ptp(faces.corners[faces.walls, :, 1], axis=1) / scale).round(2)
     return bool(np.isin(heights, 2 ** np.arange(1, 11)).sum() > ON_GRID * len(heights))
 
 
-def _backdrops(solids: Sequence[Solid], bounds: Array) -> list[int]:
+def _backdrops(solids: Sequence[CollisionMesh], bounds: Array) -> list[int]:
     """The one or two widest solids, if they are skies or ground planes."""
     order = np.argsort(-np.ptp(bounds[..., ::2], axis=1).max(axis=1), kind="stable")
     for count in range(min(2, len(order) - 1)):
         widest, rest = order[count], order[count + 1 :]
         if _width(bounds[[widest]]) < BACKDROP * _width(bounds[rest]):
-            faces = Faces([solids[widest]])
+            faces = FaceSample([solids[widest]])
             rises = np.abs(faces.normals[:, 1])
             rounded = faces.areas[(rises > UPRIGHT) & (rises < LEVEL)].sum() > faces.areas.sum() / 2
             if not (rounded and bounds[widest, 1, 1] > bounds[rest, 1, 1].max()):

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fpsgl._core import World
-from fpsgl.level.solids import WORLD_EDGE, Solid, beyond_the_edge
-from fpsgl.scene import Node, Scene, values
+from fpsgl.level.shapes import WORLD_EDGE, CollisionMesh, beyond_the_edge
+from fpsgl.scene import Node, Scene, transforms, values
 from fpsgl.scene.values import Array, Vector
 
 SAMPLES = 1500
@@ -52,7 +52,7 @@ class Capsule(NamedTuple):
         return np.asarray(point + np.multiply.outer(self.radius * (1 / normal_y - 1) + LIFT, UP))
 
 
-class Sight(NamedTuple):
+class RayFan(NamedTuple):
     """What rays met, as [spots, directions]."""
 
     distance: Array
@@ -60,7 +60,7 @@ class Sight(NamedTuple):
     back: Array  # it was the back of a face, as from inside a solid
 
 
-def marked_spawn(scene: Scene, node: Node) -> tuple[Vector, float]:
+def tagged_spawn(scene: Scene, node: Node) -> tuple[Vector, float]:
     """The foot and yaw that a spawn node stands for."""
     matrix, (vertices, _) = node.world_matrix, scene.triangles(node.walk())
     foot = matrix[3, :3]
@@ -76,31 +76,30 @@ def marked_spawn(scene: Scene, node: Node) -> tuple[Vector, float]:
     return tuple(foot.tolist()), round(math.degrees(math.atan2(0 - x, 0 - z)), 3)
 
 
-def find_spawn(world: World, solids: Sequence[Solid], capsule: Capsule) -> tuple[Vector, float] | None:
+def find_spawn(world: World, solids: Sequence[CollisionMesh], capsule: Capsule) -> tuple[Vector, float] | None:
     """A foot and a yaw, or None if the capsule can stand nowhere."""
     if not solids:
         return None
-    survey = _Survey(world, solids, capsule)
-    feet, floors = survey.candidates()
+    search = _SpawnSearch(world, solids, capsule)
+    feet, floors = search.candidates()
     if not len(feet):
         return None
-    x, y, z = feet[survey.rate(feet, floors).argmax()].clip(max=WORLD_EDGE).tolist()
-    return (x, y, z), survey.best_yaw(np.array([[x, y, z]]))
+    x, y, z = feet[search.rate(feet, floors).argmax()].clip(max=WORLD_EDGE).tolist()
+    return (x, y, z), search.best_yaw(np.array([[x, y, z]]))
 
 
-def overhead_spawn(solids: Sequence[Solid]) -> tuple[Vector, float]:
+def overhead_spawn(solids: Sequence[CollisionMesh]) -> tuple[Vector, float]:
     """The last resort: over the middle of it all."""
     corners = np.concatenate([solid.bounds for solid in solids] or [np.zeros((1, 3))])
     low, high = corners.min(axis=0), corners.max(axis=0)
     return tuple(np.where(UP, high + LIFT, (low + high) / 2).clip(max=WORLD_EDGE).tolist()), 0.0
 
 
-class _Survey:
-    def __init__(self, world: World, solids: Sequence[Solid], capsule: Capsule) -> None:
+class _SpawnSearch:
+    def __init__(self, world: World, solids: Sequence[CollisionMesh], capsule: Capsule) -> None:
         self._world, self._capsule, self._height = world, capsule, capsule.height
         self._corners = np.concatenate([solid.vertices[solid.triangles] for solid in solids])
-        first, second, third = self._corners.transpose(1, 0, 2)
-        self._normals = np.cross(second - first, third - first)  # as long as twice the area
+        self._normals = transforms.face_normals(self._corners)
         self._offsets = np.full(max(collider.id for collider in world.colliders) + 2, -1)  # the last serves misses
         sizes = [len(solid.triangles) for solid in solids]
         self._offsets[[solid.collider.id for solid in solids]] = np.cumsum(sizes) - sizes
@@ -158,10 +157,8 @@ class _Survey:
         sample = self._corners[:: len(self._corners) // 10_000 + 1].mean(axis=1)
         offsets = np.linalg.norm(feet - np.median(sample, axis=0), axis=1)
         central = 1 / (2 + offsets / (np.median(offsets) + height))
-        level = floors[:, 1] ** 8
-        return np.asarray(
-            (BARE + np.sqrt(walls)) * room * headroom * (footing**3 + 1e-3) * outside * storey * central * level
-        )
+        rating = (BARE + np.sqrt(walls)) * room * headroom * (footing**3 + 1e-3) * outside * storey * central
+        return np.asarray(rating * floors[:, 1] ** 8)
 
     def best_yaw(self, foot: Array) -> float:
         """The heading with the longest walk ahead, and for choice something to see at the end of it."""
@@ -185,7 +182,7 @@ class _Survey:
         depths, rows = np.full(len(feet), np.inf), np.arange(len(feet))
         points = feet.copy()
         for _ in range(STOREYS):
-            below = Sight(*(column[:, 0] for column in self._look(points, DOWN[None])))
+            below = RayFan(*(column[:, 0] for column in self._look(points, DOWN[None])))
             met = np.isfinite(below.distance)
             points[met] += np.outer(below.distance[met] + LIFT, DOWN)
             room = met & (below.distance > self._height) & ~below.back
@@ -195,14 +192,14 @@ class _Survey:
                 break
         return depths
 
-    def _look(self, origins: Array, directions: Array) -> Sight:
+    def _look(self, origins: Array, directions: Array) -> RayFan:
         rays = np.tile(directions, (len(origins), 1))
         hits = self._world.raycast_batch(np.repeat(origins, len(directions), axis=0), rays)
         solid = self._offsets[hits.collider] >= 0
         normals = self._normals[(self._offsets[hits.collider] + hits.triangle) * solid]
         near = hits.distance < 2 * SIGHT * self._height  # a sky dome may face either way
         back = solid & near & (np.einsum("ri,ri->r", normals, rays) > 0)
-        return Sight(*(column.reshape(len(origins), -1) for column in (hits.distance, hits.normal[:, 1], back)))
+        return RayFan(*(column.reshape(len(origins), -1) for column in (hits.distance, hits.normal[:, 1], back)))
 
 
 def _spread(ratings: Array) -> Array:

@@ -9,7 +9,7 @@ import pytest
 
 from fpsgl import Level, Mesh, Scene, World
 from fpsgl.errors import LoadWarning
-from fpsgl.level.solids import WORLD_EDGE
+from fpsgl.level.shapes import WORLD_EDGE
 from tests.level.shapes import DT, about_y, animate, block, ground, run, stand
 
 SURVEY = np.array([612345.67, 312.4, -9912345.89])

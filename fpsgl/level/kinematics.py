@@ -6,82 +6,83 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpsgl._core import Platform, Trigger
-from fpsgl.level.playback import Playback
+from fpsgl._core import Collider, Platform, Trigger
+from fpsgl.level.playback import ClipPlayback
 from fpsgl.scene import Channel, Node
 from fpsgl.scene.transforms import IDENTITY, Components, quat_inverse, quat_multiply, rotate
-from fpsgl.scene.values import Quaternion, Vector
+from fpsgl.scene.values import Array, Quaternion, Vector
 
 
-class Driven:
+class Animated:
     """One attribute of one node, and the clips that set it."""
 
     def __init__(self) -> None:
-        self.channels: dict[Playback, Channel] = {}
-        self.felt = False  # a collider moves with it
+        self.channels: dict[ClipPlayback, Channel] = {}
+        self.collides = False  # a collider moves with it
         self.shown: object = None
 
-    def playback(self) -> Playback:
-        return max(self.channels, key=lambda playback: playback._rank)
+    def playback(self) -> ClipPlayback:
+        return max(self.channels, key=lambda playback: playback._priority)
 
 
-class Link(NamedTuple):
+class ChainLink(NamedTuple):
     """A node on the way from the root to one that moves."""
 
     node: Node
-    position: Components | Driven
-    rotation: Components | Driven
-    scale: Components | Driven
+    position: Components | Animated
+    rotation: Components | Animated
+    scale: Components | Animated
+
+    def animated(self) -> list[Animated]:
+        return [part for part in self if isinstance(part, Animated)]
 
 
-class Mover:
+class RigidDriver:
     """A node that clips move, with the colliders that go along."""
 
-    def __init__(self, links: list[Link]) -> None:
+    def __init__(self, links: list[ChainLink]) -> None:
         self.links = links
-        self.platforms: dict[Platform, None] = {}
-        self.triggers: dict[Trigger, tuple[Vector, Quaternion]] = {}
-        driven = [part for link in links for part in (link.position, link.rotation) if isinstance(part, Driven)]
-        self._playbacks = {playback for part in driven for playback in part.channels}
-        for part in driven:
-            part.felt = True
+        self.colliders: dict[Collider, tuple[Vector, Quaternion]] = {}  # with a trigger's pose in the node's axes
+        animated = [part for link in links for part in (link.position, link.rotation) if isinstance(part, Animated)]
+        self._playbacks = {playback for part in animated for playback in part.channels}
+        for part in animated:
+            part.collides = True
 
     def pose(self) -> tuple[Vector, Quaternion]:
         return rigid_pose([(value(link.position), value(link.rotation), value(link.scale)) for link in self.links])
 
-    def carry(self, trigger: Trigger) -> None:
+    def attach(self, collider: Platform | Trigger, triangles: Array) -> None:
         position, rotation = self.pose()
         back = quat_inverse(rotation)
-        offset = rotate(np.subtract(trigger.position, position).tolist(), back)
-        self.triggers[trigger] = offset, quat_multiply(back, trigger.rotation)
+        offset = rotate(np.subtract(collider.position, position).tolist(), back)
+        self.colliders[collider] = offset, quat_multiply(back, collider.rotation)
 
-    def drive(self, cut: bool = False) -> None:
+    def drive(self, teleport: bool = False) -> None:
         position, rotation = self.pose()
-        cut = cut or any(playback._cut for playback in self._playbacks)
-        for platform in self.platforms:
-            if platform.world:
-                (platform.teleport if cut else platform.move_to)(position, rotation)
-        for trigger, (offset, turn) in self.triggers.items():
-            if trigger.world:
+        teleport = teleport or any(playback._jumped for playback in self._playbacks)
+        for collider, (offset, turn) in self.colliders.items():
+            if isinstance(collider, Platform) and collider.world:
+                (collider.teleport if teleport else collider.move_to)(position, rotation)
+            elif isinstance(collider, Trigger) and collider.world:
                 pose = rotate(offset, rotation, position), quat_multiply(rotation, turn)
-                if cut:
-                    trigger.teleport(*pose)
+                if teleport:
+                    collider.teleport(*pose)
                 else:
-                    trigger.position, trigger.rotation = pose
+                    collider.position, collider.rotation = pose
 
 
-def value(part: Components | Driven) -> Components:
-    if not isinstance(part, Driven):
+def value(part: Components | Animated) -> Components:
+    if not isinstance(part, Animated):
         return part
     playback = part.playback()
     return part.channels[playback].at(playback.time)
 
 
-def extremes(part: Components | Driven) -> list[Components]:
+def extremes(part: Components | Animated) -> list[Components]:
     """Values whose convex hull holds all that it ever is."""
     return (
         [key for channel in part.channels.values() for key in channel.hull().tolist()]
-        if isinstance(part, Driven)
+        if isinstance(part, Animated)
         else [part]
     )
 
@@ -99,11 +100,11 @@ def rigid_pose(line: Sequence[tuple[Components, Components, Components]]) -> tup
     return position, rotation
 
 
-def reach(links: Sequence[Link], radius: float) -> float:
+def coordinate_bound(links: Sequence[ChainLink], radius: float) -> float:
     """A bound on the coordinates that a ball round the last node's origin ever has."""
     centre: Components = (0.0, 0.0, 0.0)
     for link in reversed(links):
-        if isinstance(link.rotation, Driven) or isinstance(link.scale, Driven):
+        if isinstance(link.rotation, Animated) or isinstance(link.scale, Animated):
             centre, radius = (0.0, 0.0, 0.0), radius + math.hypot(*centre)
         else:
             centre = rotate([a * b for a, b in zip(centre, link.scale, strict=True)], link.rotation)

@@ -1,13 +1,11 @@
 """Nodes' meshes as the shapes that the core collides with."""
 
-from collections.abc import Iterable
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from fpsgl._core import Collider
-from fpsgl.scene import Material, Mesh, Node, Scene, transforms
+from fpsgl.scene import Mesh, Node, Scene, transforms
 from fpsgl.scene.values import Array, Quaternion, Vector
 
 WORLD_EDGE = 1e7  # metres from the origin, as the core allows
@@ -20,7 +18,7 @@ def beyond_the_edge(subject: str) -> ValueError:
     return ValueError(f"{subject} beyond the edge of the world, {WORLD_EDGE:,.0f} m from the origin")
 
 
-class Solid(NamedTuple):
+class CollisionMesh(NamedTuple):
     """A mesh collider, with its triangles in world space."""
 
     collider: Collider
@@ -29,25 +27,12 @@ class Solid(NamedTuple):
     bounds: Array  # [2, 3]
 
     @classmethod
-    def of(cls, collider: Collider, vertices: Array, triangles: Array) -> "Solid":
+    def of(cls, collider: Collider, vertices: Array, triangles: Array) -> "CollisionMesh":
         columns = np.ascontiguousarray(vertices.T)
         return cls(collider, vertices, triangles, np.array([columns.min(axis=1), columns.max(axis=1)]))
 
 
-class Surfaces(NamedTuple):
-    """The materials of a node's triangles, in the order that `Scene.triangles` gives them."""
-
-    ends: list[int]
-    materials: list[Material]
-
-    @classmethod
-    def of(cls, nodes: Iterable[Node]) -> "Surfaces":
-        parts = [(part, 1 if node.instances is None else len(node.instances)) for node in nodes for part in node.parts]
-        sizes = (len(part.mesh.triangles) * copies for part, copies in parts)
-        return cls(list(accumulate(sizes)), [part.material for part, _ in parts])
-
-
-class Box(NamedTuple):
+class OrientedBox(NamedTuple):
     """The box round some nodes' meshes, in the axes of the first."""
 
     size: Array
@@ -57,7 +42,7 @@ class Box(NamedTuple):
     round: bool
 
     @classmethod
-    def around(cls, scene: Scene, nodes: list[Node]) -> "Box":
+    def around(cls, scene: Scene, nodes: list[Node]) -> "OrientedBox":
         position, rotation, scale = transforms.decompose(nodes[0].world_matrix)
         axes = transforms.compose((0, 0, 0), rotation)[:3, :3]
         vertices, triangles = scene.triangles(nodes)

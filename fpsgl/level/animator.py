@@ -1,0 +1,192 @@
+"""A level's clips at work: the platforms and triggers that they carry, and the triggers that run them."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import numpy as np
+
+from fpsgl._core import Collider, Platform, Trigger
+from fpsgl.level.deformer import DeformingDriver, MeshBinding, farthest, path_from_root, shape_inputs
+from fpsgl.level.kinematics import Animated, ChainLink, RigidDriver, value
+from fpsgl.level.playback import ClipPlayback, PriorityCounter
+from fpsgl.level.shapes import EMPTY_BOX, WORLD_EDGE, beyond_the_edge
+from fpsgl.level.tags import lower_keys, plain_name
+from fpsgl.scene import Channel, Clip, Node, transforms
+
+HOLD = "-hold"
+RIGID = ("position", "rotation")
+TRANSFORM = (*RIGID, "scale")
+STILL = 1e-6  # keys that differ by less are rounding, and move nothing
+SEAM = 1e-3  # a loop whose ends differ by more is a jump, and not a movement
+
+
+class LevelAnimator:
+    def __init__(self, clips: list[Clip], props: Collection[Node]) -> None:
+        """Puts the nodes where the clips start. `props` are nodes that the simulation moves instead."""
+        self.playbacks: list[ClipPlayback] = []
+        self._priorities = PriorityCounter()
+        self._animated: dict[tuple[Node, str], Animated] = defaultdict(Animated)
+        self._rigid: dict[Node, RigidDriver] = {}
+        self._deforming: dict[Collider, DeformingDriver] = {}
+        self._triggers: dict[ClipPlayback, dict[Collider, Trigger]] = defaultdict(dict)
+        self._plays: dict[Collider, list[ClipPlayback]] = defaultdict(list)
+        self._drivers: dict[Collider, RigidDriver] = {}
+        self._props = props
+        # By a name and a node above what they move; None is above everything.
+        self._named: dict[tuple[str, Node | None], dict[ClipPlayback, None]] = defaultdict(dict)
+        self._moving: dict[tuple[str, Node | None], ClipPlayback] = {}
+        for clip in reversed(clips):
+            for channel in clip.channels:
+                if channel.node.scene and not _moves(channel):
+                    setattr(channel.node, channel.target, channel.at(0))
+        for clip in clips:
+            self._add(clip)
+        for (node, target), animated in self._animated.items():
+            setattr(node, target, value(animated))
+
+    def find(self, name: str, near: Node) -> list[ClipPlayback]:
+        """The clips of that name, or else the first that moves a node of that name.
+
+        Those on the smallest branch round `near` win, so each copy of a kit's doorway opens its own door.
+        """
+        name = name.casefold().removesuffix(HOLD)
+        keys = [(name, scope) for scope in (*near.ancestors(), None)]
+        named = next((list(self._named[key]) for key in keys if key in self._named), [])
+        return named or [self._moving[key] for key in keys if key in self._moving][:1]
+
+    def connect(self, trigger: Trigger, playback: ClipPlayback) -> None:
+        self._triggers[playback][trigger] = trigger
+        self._plays[trigger].append(playback)
+        playback.loop = False
+        playback.pause()
+
+    def driver(self, nodes: list[Node]) -> RigidDriver | None:
+        """What keeps a collider with these nodes' meshes, if clips move them. Give it to `attach`."""
+        if not self._animated:
+            return None
+        pieces = [
+            MeshBinding.of(node, mesh, self._animated.get((node, "morph_weights"), node.morph_weights.tolist()))
+            for node in nodes
+            for mesh, _ in node.parts
+            if len(mesh.triangles)
+        ] or [MeshBinding(EMPTY_BOX, (), [nodes[0]], None, None)]
+        lines = [path_from_root(bone) for piece in pieces for bone in piece.bones]
+        lines += [] if nodes[0].skin else [path_from_root(nodes[0])]
+        links = {node: self._link(node) for line in lines for node in line}
+        shared = [links[level[0]] for level in zip(*lines, strict=False) if len(set(level)) == 1]
+        inputs = shape_inputs(shared, links, pieces)
+        moving = [depth for depth, link in enumerate(shared) if link.animated()]
+        if not inputs and not moving:
+            return None
+        if not farthest(pieces, links) <= WORLD_EDGE:
+            names = (repr(node.name) for node in dict.fromkeys([*links, *nodes]) if self._is_animated(node))
+            raise beyond_the_edge(f"the animation of {', '.join(names)} takes it")
+        if inputs:
+            return DeformingDriver(shared, pieces, links, inputs)
+        line = shared[: moving[-1] + 1]
+        if line[-1].node not in self._rigid:
+            self._rigid[line[-1].node] = RigidDriver(line)
+        return self._rigid[line[-1].node]
+
+    def attach(self, collider: Platform | Trigger, driver: RigidDriver, triangles: np.ndarray) -> None:
+        driver.attach(collider, triangles)
+        self._drivers[collider] = driver
+        if isinstance(driver, DeformingDriver):
+            self._deforming[collider] = driver
+
+    def forget(self, nodes: list[Node], colliders: list[Collider]) -> None:
+        """Lets go of what has left the level."""
+        for collider in colliders:
+            self._deforming.pop(collider, None)
+            if collider in self._drivers:
+                del self._drivers.pop(collider).colliders[collider]
+            for playback in self._plays.pop(collider, []):
+                self._triggers[playback].pop(collider, None)
+        for node in nodes:
+            self._rigid.pop(node, None)
+            for target in *TRANSFORM, "morph_weights":
+                self._animated.pop((node, target), None)
+
+    def step(self, dt: float) -> None:
+        for playback, triggers in self._triggers.items():
+            occupied = any(trigger.world and trigger.enabled and trigger.occupied for trigger in triggers.values())
+            if occupied != (playback.speed > 0):
+                playback.play(1 if occupied else -1)
+        for playback in self.playbacks:
+            playback._advance(dt)
+        for driver in *self._rigid.values(), *self._deforming.values():
+            driver.drive()
+
+    def pose(self, alpha: float) -> None:
+        for (node, target), animated in self._animated.items():
+            playback = animated.playback()
+            channel, time = animated.channels[playback], playback._between(alpha)
+            if node.scene and animated.shown != (playback, time):
+                animated.shown = playback, time
+                if animated.collides:  # straight from tick to tick, as a rider's camera goes
+                    ends = channel.at(playback._previous), channel.at(playback.time)
+                    setattr(node, target, channel.blend(*ends, alpha))
+                else:
+                    setattr(node, target, channel.at(time))
+
+    @property
+    def state_size(self) -> int:
+        return len(self.playbacks) * ClipPlayback.STATE.size + sum(each.state.size for each in self._deforming.values())
+
+    def save(self) -> bytes:
+        return b"".join(
+            [*map(ClipPlayback._save, self.playbacks), *map(DeformingDriver.save, self._deforming.values())]
+        )
+
+    def load(self, data: bytes) -> bool:
+        """Whether any collider changed shape."""
+        at, reshaped = 0, False
+        for playback in self.playbacks:
+            playback._load(data[at : (at := at + ClipPlayback.STATE.size)])
+        for deformer in self._deforming.values():
+            reshaped |= deformer.load(data[at : (at := at + deformer.state.size)])
+        self._priorities.top = max((playback._priority for playback in self.playbacks), default=0)
+        return reshaped
+
+    def _add(self, clip: Clip) -> None:
+        channels = {
+            (channel.node, channel.target): channel
+            for channel in clip.channels
+            if channel.node.scene
+            and _moves(channel)
+            and not (channel.node in self._props and channel.target in TRANSFORM)
+        }
+        seamless = all(_gap(channel) < SEAM for (_, target), channel in channels.items() if target in RIGID)
+        suffixed = clip.name.lower().endswith(HOLD)
+        name = clip.name[: -len(HOLD)] if suffixed else clip.name
+        playback = ClipPlayback(name, clip, seamless, -len(self.playbacks), self._priorities)
+        playback.loop = not (suffixed or lower_keys(clip.extras).get("hold"))
+        if not playback.loop or any(key in self._animated for key in channels):
+            playback.pause()
+        self._named[name.casefold(), None][playback] = None
+        for (node, target), channel in channels.items():
+            self._animated[node, target].channels[playback] = channel
+            for scope in *node.ancestors(), None:
+                self._named[name.casefold(), scope][playback] = None
+                self._moving.setdefault((plain_name(node.name).casefold(), scope), playback)
+        self.playbacks.append(playback)
+
+    def _link(self, node: Node) -> ChainLink:
+        return ChainLink(node, *(self._animated.get((node, target)) or getattr(node, target) for target in TRANSFORM))
+
+    def _is_animated(self, node: Node) -> bool:
+        return any((node, target) in self._animated for target in (*TRANSFORM, "morph_weights"))
+
+
+def _moves(channel: Channel) -> bool:
+    """Exporters write keys for much that never moves."""
+    values = channel.values
+    keys, tangents = (values[:, 1], values[:, ::2]) if channel.interpolation == "cubic" else (values, 0)
+    return bool(max(np.ptp(keys, axis=0).max(initial=0), np.abs(tangents).max(initial=0)) > STILL)
+
+
+def _gap(channel: Channel) -> float:
+    """How far the last key is from the first."""
+    first, last = channel.keys[0], channel.keys[-1]
+    last = transforms.same_hemisphere(last, first) if channel.target == "rotation" else last
+    return float(np.abs(first - last).max())
