@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from fpsgl.app.errors import DisplayError, UsageError
 from fpsgl.errors import LoadError
@@ -19,14 +19,11 @@ from fpsgl.errors import LoadError
 MISTAKE, DEPARTED, INTERRUPTED = 2, 1, 130  # exit statuses
 LARGEST_SIDE = 8192  # pixels
 FARTHEST = 1e7  # metres
+POINT_OPTIONS = "--spawn", "--eye", "--target"
 log = logging.getLogger("fpsgl")
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options, allow_abbrev=False)
-        self._negative_number_matcher = re.compile(r"-\.?\d")  # argparse would take -1e3 for an option
-
     def error(self, message: str) -> NoReturn:
         self.exit(MISTAKE, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
@@ -45,7 +42,7 @@ def between(low: float, high: float) -> Callable[[str], float]:
         except ValueError:
             value = math.nan
         if not low <= value <= high:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a number from {low:g} to {high:g}")
+            raise argparse.ArgumentTypeError(f"{text.strip()!r} is not a number from {low:g} to {high:g}")
         return value
 
     return number
@@ -83,25 +80,10 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--trace", type=Path, metavar="FILE", help="write the player's state as CSV, a row a tick")
 
 
-def play_arguments(parser: argparse.ArgumentParser) -> None:
-    add_level(parser)
-    add_point(parser, "--spawn", "where the feet start (default: a node named spawn, or an open floor)")
-    add_run(parser)
-    parser.add_argument("--record", type=Path, metavar="FILE", help="write a new recording, for `fpsgl replay`")
-
-
 def play(args: argparse.Namespace) -> None:
     from fpsgl.app import play
 
     play(**vars(args))
-
-
-def shot_arguments(parser: argparse.ArgumentParser) -> None:
-    add_level(parser)
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="a .png, .jpg or .webp file")
-    add_point(parser, "--eye", "where the camera stands (default: at the spawn, or where all of a model is in view)")
-    add_point(parser, "--target", "what it looks at (default: ahead; with --eye, the spawn or the model's middle)")
-    add_picture(parser, "1280x720")
 
 
 def shot(args: argparse.Namespace) -> None:
@@ -114,26 +96,11 @@ def shot(args: argparse.Namespace) -> None:
     log.info("saved %s", args.output)
 
 
-def tour_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="a .webp file")
-    add_picture(parser, "640x360", character=False)
-    parser.add_argument("--fps", type=between(0.1, 60), default=20, help="frames a second (default: 20)")
-
-
 def tour(args: argparse.Namespace) -> None:
     from fpsgl.app.pictures import save_tour
 
     save_tour(args.output, args.size, args.fps, args.quality, args.grid)
     log.info("saved %s", args.output)
-
-
-def replay_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a recording made by `fpsgl play --record`")
-    parser.add_argument("--headless", action="store_true", help="open no window, and run as fast as possible")
-    parser.add_argument("--level", type=Path, help="where the recording's level is now, if it has moved")
-    add_root(parser)
-    add_run(parser)
-    parser.epilog = f"The exit status is {DEPARTED} if the run departs from the recorded positions."
 
 
 def replay(args: argparse.Namespace) -> int:
@@ -151,27 +118,12 @@ def replay(args: argparse.Namespace) -> int:
     return 0 if session.faithful else DEPARTED
 
 
-def settings_arguments(parser: argparse.ArgumentParser) -> None:
-    help = "default, classic, shooter, adventure or orbit; or a settings file, to see it filled in"
-    parser.add_argument("preset", nargs="?", default="default", metavar="PRESET", help=help)
-
-
 def settings(args: argparse.Namespace) -> None:
     from fpsgl.control import load_settings
     from fpsgl.control.settings.files import settings_bytes
 
     sys.stdout.buffer.write(settings_bytes(load_settings(args.preset)))  # TOML is UTF-8 in every locale
     sys.stdout.flush()
-
-
-def profile_arguments(parser: argparse.ArgumentParser) -> None:
-    add_level(parser)
-    add = parser.add_argument
-    add("--moves", type=between(1, 1e7), default=200_000, metavar="N", help="length of the route (default: 200000)")
-    add("--seed", type=int, default=0, help="of the route (default: 0)")
-    add("--json", action="store_true", help="print the figures as JSON")
-    add("--heatmap", type=Path, metavar="FILE.png", help="save a plan of the level, coloured by the cost of a move")
-    add("--flame", type=Path, metavar="FILE.svg", help="save a native flame graph; needs py-spy")
 
 
 def profile(args: argparse.Namespace) -> None:
@@ -184,33 +136,73 @@ def profile(args: argparse.Namespace) -> None:
     profile_level(level, settings, moves=int(args.moves), seed=args.seed, **outputs)
 
 
-COMMANDS: dict[str, tuple[Callable[[argparse.ArgumentParser], None], Callable[..., int | None], str]] = {
-    "play": (play_arguments, play, "walk a level in a window (the default command)"),
-    "shot": (shot_arguments, shot, "draw one frame to a file, with no display"),
-    "tour": (tour_arguments, tour, "film a walk through the playground, with no display"),
-    "replay": (replay_arguments, replay, "play a recording again"),
-    "profile": (profile_arguments, profile, "profile the compiled core on a level, with no display"),
-    "settings": (settings_arguments, settings, "print a complete, commented settings file"),
-}
+def add_commands(main: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    listing = main.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(run: Callable[[argparse.Namespace], int | None], about: str) -> argparse.ArgumentParser:
+        parser = listing.add_parser(run.__name__, help=about, description=f"{about[0].upper()}{about[1:]}.")
+        parser.allow_abbrev = False
+        parser.set_defaults(run=run)
+        return parser
+
+    parser = command(play, "walk a level in a window (the default command)")
+    add_level(parser)
+    add_point(parser, "--spawn", "where the feet start (default: a node named spawn, or an open floor)")
+    add_run(parser)
+    parser.add_argument("--record", type=Path, metavar="FILE", help="write a new recording, for `fpsgl replay`")
+
+    parser = command(shot, "draw one frame to a file, with no display")
+    add_level(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="a .png, .jpg or .webp file")
+    add_point(parser, "--eye", "where the camera stands (default: at the spawn, or where all of a model is in view)")
+    add_point(parser, "--target", "what it looks at (default: ahead; with --eye, the spawn or the model's middle)")
+    add_picture(parser, "1280x720")
+
+    parser = command(tour, "film a walk through the playground, with no display")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="a .webp file")
+    add_picture(parser, "640x360", character=False)
+    parser.add_argument("--fps", type=between(0.1, 60), default=20, help="frames a second (default: 20)")
+
+    parser = command(replay, "play a recording again")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a recording made by `fpsgl play --record`")
+    parser.add_argument("--headless", action="store_true", help="open no window, and run as fast as possible")
+    parser.add_argument("--level", type=Path, help="where the recording's level is now, if it has moved")
+    add_root(parser)
+    add_run(parser)
+    parser.epilog = f"The exit status is {DEPARTED} if the run departs from the recorded positions."
+
+    parser = command(settings, "print a complete, commented settings file")
+    help = "default, classic, shooter, adventure or orbit; or a settings file, to see it filled in"
+    parser.add_argument("preset", nargs="?", default="default", metavar="PRESET", help=help)
+
+    parser = command(profile, "profile the compiled core on a level, with no display")
+    add_level(parser)
+    add = parser.add_argument
+    add("--moves", type=between(1, 1e7), default=200_000, metavar="N", help="length of the route (default: 200000)")
+    add("--seed", type=int, default=0, help="of the route (default: 0)")
+    add("--json", action="store_true", help="print the figures as JSON")
+    add("--heatmap", type=Path, metavar="FILE.png", help="save a plan of the level, coloured by the cost of a move")
+    add("--flame", type=Path, metavar="FILE.svg", help="save a native flame graph; needs py-spy")
+    return listing.choices
 
 
-def parse(words: list[str]) -> tuple[str, argparse.Namespace]:
+def parse(words: list[str]) -> argparse.Namespace:
     parser = Parser(prog="fpsgl", description="Walk any glTF or OBJ level, in first or third person.")
+    parser.allow_abbrev = False
     parser.epilog = "`fpsgl` alone opens the playground, and `fpsgl castle.glb` your own level."
     parser.add_argument("--version", action="version", version=f"fpsgl {version('fpsgl')}")
-    listing = parser.add_subparsers(title="commands", metavar="COMMAND")
-    parsers = {name: listing.add_parser(name, help=about) for name, (_, _, about) in COMMANDS.items()}
-    first = words[0] if words else ""
+    commands, first = add_commands(parser), words[0] if words else ""
     if first in ("-h", "--help", "--version", "help"):
         parser.parse_args(["--help" if first == "help" else first])
-    if first.isalpha() and first not in COMMANDS and not Path(first).exists():
-        guesses = difflib.get_close_matches(first.lower(), COMMANDS, n=1)
+    # argparse would take the coordinate -1e3 for an option, unless a space comes first.
+    coordinates = {index + step for index, word in enumerate(words) if word in POINT_OPTIONS for step in (1, 2, 3)}
+    words = [re.sub(r"^(?=-\.?\d)", " ", word) if index in coordinates else word for index, word in enumerate(words)]
+    if first in commands:
+        return commands[first].parse_args(words[1:])
+    if first.isalpha() and not Path(first).exists():
+        guesses = difflib.get_close_matches(first.lower(), commands, n=1)
         parser.error(f"no command or file is called {first!r}{f'; did you mean {guesses[0]}?' if guesses else ''}")
-    name, rest = (first, words[1:]) if first in COMMANDS else ("play", words)
-    add_arguments, _, about = COMMANDS[name]
-    parsers[name].description = f"{about[0].upper()}{about[1:]}."
-    add_arguments(parsers[name])
-    return name, parsers[name].parse_args(rest)
+    return commands["play"].parse_args(words)
 
 
 class OneLine(logging.Handler):
@@ -227,8 +219,8 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: log.warning("%s", message)
-            name, args = parse(list(sys.argv[1:] if words is None else words))
-            return COMMANDS[name][1](args) or 0
+            args = parse(list(sys.argv[1:] if words is None else words))
+            return vars(args).pop("run")(args) or 0
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # as after `| head`; Python would complain again as it flushes at exit

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from fpsgl import load_settings
-from fpsgl.cli import COMMANDS, main, parse
+from fpsgl.cli import main, parse
 from fpsgl.control import PRESETS
 from fpsgl.formats import loader
 from fpsgl.render import Renderer
@@ -113,9 +113,9 @@ def test_with_old_opengl_it_says_what_to_do(display, folder, command):  # noqa: 
 
 
 def test_play_is_the_default_command_and_options_read_as_people_type_them():
-    assert parse([])[0] == "play"
-    name, args = parse(["--size", "640X360", "floor.obj", "--spawn", "-1e1,", "2,", "-.5", "--up", "Z"])
-    assert (name, args.level.name, args.size, args.spawn, args.up) == (
+    assert parse([]).run.__name__ == "play"
+    args = parse(["--size", "640X360", "floor.obj", "--spawn", "-1e1,", "2,", "-.5", "--up", "Z"])
+    assert (args.run.__name__, args.level.name, args.size, args.spawn, args.up) == (
         "play",
         "floor.obj",
         (640, 360),
@@ -124,7 +124,7 @@ def test_play_is_the_default_command_and_options_read_as_people_type_them():
     )
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", ["play", "shot", "tour", "replay", "profile", "settings"])
 def test_every_command_has_help(command, capsys):
     assert status_of([command, "--help"]) == 0
     assert f"usage: fpsgl {command}" in capsys.readouterr().out

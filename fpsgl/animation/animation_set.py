@@ -45,7 +45,9 @@ class AnimationSet:
         baker = ClipBaker(self.skeleton, clips.get("idle"), clips[upright[0]] if upright else None)
         cycles = {role: baker.cycle(clips[role]) for role in USUAL_SPEEDS if role in clips}
         self.root_speeds = {role: cycle.root_speed for role, cycle in cycles.items() if cycle.root_speed}
-        cycles = {role: _with_length(cycle, USUAL_SPEEDS[role]) for role, cycle in cycles.items()}
+        for role, cycle in cycles.items():
+            if not cycle.length:
+                cycles[role] = cycle._replace(length=(cycle.root_speed or USUAL_SPEEDS[role]) * cycle.baked.seconds)
 
         def blend_space(idle_role: str, moving: list[Cycle]) -> BlendSpace1D:
             if idle_role in clips:
@@ -83,7 +85,3 @@ class AnimationSet:
         else:
             fall = BakedClip((self.upright.cycles[-1].at(STRIDE_PHASE) if jump is None else jump.at(1))[None])
         return jump or BakedClip(fall.poses[:1]), fall
-
-
-def _with_length(cycle: Cycle, usual_speed: float) -> Cycle:
-    return cycle._replace(length=cycle.length or (cycle.root_speed or usual_speed) * cycle.baked.seconds)

@@ -86,8 +86,9 @@ class ClipBaker:
     def sets_every_foot_down(self, poses: Array) -> bool:
         return all(sole[..., 1].min() < SOLE_HEIGHT for sole in self._soles(poses))
 
-    def top(self, poses: Array) -> float:
-        return float(self.skeleton.points(poses)[..., 1].max())
+    def heights(self, poses: Array) -> Array:
+        """[frames, points] above the floor."""
+        return self.skeleton.points(poses)[..., 1]
 
     def loop(self, clip: Clip) -> BakedClip:
         poses, seconds = self._sample(clip)
@@ -116,14 +117,13 @@ class ClipBaker:
     def flight(self, clip: Clip) -> BakedClip:
         """A clip in the air, less its own travel and rise: the controller supplies those."""
         poses, seconds = self._sample(clip)
-        points = self.skeleton.points(poses)
-        offsets = self._displacement(poses)
-        offsets[:, 1] = np.maximum(np.minimum(points[..., 1].min(axis=1), points[:, self._crown, 1] - self.height), 0)
+        heights, offsets = self.heights(poses), self._displacement(poses)
+        offsets[:, 1] = np.maximum(np.minimum(heights.min(axis=1), heights[:, self._crown] - self.height), 0)
         return BakedClip(shifted(poses, -offsets), seconds)
 
     def leap(self, clip: Clip) -> BakedClip:
         """The part of a jump from leaving the ground to the top. The controller does not wait for a wind-up."""
-        heights, baked = self._clearances(clip), self.flight(clip)
+        heights, baked = self.heights(self._sample(clip)[0]).min(axis=1), self.flight(clip)
         top = int(heights.argmax())
         grounded = np.flatnonzero(heights[:top] < strides.CONTACT_HEIGHT)
         if heights[top] < strides.CONTACT_HEIGHT:
@@ -133,7 +133,7 @@ class ClipBaker:
     def landing(self, clip: Clip) -> BakedClip:
         """The part of a landing from touching the ground, with the feet where they stand."""
         poses, seconds = self._sample(clip)
-        heights = self._clearances(clip)
+        heights = self.heights(poses).min(axis=1)
         rest = poses[int((heights < max(heights.min(), 0) + SOLE_HEIGHT).argmax()) :]
         drift = (self.skeleton.points(rest, self._feet) - self._standing_points[self._feet]).mean(axis=1) * (1, 0, 1)
         return BakedClip(shifted(rest, -drift), seconds * len(rest) / len(poses))
@@ -177,9 +177,6 @@ class ClipBaker:
     def _displacement(self, poses: Array) -> Array:
         """Of the body as a whole from where it stands, for each frame."""
         return np.asarray(np.mean(self.skeleton.points(poses) - self._standing_points, axis=1))
-
-    def _clearances(self, clip: Clip) -> Array:
-        return np.asarray(self.skeleton.points(self._sample(clip)[0])[..., 1].min(axis=1))
 
     def _sample(self, clip: Clip) -> tuple[Array, float]:
         seconds = _seconds(clip)

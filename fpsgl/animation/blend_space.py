@@ -57,7 +57,8 @@ def bake_blend_space(baker: ClipBaker, idle: BakedClip, cycles: Sequence[Cycle])
         speeds.append(speed)
         lengths.append(length if walks else expected)
         baked.append(BakedClip(pinned if walks else poses))
-    return BlendSpace1D(idle, tuple(speeds), tuple(lengths), tuple(baked), baker.top(kept[0].baked.poses))
+    height = float(baker.heights(kept[0].baked.poses).max())
+    return BlendSpace1D(idle, tuple(speeds), tuple(lengths), tuple(baked), height)
 
 
 def _blends(idle: BakedClip, cycles: list[Cycle]) -> Iterator[tuple[float, Cycle, Cycle, float]]:

@@ -73,7 +73,7 @@ def guess_clips(model: Scene, clips: Sequence[Clip], named: Mapping[str, Clip]) 
 def _measure(skeleton: Skeleton, clip: Clip, standing: Clip | None) -> ClipFeatures:
     baker = ClipBaker(skeleton, standing, clip)
     cycle = baker.cycle(clip)
-    heights, swing = baker.skeleton.points(cycle.baked.poses)[..., 1], baker.swing(cycle.baked.poses)
+    heights, swing = baker.heights(cycle.baked.poses), baker.swing(cycle.baked.poses)
     speed = cycle.speed * baker.size if swing > LEAST_SWING else 0
     grounded = bool(heights.min(axis=1).max() < SOLE_HEIGHT) and baker.sets_every_foot_down(cycle.baked.poses)
     return ClipFeatures(clip, speed, baker.heading, float(heights.max(axis=1).mean()) * baker.size, swing, grounded)

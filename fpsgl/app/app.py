@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial, wraps
 from operator import attrgetter, itemgetter
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from fpsgl._core import World
 from fpsgl.app.clock import DT, Clock
@@ -21,6 +21,7 @@ from fpsgl.app.simulation import LevelFile, Simulation
 from fpsgl.app.trace import Trace
 from fpsgl.app.ui.panel import Panel
 from fpsgl.audio import Audio
+from fpsgl.audio.clip import FilePath
 from fpsgl.control import PRESETS, Event, Player, Recorder, Settings, load_settings
 from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadError
@@ -29,7 +30,6 @@ from fpsgl.scene import Camera, Scene
 from fpsgl.scene.values import vector
 from fpsgl.watch import FileWatcher
 
-FilePath: TypeAlias = str | os.PathLike[str]
 log = logging.getLogger(__name__)
 
 
@@ -174,8 +174,6 @@ class App:
 
     def run(self) -> None:
         """Play until the window closes, then free everything."""
-        if self._lifetime.started:
-            raise RuntimeError("an App runs once; make a new one")
         if not self._lifetime.start():  # it was closed
             return
         with closing(self._lifetime):
@@ -188,8 +186,9 @@ class App:
                 for _ in range(clock.advance(seconds)):
                     self._step()
                 self._screen.follow(self.player.settings)
+                draw_panel = partial(self._panel.draw, self.player, self._avatar.adapt, self._settings_watch.accept)
                 problems = self._problems.values()
-                self._screen.show(self._simulation, clock.alpha, seconds, self.draw, self._draw_panel, problems)
+                self._screen.show(self._simulation, clock.alpha, seconds, self.draw, draw_panel, problems)
 
     def _handle_input(self, seconds: float) -> None:
         for event in self._screen.poll(seconds):
@@ -225,9 +224,6 @@ class App:
             self.on_event(event)
         self._panel.sample(self.player)
 
-    def _draw_panel(self) -> float:
-        return self._panel.draw(self.player, self._avatar.adapt, self._settings_watch.accept)
-
     def _reload_saved_files(self, seconds: float) -> None:
         for what, watch, reload in (
             ("settings", self._settings_watch, self._reload_settings),
@@ -261,8 +257,7 @@ class App:
 
     def _reload_character(self) -> None:
         avatar = self._load_avatar(self.player.settings)
-        self.player.settings = avatar.adapt(self.player.settings)
-        self._avatar = avatar
+        self.player.settings, self._avatar = avatar.adapt(self.player.settings), avatar
         self._simulation.set_avatar(avatar)
 
     def _reload_level(self) -> None:

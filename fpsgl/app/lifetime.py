@@ -35,6 +35,8 @@ class AppLifetime:
 
     def start(self) -> bool:
         """Returns False if it has already ended."""
+        if self.started:
+            raise RuntimeError("an App runs once; make a new one")
         self.started = True
         self._unplayed.pop_all()
         return not self.ended

@@ -106,7 +106,7 @@ class Screen:
         simulation: Simulation,
         alpha: float,
         seconds: float,
-        draw_scene: Callable[[Camera, float], None] | None = None,
+        draw_scene: Callable[[Camera, float], None],
         draw_panel: Callable[[], float] = lambda: 0.0,
         problems: Iterable[str] = (),
     ) -> None:
@@ -117,10 +117,7 @@ class Screen:
         window, size = self.window, self.window.buffer_size
         window.use()
         self.debug_draw.draw(self.renderer, player, alpha)
-        if draw_scene:
-            draw_scene(camera, alpha)
-        else:
-            self.renderer.draw(simulation.level.scene, camera)
+        draw_scene(camera, alpha)
         window.use()
         if self._screenshot_due:
             self._save_screenshot()

@@ -1,6 +1,7 @@
 """A recording, watched in a window."""
 
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from fpsgl.app.clock import LONGEST_FRAME
@@ -21,6 +22,7 @@ def view(replay: ReplaySession, size: tuple[int, int], quality: str | None, char
     with suppress(LoadError):  # a recording from another machine names sounds that are not here
         load_sounds(audio, settings)
     screen = Screen(title, size, quality, settings, audio, live=False)
+    draw = partial(screen.renderer.draw, simulation.level.scene)
     with closing(screen), closing(replay.ticks()) as ticks:
         now = last_tick = 0.0  # a recording made from Python may have any tick rate
         for seconds in screen.frames():
@@ -35,4 +37,4 @@ def view(replay: ReplaySession, size: tuple[int, int], quality: str | None, char
             alpha = (now - last_tick) / (simulation.time - last_tick)
             screen.hud.text = f"Replay  {simulation.time:.0f} / {duration:.0f} s"
             problems = () if replay.faithful else (replay.verdict.capitalize(),)
-            screen.show(simulation, alpha, seconds, problems=problems)
+            screen.show(simulation, alpha, seconds, lambda camera, _: draw(camera), problems=problems)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fpsgl.errors import LoadError
+from fpsgl.scene.values import between
 
 Samples: TypeAlias = NDArray[np.float32]
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -29,11 +30,9 @@ class Clip:
             raise ValueError(f"samples must be shaped [frames], [frames, 1] or [frames, 2], not {list(array.shape)}")
         if not (peak := abs(array).max()) <= MAX_PEAK:
             raise ValueError(f"samples must be from -1 to 1, but these reach {peak:g}")
-        if not 1 <= rate <= MAX_RATE:
-            raise ValueError(f"rate must be from 1 to {MAX_RATE}, not {rate}")
         self.samples: Samples = array.reshape(len(array), -1)
         self.samples.flags.writeable = False
-        self.rate = float(rate)
+        self.rate: float = between(1, MAX_RATE)(rate, "rate")
 
     @property
     def duration(self) -> float:

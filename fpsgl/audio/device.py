@@ -21,7 +21,7 @@ STDERR = 2
 log = logging.getLogger("fpsgl.audio")
 
 
-class Output:
+class OutputStream:
     """A thread of its own watches the device, since opening or closing one can take longer than a frame."""
 
     def __init__(self, mixer: Mixer) -> None:

@@ -5,6 +5,7 @@ import threading
 import numpy as np
 
 from fpsgl.audio.clip import RATE, Clip, Samples
+from fpsgl.scene.values import between, instance_of
 
 MAX_VOICES = 32
 MAX_GAIN = 16.0
@@ -12,19 +13,13 @@ PITCH_RANGE = (0.01, 100.0)
 KNEE = 0.8  # the sum is untouched up to here, and bends smoothly towards 1 above
 
 
-def check_range(name: str, value: float, low: float, high: float) -> float:
-    if not low <= value <= high:
-        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value}")
-    return float(value)
-
-
 class Voice:
     """One playing of a clip."""
 
     def __init__(self, clip: Clip, volume: float, pitch: float, pan: float, loop: bool) -> None:
-        pan = check_range("pan", pan, -1, 1)
-        self._gains = check_range("volume", volume, 0, MAX_GAIN) * np.minimum([1 - pan, 1 + pan], 1)
-        self._step = check_range("pitch", pitch, *PITCH_RANGE) * clip.rate / RATE
+        pan = between(-1, 1)(pan, "pan")
+        self._gains = between(0, MAX_GAIN)(volume, "volume") * np.minimum([1 - pan, 1 + pan], 1)
+        self._step = between(*PITCH_RANGE)(pitch, "pitch") * clip.rate / RATE
         self._samples, self._loop = clip.samples, loop
         self._cursor = 0.0
         self._stopping = self._ended = False
@@ -76,13 +71,11 @@ class Mixer:
 
     @volume.setter
     def volume(self, value: float) -> None:
-        self._volume = check_range("volume", value, 0, 1)
+        self._volume: float = between(0, 1)(value, "volume")
 
     def play(self, clip: Clip, volume: float = 1.0, pitch: float = 1.0, pan: float = 0.0, loop: bool = False) -> Voice:
         """With every voice busy, the one nearest its end gives way, and a loop only if all are loops."""
-        if not isinstance(clip, Clip):
-            raise TypeError(f"clip must be a Clip, not {type(clip).__name__}")
-        voice = Voice(clip, volume, pitch, pan, loop)
+        voice = Voice(instance_of(Clip)(clip, "clip"), volume, pitch, pan, loop)
         with self._lock:
             if len(self._voices) == MAX_VOICES:
                 expendable = min(self._voices, key=_worth)

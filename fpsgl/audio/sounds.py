@@ -1,18 +1,19 @@
 """What a game calls: the player's footsteps, jumps and landings, and sounds of its own."""
 
-import functools
 import math
 import os
 import random
 import weakref
 from collections.abc import Iterable, Mapping
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Self, TypeAlias
 
 from fpsgl.audio import device, surfaces
 from fpsgl.audio.clip import Clip, FilePath
-from fpsgl.audio.mixer import Mixer, Voice, check_range
+from fpsgl.audio.mixer import Mixer, Voice
+from fpsgl.scene.values import between
 
 Sound: TypeAlias = Clip | FilePath
 Sounds: TypeAlias = Sound | Iterable[Sound]
@@ -22,17 +23,18 @@ STEP_PAN = 0.08  # the feet take turns either side of the middle
 LANDING_SPEED = 8.0  # m/s at which a landing has 63% of its full volume
 
 
-class _Variations:
+class _RandomContainer:
     """Clips of one sound, drawn at random but never the same twice running."""
 
-    def __init__(self, clips: Iterable[Clip], chance: random.Random) -> None:
-        self._clips, self._chance = list(dict.fromkeys(clips)), chance
+    def __init__(self, clips: Iterable[Clip], mixer: Mixer, chance: random.Random) -> None:
+        self._clips, self._mixer, self._chance = list(dict.fromkeys(clips)), mixer, chance
         self._last: Clip | None = None
 
-    def draw(self) -> Clip | None:
+    def play(self, volume: float, pitch: float = 1.0, pan: float = 0.0) -> None:
         if fresh := [clip for clip in self._clips if clip is not self._last]:
             self._last = self._chance.choice(fresh)
-        return self._last
+        if self._last:
+            self._mixer.play(self._last, volume, pitch, pan)
 
 
 class Audio:
@@ -54,10 +56,10 @@ class Audio:
         seed: int | None = None,
     ) -> None:
         self.mixer = Mixer(volume, muted)
-        self._chance = random.Random(seed)
+        self._container = container = partial(_RandomContainer, mixer=self.mixer, chance=random.Random(seed))
+        self._own = cache(lambda name: container(_built_in_clips(name)))
         self._files: dict[Path, Clip] = {}
-        self._built_in: dict[str, _Variations] = {}
-        self._output: device.Output | None = None
+        self._output: device.OutputStream | None = None
         self._pan = STEP_PAN
         self.set_sounds(footsteps, jump, land, surfaces)
 
@@ -87,14 +89,14 @@ class Audio:
         """Replaces all of the player's sounds, reading their files afresh. A bad file changes nothing."""
         read: dict[Path, Clip] = {}
 
-        def variations(sounds: Sounds) -> _Variations:
+        def container(sounds: Sounds) -> _RandomContainer:
             listed = [sounds] if isinstance(sounds, Clip | str | os.PathLike) else sounds
-            return _Variations([_clip(sound, read) for sound in listed], self._chance)
+            return self._container([_clip(sound, read) for sound in listed])
 
         given = {"footsteps": footsteps, "jump": jump, "land": land}
         self._given, self._surfaces = (
-            {name: variations(sounds) for name, sounds in given.items() if sounds is not None},
-            {name: variations(sounds) for name, sounds in (surfaces or {}).items()},
+            {name: container(sounds) for name, sounds in given.items() if sounds is not None},
+            {name: container(sounds) for name, sounds in (surfaces or {}).items()},
         )
 
     def open(self) -> bool:
@@ -104,7 +106,7 @@ class Audio:
         """
         if self._output is None or not self._output.connected:
             self.close()
-            self._output = device.Output(self.mixer)
+            self._output = device.OutputStream(self.mixer)
             self._close_output = weakref.finalize(self, self._output.close)  # no thread may outlive the interpreter
         return self._output.connected
 
@@ -126,37 +128,26 @@ class Audio:
         return self.mixer.play(_clip(sound, self._files), volume, pitch, pan, loop)
 
     def footstep(self, material: str = "", pitch: float = 1.0) -> None:
-        self._play_one(self._steps_on(material), STEP_VOLUME, pitch, -self._pan)
+        self._steps_on(material).play(STEP_VOLUME, pitch, -self._pan)
         self._pan = -self._pan
 
     def jump(self) -> None:
-        self._play_one(self._given.get("jump") or self._own("jump"), STEP_VOLUME)
+        (self._given.get("jump") or self._own("jump")).play(STEP_VOLUME)
 
     def land(self, speed: float, material: str = "") -> None:
         """`speed` is that of the fall, in m/s. The built-in thud comes with a step on the material."""
-        volume = 1 - math.exp(-check_range("speed", abs(speed), 0, math.inf) / LANDING_SPEED)
-        if "land" in self._given:
-            self._play_one(self._given["land"], volume)
-        else:
-            self._play_one(self._own("land"), volume)
-            self._play_one(self._steps_on(material), volume * STEP_VOLUME)
+        volume = 1 - math.exp(-between(0, math.inf)(abs(speed), "speed") / LANDING_SPEED)
+        (self._given.get("land") or self._own("land")).play(volume)
+        if "land" not in self._given:
+            self._steps_on(material).play(volume * STEP_VOLUME)
 
-    def _steps_on(self, material: str) -> _Variations:
+    def _steps_on(self, material: str) -> _RandomContainer:
         if (name := surfaces.best_match(material, self._surfaces)) is not None:
             return self._surfaces[name]
         if "footsteps" in self._given:
             return self._given["footsteps"]
         word = surfaces.best_match(material, surfaces.BUILT_IN)
         return self._own(surfaces.BUILT_IN[word] if word else surfaces.DEFAULT)
-
-    def _own(self, name: str) -> _Variations:
-        if name not in self._built_in:
-            self._built_in[name] = _Variations(_built_in_clips(name), self._chance)
-        return self._built_in[name]
-
-    def _play_one(self, variations: _Variations, volume: float, pitch: float = 1.0, pan: float = 0.0) -> None:
-        if clip := variations.draw():
-            self.mixer.play(clip, volume, pitch, pan)
 
 
 def _clip(sound: Sound, read: dict[Path, Clip]) -> Clip:
@@ -168,7 +159,7 @@ def _clip(sound: Sound, read: dict[Path, Clip]) -> Clip:
     return read[path]
 
 
-@functools.cache
+@cache
 def _built_in_clips(name: str) -> list[Clip]:
     folder = Path(str(files("fpsgl.assets"))) / "sounds"
     return [Clip.load(path) for path in sorted(folder.glob(f"{name}-*.wav"))]

@@ -1,6 +1,7 @@
 """Characters to test with, made by altering the built-in one, and a flat world in which to watch them."""
 
 import warnings
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
@@ -29,6 +30,9 @@ def hiker(*keep):
     return model
 
 
+usual_hiker = cache(hiker)  # never altered, so that it is baked once
+
+
 def rewritten(clip, change, name=None):
     """A clip whose every channel has the (times, values) that `change` makes of it."""
     return Clip(clip.name if name is None else name, [Channel(c.node, c.target, *change(c)) for c in clip.channels])
@@ -50,7 +54,7 @@ class Walker:
         settings = load_settings(preset).replace({"camera.view": "third"} | changes)
         self.scene = Scene()
         with warnings.catch_warnings(action="ignore", category=LoadWarning):
-            self.avatar = Avatar(model or hiker(), self.scene, settings)
+            self.avatar = Avatar(model or usual_hiker(), self.scene, settings)
         self.player = Player(world, (0, SKIN, 0), self.avatar.adapt(settings))
         self.avatar.attach(self.player)
         self.settle(Input(), 0.1)

@@ -11,7 +11,6 @@ from types import SimpleNamespace
 import numpy as np
 from PIL import Image
 
-from fpsgl.app.clock import LONGEST_FRAME
 from tests.app.xvfb import PATIENCE, headless_env
 
 FPSGL = (sys.executable, "-m", "fpsgl")
@@ -81,7 +80,7 @@ class Game:
         while not (result := condition()):
             assert self.process.poll() is None, f"it ended:\n{self.stderr}"
             assert time.monotonic() < deadline, f"still at {self.rows[-1:]}\n{self.stderr}"
-            time.sleep(0.03)
+            time.sleep(0.015)
         return result
 
     def do(self, commands="", until=lambda row: True):
@@ -105,7 +104,8 @@ class Game:
         """Each step is xdotool's commands, or a point to click. The panel takes a few frames over each."""
         for step in steps:
             self.do(step if isinstance(step, str) else f"mousemove --window {self.window} {step[0]} {step[1]} click 1")
-            self.pass_time(3 * LONGEST_FRAME)
+            for _ in range(2):  # each proves that two more frames were drawn
+                self.screenshot()
 
     def screenshot(self):
         before = set(self.folder.glob("*.png"))

@@ -48,6 +48,17 @@ def folder(tmp_path, monkeypatch):
     Path("floor.obj").write_text(floor_obj())
 
 
+@pytest.fixture(scope="module", autouse=True)
+def hiker_baked_once():
+    def load_scene(file, load=LevelFile.load_scene):
+        return hiker if file.path == ASSETS / "character.glb" else load(file)
+
+    hiker = LevelFile.character(None).load_scene()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(LevelFile, "load_scene", load_scene)
+        yield
+
+
 def test_a_subclass_that_fails_to_start_leaves_the_window_and_the_recordings_name_free():
     class Broken(Scripted):
         def __init__(self):

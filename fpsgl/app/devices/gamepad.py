@@ -1,8 +1,8 @@
 """Gamepads, which glfw maps to the layout of an Xbox pad."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import glfw
 
@@ -21,10 +21,8 @@ AT_REST = PadState((0,) * len(PAD_BUTTONS), (0.0, 0.0, 0.0, 0.0, -1.0, -1.0))
 
 def first_connected_pad() -> PadState | None:
     """Looks afresh each time, so pads can come and go."""
-    for slot in range(glfw.JOYSTICK_1, glfw.JOYSTICK_LAST + 1):
-        if state := glfw.get_gamepad_state(slot):
-            return PadState(state.buttons, state.axes)
-    return None
+    states: Iterator[Any] = map(glfw.get_gamepad_state, range(glfw.JOYSTICK_1, glfw.JOYSTICK_LAST + 1))
+    return next(filter(None, states), None)
 
 
 def outside_dead_zone(x: float, y: float, dead_zone: float) -> tuple[float, float]:
