@@ -214,8 +214,8 @@ def test_a_shot_replaces_an_earlier_shot_and_keeps_it_private(folder, name):
 def test_a_thing_is_shot_whole_with_no_scale_hint_and_read_once(folder, capfd, monkeypatch, scale):
     faces = "usemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
     (folder / "gem.obj").write_text(f"mtllib floor.mtl\n{faces}")
-    read, real = [], loader.Source
-    monkeypatch.setattr(loader, "Source", lambda path, *rest: read.append(path.name) or real(path, *rest))
+    read, real = [], loader.LoadContext
+    monkeypatch.setattr(loader, "LoadContext", lambda path, *rest: read.append(path.name) or real(path, *rest))
     assert shoot("gem.obj", "-o", "a.png", "--scale", scale) == 0
     assert (capfd.readouterr().err, read.count("gem.obj")) == ("fpsgl: saved a.png\n", 1)
     pixels = np.asarray(Image.open("a.png"), int)

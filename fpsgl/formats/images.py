@@ -13,8 +13,8 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from fpsgl.errors import LoadWarning
+from fpsgl.formats.context import LoadContext, UnreadableError
 from fpsgl.formats.limits import ALL_PIXELS, IMAGE_PIXELS
-from fpsgl.formats.source import Source, UnreadableError
 from fpsgl.scene.values import Array
 
 if TYPE_CHECKING:
@@ -52,18 +52,18 @@ class EncodedImage:
             return np.array([[FLAT_NORMAL if self.normals else WHITE]], np.uint8)
 
 
-def read_image(source: Source, label: str, fetch: Callable[[], bytes], normals: bool = False) -> EncodedImage | None:
+def read_image(context: LoadContext, label: str, get: Callable[[], bytes], normals: bool) -> EncodedImage | None:
     """None, after a warning, if it is missing or is no usable image."""
     try:
-        data = fetch()
+        data = get()
         pixels, has_alpha = _inspect(data)
     except UnreadableError as error:
-        source.warn(f"{label} {error}, so it is left out")
+        context.warn(f"{label} {error}, so it is left out")
         return None
     if pixels > IMAGE_PIXELS.most:
-        raise source.error(f"{label} is over the limit of {IMAGE_PIXELS.most:,} {IMAGE_PIXELS.of}")
-    source.spend(ALL_PIXELS, pixels)
-    return EncodedImage(data, f"{source.path}: {label}", has_alpha, normals)
+        raise context.error(f"{label} is over the limit of {IMAGE_PIXELS.most:,} {IMAGE_PIXELS.of}")
+    context.spend(ALL_PIXELS, pixels)
+    return EncodedImage(data, f"{context.path}: {label}", has_alpha, normals)
 
 
 def _inspect(data: bytes) -> tuple[int, bool]:
@@ -72,16 +72,12 @@ def _inspect(data: bytes) -> tuple[int, bool]:
         return _inspect_ktx2(data)
     try:
         with warnings.catch_warnings(action="ignore"), _open(data) as image:
-            facts = image.width * image.height, image.has_transparency_data
-            if facts[0] <= IMAGE_PIXELS.most:
+            pixels, has_alpha = image.width * image.height, image.has_transparency_data
+            if pixels <= IMAGE_PIXELS.most:
                 image.verify()
-            if (
-                image.format == "JPEG"
-                and data.rfind(JPEG_END) < data.rfind(JPEG_SCAN)
-                and facts[0] <= IMAGE_PIXELS.most
-            ):
-                image.load()  # it looks cut short, and `verify` does not read a JPEG
-            return facts
+                if image.format == "JPEG" and data.rfind(JPEG_END) < data.rfind(JPEG_SCAN):
+                    image.load()  # it looks cut short, and `verify` does not read a JPEG
+            return pixels, has_alpha
     except Image.DecompressionBombError:
         return IMAGE_PIXELS.most + 1, False
     except Exception as error:

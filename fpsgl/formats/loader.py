@@ -3,17 +3,19 @@
 import math
 import os
 import warnings
+from importlib import import_module
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from fpsgl.errors import LoadError, LoadWarning
-from fpsgl.formats.source import Progress, Source, UnreadableError
-from fpsgl.formats.survey import recentre
+from fpsgl.formats.context import LoadContext, Progress, UnreadableError
+from fpsgl.formats.origins import add_root, recentre
 from fpsgl.scene import NodeGroup, Scene, values
 
 Z_UP_TO_Y_UP = (-math.sqrt(0.5), 0, 0, math.sqrt(0.5))
-GLTF_SUFFIXES = ".gltf", ".glb", ".vrm"
+READERS = {".gltf": "gltf", ".glb": "gltf", ".vrm": "gltf", ".obj": "obj"}  # packages, imported when first needed
 SCALES = values.between(1e-9, 1e9)
 
 
@@ -47,52 +49,38 @@ def load_scene_and_files(
     z_up = values.one_of("y", "z")(str(up).lower(), "up") == "z"
     if root is not None and not Path(root).is_dir():
         raise LoadError(root, "is not a folder, so it cannot be the root")
-    source = Source(path, progress, None if root is None else Path(root))
-    source.progress("Reading", 0)
+    context = LoadContext(path, progress, None if root is None else Path(root))
+    context.progress("Reading", 0)
     try:
         with np.errstate(all="ignore"):  # the readers look for NaN themselves
-            scene = _read(source)
+            scene = _read(context)
             if scale != 1 or z_up:
-                _place(scene, scale, z_up)
-            _check_range(source, scene)
+                add_root(scene, scale=scale, rotation=Z_UP_TO_Y_UP if z_up else None)
+                _scale_lights(scene, scale)
+            if any(node.parent for node in scene.nodes):  # transforms that are each in range can multiply out of it
+                context.check_numbers(NodeGroup(scene.nodes).world_matrices, "a node's transform")
             recentre(scene)
     except UnreadableError as error:
-        raise source.error(str(error)) from None
+        raise context.error(str(error)) from None
     except MemoryError:
-        raise source.error("needs more memory than there is") from None
-    for message in source.warnings():
+        raise context.error("needs more memory than there is") from None
+    for message in context.warnings():
         warnings.warn(message, LoadWarning, stacklevel=3)
-    return scene, tuple(source.files)
+    return scene, tuple(context.files)
 
 
-def _read(source: Source) -> Scene:
-    suffix = source.path.suffix.lower()
-    start = source.read(source.path, most=None if suffix in GLTF_SUFFIXES else 64)
+def _read(context: LoadContext) -> Scene:
+    start = context.read(context.path, most=64)
     if not start:
-        raise source.error("is empty")
-    if suffix in GLTF_SUFFIXES or start.startswith(b"glTF"):
-        from fpsgl.formats.gltf.reader import read_gltf
-
-        return read_gltf(source, start if suffix in GLTF_SUFFIXES else source.read(source.path))
-    if suffix == ".obj":
-        from fpsgl.formats.obj.reader import read_obj
-
-        return read_obj(source)
-    raise source.error("is not a .gltf, .glb or .obj file; export it as glTF")
+        raise context.error("is empty")
+    package = "gltf" if start.startswith(b"glTF") else READERS.get(context.path.suffix.lower())
+    if package is None:
+        raise context.error("is not a .gltf, .glb or .obj file; export it as glTF")
+    return cast(Scene, import_module(f"fpsgl.formats.{package}.reader").read(context))
 
 
-def _place(scene: Scene, scale: float, z_up: bool) -> None:
-    """One new root does it, so that animations and skins need no change."""
-    nodes = scene.nodes
-    root = scene.add(scale=scale, rotation=Z_UP_TO_Y_UP if z_up else None)
-    for node in nodes:
-        node.parent = node.parent or root
+def _scale_lights(scene: Scene, scale: float) -> None:
+    for node in scene.nodes:
         if (light := node.light) and light.kind != "directional":
             light.range = max(light.range * scale, 1e-30)
             light.intensity = min(light.intensity * scale**2, 1e30)
-
-
-def _check_range(source: Source, scene: Scene) -> None:
-    """Transforms that are each in range can still multiply out of it."""
-    if any(node.parent for node in scene.nodes):
-        source.check_numbers(NodeGroup(scene.nodes).world_matrices, "a node's transform")

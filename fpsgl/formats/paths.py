@@ -11,7 +11,7 @@ LOCAL_URI = re.compile(r"\Afile:(?://(?:localhost)?(?=/|.:)|(?!//))(?:/(?=.:))?"
 ASSET_SUFFIX = re.compile(r"\.(mtl|bin|png|jpe?g|jfif|webp|bmp|gif|tiff?|dds|p[bgnp]m|tga|avif|ktx2)", re.IGNORECASE)
 
 
-class Reach:
+class Sandbox:
     """A level is someone else's file, and could show any bytes that it reads as vertices."""
 
     def __init__(self, level: Path, root: Path | None) -> None:

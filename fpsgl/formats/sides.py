@@ -35,7 +35,7 @@ def backed_faces(positions: Array, corners: Array, sizes: Array, normals: Array,
     return np.asarray(np.bincount(faces[edges[matched]], minlength=len(sizes)) >= np.maximum(sizes - 1, 2))
 
 
-def hide_backs(scene: Scene) -> None:
+def cull_backed_parts(scene: Scene) -> None:
     """Makes parts one-sided where each of their triangles is backed by another part's.
 
     Only parts with the same bounds, place and number of triangles are compared, so other scenes pay little.
@@ -48,7 +48,7 @@ def hide_backs(scene: Scene) -> None:
     groups = [group for group in alike.values() if len({node.parts[number].material for node, number in group}) > 1]
     if not groups:
         return
-    one_sided, are_twins = cache(_one_sided), cache(_are_twins)
+    one_sided, are_twins = cache(single_sided), cache(_are_twins)
     for group in groups:
         places = defaultdict(list)
         for node, number in group:
@@ -62,13 +62,13 @@ def hide_backs(scene: Scene) -> None:
                     node.parts = parts
 
 
-def _one_sided(material: Material) -> Material:
+def single_sided(material: Material) -> Material:
     return replace(material, double_sided=False)
 
 
 def _are_twins(front: Mesh, back: Mesh) -> bool:
     corners = np.concatenate([mesh.vertices[mesh.triangles] for mesh in (front, back)], dtype=float)
-    normals, count = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), len(corners)
+    normals, count = transforms.face_normals(corners), len(corners)
     sizes, looks = np.full(count, 3), np.arange(count) < len(front.triangles)
     backed = backed_faces(corners.reshape(-1, 3), np.arange(3 * count), sizes, normals, looks)
     return bool((backed | ~normals.any(axis=1)).all())

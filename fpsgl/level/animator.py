@@ -134,9 +134,8 @@ class LevelAnimator:
         return len(self.playbacks) * ClipPlayback.STATE.size + sum(each.state.size for each in self._deforming.values())
 
     def save(self) -> bytes:
-        return b"".join(
-            [*map(ClipPlayback._save, self.playbacks), *map(DeformingDriver.save, self._deforming.values())]
-        )
+        clocks = [playback._save() for playback in self.playbacks]
+        return b"".join(clocks + [deformer.save() for deformer in self._deforming.values()])
 
     def load(self, data: bytes) -> bool:
         """Whether any collider changed shape."""

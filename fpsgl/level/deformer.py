@@ -6,7 +6,7 @@ snapshot and a replay get the same bits.
 
 import struct
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,8 +14,17 @@ from fpsgl._core import Platform, Trigger
 from fpsgl.level.kinematics import Animated, ChainLink, RigidDriver, coordinate_bound, extremes, rigid_pose, value
 from fpsgl.level.shapes import THINNEST
 from fpsgl.scene import Mesh, Node
-from fpsgl.scene.transforms import IDENTITY, Components, quat_inverse, rotate
+from fpsgl.scene.transforms import (
+    IDENTITY,
+    Components,
+    compose_exact,
+    matmul_exact,
+    quat_inverse,
+    transform_exact,
+)
 from fpsgl.scene.values import Array
+
+Links: TypeAlias = dict[Node, ChainLink]
 
 UNEVEN = 1e-4  # scales that differ by a smaller share are the same
 VANISHED = 0.0101  # of its full scale: animators hide things with 0.01 or 0.001 as often as with 0
@@ -57,9 +66,7 @@ class DeformingDriver(RigidDriver):
 
     collider: Platform | Trigger
 
-    def __init__(
-        self, chain: list[ChainLink], pieces: list[MeshBinding], links: dict[Node, ChainLink], inputs: list[Animated]
-    ) -> None:
+    def __init__(self, chain: list[ChainLink], pieces: list[MeshBinding], links: Links, inputs: list[Animated]) -> None:
         """`links` has every bone and its ancestors, parents first. The shape depends on `inputs` alone."""
         super().__init__(chain)
         self._pieces, self._links, self._inputs = pieces, links, inputs
@@ -123,11 +130,11 @@ class DeformingDriver(RigidDriver):
     def _vertices(self) -> Array:
         worlds: dict[Node | None, Array] = {None: np.eye(4)}
         for node, link in self._links.items():
-            local = self._fixed[node] if node in self._fixed else _matrix(*self._transform(link))
-            worlds[node] = _product(local, worlds[self._parents[node]])
+            local = self._fixed[node] if node in self._fixed else compose_exact(*self._transform(link))
+            worlds[node] = matmul_exact(local, worlds[self._parents[node]])
         position, rotation = rigid_pose([self._transform(link) for link in self.links])
         placed = np.concatenate([self._placed(piece, worlds) for piece in self._pieces])
-        return _moved(placed - position, _matrix((0, 0, 0), quat_inverse(rotation), (1, 1, 1)))
+        return transform_exact(placed - position, compose_exact((0, 0, 0), quat_inverse(rotation)))
 
     def _placed(self, piece: MeshBinding, worlds: dict[Node | None, Array]) -> Array:
         mesh, vertices = piece.mesh, piece.mesh.vertices.astype(float)
@@ -136,11 +143,11 @@ class DeformingDriver(RigidDriver):
                 vertices += weight * moves.astype(float)
         matrices = np.array([worlds[bone] for bone in piece.bones])
         if piece.binds is None:
-            matrices = matrices if piece.instances is None else _product(piece.instances, matrices)
-            return _moved(vertices, matrices[:, None]).reshape(-1, 3)
+            matrices = matrices if piece.instances is None else matmul_exact(piece.instances, matrices)
+            return transform_exact(vertices, matrices[:, None]).reshape(-1, 3)
         joints, weights = mesh.influences
         rows = _used_joints(mesh).searchsorted(joints).clip(max=len(matrices) - 1)
-        places = _moved(vertices[:, None], _product(piece.binds, matrices)[rows])
+        places = transform_exact(vertices[:, None], matmul_exact(piece.binds, matrices)[rows])
         # As offsets from the first place, so that weights a rounding short of 1 do no harm far from the origin.
         return np.asarray(places[:, 0] + sum(weights[:, k, None] * (places[:, k] - places[:, 0]) for k in (1, 2, 3)))
 
@@ -151,17 +158,16 @@ class DeformingDriver(RigidDriver):
         return self._values[part] if isinstance(part, Animated) else part
 
 
-def shape_inputs(line: list[ChainLink], links: dict[Node, ChainLink], pieces: list[MeshBinding]) -> list[Animated]:
+def shape_inputs(line: list[ChainLink], links: Links, pieces: list[MeshBinding]) -> list[Animated]:
     """The animated values that change the pieces' shape, as the last node of `line` sees it."""
     rigid = set() if _shears(line) else {link.node for link in line}
-    inputs = [
-        part for node, link in links.items() for part in link.animated() if part is link.scale or node not in rigid
-    ]
+    parts = ((link, part) for link in links.values() for part in link.animated())
+    inputs = [part for link, part in parts if part is link.scale or link.node not in rigid]
     morphs = (piece.morph_weights for piece in pieces if piece.mesh.morph_count)
     return list(dict.fromkeys([*inputs, *(part for part in morphs if isinstance(part, Animated))]))
 
 
-def farthest(pieces: list[MeshBinding], links: dict[Node, ChainLink]) -> float:
+def farthest(pieces: list[MeshBinding], links: Links) -> float:
     """A bound on the coordinates that their vertices ever have."""
     radii = ((bone, radius) for piece in pieces for radius in [piece.radius()] for bone in piece.bones)
     return max(coordinate_bound([links[node] for node in path_from_root(bone)], radius) for bone, radius in radii)
@@ -191,17 +197,3 @@ def _used_joints(mesh: Mesh) -> Array:
 
 def _longest(vectors: Array) -> float:
     return float(np.sqrt(np.square(vectors, dtype=float).sum(axis=-1).max(initial=0)))
-
-
-def _matrix(position: Components, rotation: Components, scale: Components) -> Array:
-    x, y, z = scale
-    rows = [(*rotate(axis, rotation), 0) for axis in ((x, 0, 0), (0, y, 0), (0, 0, z))]
-    return np.array([*rows, (*position, 1)], float)
-
-
-def _product(first: Array, second: Array) -> Array:
-    return np.asarray(sum(first[..., :, k, None] * second[..., None, k, :] for k in range(4)))
-
-
-def _moved(points: Array, matrices: Array) -> Array:
-    return np.asarray(sum(points[..., k, None] * matrices[..., k, :3] for k in range(3)) + matrices[..., 3, :3])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from fpsgl.level.playback import ClipPlayback
 from fpsgl.scene import Channel, Node
 from fpsgl.scene.transforms import IDENTITY, Components, quat_inverse, quat_multiply, rotate
 from fpsgl.scene.values import Array, Quaternion, Vector
+
+_priority = attrgetter("_priority")
 
 
 class Animated:
@@ -22,7 +25,7 @@ class Animated:
         self.shown: object = None
 
     def playback(self) -> ClipPlayback:
-        return max(self.channels, key=lambda playback: playback._priority)
+        return max(self.channels, key=_priority)
 
 
 class ChainLink(NamedTuple):

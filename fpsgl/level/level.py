@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from fpsgl._core import Character, Collider, Hit, Platform, Prop, StaticMesh, Trigger, World
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats import Progress, load_scene_and_files
-from fpsgl.formats.source import no_progress
+from fpsgl.formats.context import no_progress
 from fpsgl.level.builder import LevelBuilder
 from fpsgl.level.colliders import Colliders
 from fpsgl.level.playback import ClipPlayback

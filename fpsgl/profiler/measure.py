@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fpsgl._core import PHASES, Character, MoveMeter, World
 from fpsgl.level import Level
 from fpsgl.profiler.route import DT, Route, plan_route
+from fpsgl.scene.values import Array
 
 TIMING_PASSES = 5  # a move's time is its least, since an interruption only ever adds
 PHASE_SAMPLES = 4000  # gives each share to about a percentage point
@@ -21,23 +21,16 @@ SAMPLE_INTERVAL, LONGEST_SAMPLING = 1e-4, 5.0  # seconds
 @dataclass(frozen=True)
 class Profile:
     route: Route
-    microseconds: NDArray[np.float64]  # one a move
-    counts: NDArray[np.int64]  # nodes, triangles and sweeps; one row a move
+    microseconds: Array  # one a move
+    counts: Array  # nodes, triangles and sweeps; one row a move
     phases: dict[str, float]  # shares of the time
-
-
-@dataclass(frozen=True)
-class Build:
-    triangles: int
-    seconds: float
-    nbytes: int
 
 
 def meter_for(body: Character, route: Route) -> MoveMeter:
     return MoveMeter(body, route.velocities, route.feet, route.restarts, DT)
 
 
-def time_moves(meter: MoveMeter, report: Callable[[float], None] = lambda fraction: None) -> NDArray[np.float64]:
+def time_moves(meter: MoveMeter, report: Callable[[float], None] = lambda fraction: None) -> Array:
     least = meter.nanoseconds()
     for done in range(1, TIMING_PASSES):
         report(done / TIMING_PASSES)
@@ -76,9 +69,9 @@ def measure(level: Level, body: Character, moves: int, seed: int, report: Callab
     return Profile(route, microseconds, meter.counts(), sample_phases(meter, lambda done: report("Sampling", done)))
 
 
-def measure_build(level: Level) -> Build:
+def measure_build(level: Level) -> dict[str, float]:
     """Of the whole scene as one mesh."""
     vertices, triangles = level.scene.triangles()
     world, began = World(), time.perf_counter()
     world.add_mesh(vertices, triangles)
-    return Build(len(triangles), time.perf_counter() - began, world.nbytes)
+    return {"triangles": len(triangles), "seconds": round(time.perf_counter() - began, 6), "bytes": world.nbytes}

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fpsgl._core import Character, Collision
+from fpsgl.scene.values import Array
 
 DT, SPEED, GRAVITY, JUMP_SPEED = 1 / 60, 5.0, 20.0, 6.0
 LEG_TICKS, TICKS_A_HEADING = 120, 30
@@ -21,10 +21,10 @@ CELLS_COMPARED = 6
 class Route:
     """One row a move. Where `restarts` is set, the character is first put at that row of `feet`."""
 
-    feet: NDArray[np.float64]
-    velocities: NDArray[np.float64]
-    restarts: NDArray[np.bool_]
-    grounded: NDArray[np.bool_]  # after the move
+    feet: Array
+    velocities: Array
+    restarts: Array
+    grounded: Array  # after the move
 
 
 def plan_route(
@@ -35,22 +35,22 @@ def plan_route(
     seed: int = 0,
     report: Callable[[float], None] = lambda fraction: None,
 ) -> Route:
-    dice = random.Random(seed)
+    generator = random.Random(seed)
     feet: list[Sequence[float]] = []
     velocities, restarts, grounded = [], [], []
     visits: dict[tuple[int, ...], int] = {}
     spots: list[tuple[tuple[int, ...], Sequence[float]]] = []
     while len(feet) < moves:
         report(len(feet) / moves)
-        choices = dice.choices(spots, k=CELLS_COMPARED) if spots else []
+        choices = generator.choices(spots, k=CELLS_COMPARED) if spots else []
         body.teleport(min(choices, key=lambda spot: visits[spot[0]])[1] if choices else spawn)
         rise = x = z = 0.0
         for tick in range(min(LEG_TICKS, moves - len(feet))):
             rise = (0 if body.grounded else rise) - GRAVITY * DT
             if tick % TICKS_A_HEADING == 0:
-                angle = dice.uniform(0, math.tau)
+                angle = generator.uniform(0, math.tau)
                 x, z = SPEED * math.cos(angle), SPEED * math.sin(angle)
-                rise = JUMP_SPEED if dice.random() < JUMP_CHANCE and body.grounded else rise
+                rise = JUMP_SPEED if generator.random() < JUMP_CHANCE and body.grounded else rise
             feet.append(body.position)
             velocities.append((x, rise, z))
             restarts.append(tick == 0)

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fpsgl._core import SIMD
-from fpsgl.profiler.measure import Build, Profile
+from fpsgl.profiler.measure import Profile
 
 PERCENTILES = {"median": 50, "p90": 90, "p99": 99, "p99.9": 99.9, "max": 100}
 COUNTERS = ("nodes", "triangles", "sweeps")
@@ -18,7 +18,7 @@ SPOTS, LEAST_MOVES_AT_A_SPOT = 3, 5
 BAR_WIDTH = 30
 
 
-def spread(values: np.ndarray) -> dict[str, float]:
+def distribution(values: np.ndarray) -> dict[str, float]:
     percentiles = np.percentile(values, list(PERCENTILES.values()))
     return dict(zip(["mean", *PERCENTILES], np.round([values.mean(), *percentiles], 3).tolist(), strict=True))
 
@@ -38,16 +38,16 @@ def costliest_spots(profile: Profile) -> list[dict[str, Any]]:
     return [{key: np.round(value, 2).tolist() for key, value in spot.items()} for spot in spots]
 
 
-def summarise(name: str, seed: int, profile: Profile, build: Build) -> dict[str, Any]:
+def summarise(name: str, seed: int, profile: Profile, build: dict[str, float]) -> dict[str, Any]:
     return {
         "level": name,
         "simd": SIMD,
         "seed": seed,
         "moves": len(profile.microseconds),
         "grounded_share": round(float(profile.route.grounded.mean()), 3),
-        "build": {"triangles": build.triangles, "seconds": round(build.seconds, 6), "bytes": build.nbytes},
-        "microseconds": spread(profile.microseconds),
-        **{counter: spread(column) for counter, column in zip(COUNTERS, profile.counts.T, strict=True)},
+        "build": build,
+        "microseconds": distribution(profile.microseconds),
+        **{counter: distribution(column) for counter, column in zip(COUNTERS, profile.counts.T, strict=True)},
         "phases": {phase: round(share, 4) for phase, share in profile.phases.items()},
         "costliest_spots": costliest_spots(profile),
     }

@@ -4,7 +4,7 @@ Matrices are laid out as pyrr's are: points are rows, `point @ child @ parent`, 
 Functions of arrays take any number of leading axes.
 
 Those from `lerp` down are deterministic, since platforms feed the simulation: they use + - * / and sqrt alone, where
-trigonometry and numpy's matrix products differ between systems. They take a vector or a quaternion as its components:
+trigonometry and numpy's matrix products differ between systems. `Components` are those of a vector or a quaternion:
 plain floats, which are quickest for one, or an array for each, as `rotations.T` gives.
 """
 
@@ -85,6 +85,10 @@ def quat_from_euler(yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> 
     return quat_multiply((cy * sp, sy * cp, -sy * sp, cy * cp), (0.0, 0.0, sr, cr))
 
 
+def saturate(value: float) -> float:
+    return min(max(value, 0), 1)
+
+
 def lerp(start: Components, end: Components, amount: Any) -> Components:
     return [a + (b - a) * amount for a, b in zip(start, end, strict=True)]
 
@@ -148,6 +152,21 @@ def rotate(point: Components, rotation: Components, offset: Components = (0, 0, 
     """The point turned about the origin, and then moved by `offset`."""
     x, y, z, _ = quat_multiply(quat_multiply(rotation, (*point, 0.0)), quat_inverse(rotation))
     return x + offset[0], y + offset[1], z + offset[2]
+
+
+def compose_exact(position: Components, rotation: Components, scale: Components = (1, 1, 1)) -> Array:
+    x, y, z = scale
+    rows = [(*rotate(axis, rotation), 0) for axis in ((x, 0, 0), (0, y, 0), (0, 0, z))]
+    return np.array([*rows, (*position, 1)], float)
+
+
+def matmul_exact(first: Array, second: Array) -> Array:
+    return np.asarray(sum(first[..., :, k, None] * second[..., None, k, :] for k in range(4)))
+
+
+def transform_exact(points: Array, matrices: Array) -> Array:
+    """[..., 3] points by [..., 4, 4] matrices."""
+    return np.asarray(sum(points[..., k, None] * matrices[..., k, :3] for k in range(3)) + matrices[..., 3, :3])
 
 
 def _where(condition: Any, chosen: Any, otherwise: Any) -> Any:

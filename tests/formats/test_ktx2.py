@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fpsgl
+from fpsgl.formats.context import LoadContext
 from fpsgl.formats.images import read_image
-from fpsgl.formats.source import Source
 from tests.formats.files import Gltf, data_uri, only_part
 from tests.formats.ktx2_encoder import etc1s, uastc
 
@@ -83,8 +83,8 @@ def test_changed_bytes_give_pixels_or_a_warning(encode):
     rng, data = np.random.default_rng(0), np.frombuffer(encode(COLORS), np.uint8)
     beyond_sizes = np.r_[12:20, 36 : len(data)]
     for _ in range(500):
-        damaged, source = data.copy(), Source("level.glb")
+        damaged, source = data.copy(), LoadContext("level.glb")
         damaged[rng.choice(beyond_sizes, rng.integers(1, 4))] = rng.choice([0, 1, 255, rng.integers(256)])
-        image = read_image(source, "image", damaged.tobytes)
+        image = read_image(source, "image", damaged.tobytes, normals=False)
         with warnings.catch_warnings(record=True, action="always") as warned:
             assert source.warnings if image is None else image().shape == (12, 20, 4) or warned

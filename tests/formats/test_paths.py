@@ -7,7 +7,7 @@ import pytest
 
 import fpsgl
 from fpsgl.formats import load_scene_and_files
-from fpsgl.formats.paths import Reach
+from fpsgl.formats.paths import Sandbox
 from tests.formats.files import SQUARE_OBJ, Gltf, image_bytes, load_obj, only_part, pixels
 
 PAINTED = SQUARE_OBJ + "usemtl paint\nf 1/1 2/2 3/3\n"
@@ -76,11 +76,11 @@ def test_a_level_opens_through_a_link_to_its_folder(folder, tmp_path, monkeypatc
 def test_a_level_in_a_home_or_top_folder_does_not_reach_everything(folder, monkeypatch):
     for name in "HOME", "USERPROFILE":
         monkeypatch.setenv(name, str(folder))
-    at_home, top = Reach(folder / "a.gltf", None), Path(folder.anchor)
+    at_home, top = Sandbox(folder / "a.gltf", None), Path(folder.anchor)
     assert folder / "maps/wall.png" in at_home
     assert folder / "diary.txt" not in at_home and folder / "../neighbour/photo.png" not in at_home
-    assert folder / "diary.txt" not in Reach(top / "a.gltf", None)
-    assert folder / "photo.png" not in Reach(top / "levels/a.gltf", None)
+    assert folder / "diary.txt" not in Sandbox(top / "a.gltf", None)
+    assert folder / "photo.png" not in Sandbox(top / "levels/a.gltf", None)
 
 
 def test_the_texture_beside_an_obj_serves_for_one_out_of_reach(folder, tmp_path):

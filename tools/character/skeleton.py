@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fpsgl.scene.transforms import quat_axes, quat_from_euler
+
 Array = NDArray[np.float64]
 Angles = tuple[float, float, float]  # pitch, yaw, roll
 
@@ -76,12 +78,7 @@ class Pose:
 
 def turn(pitch: float = 0, yaw: float = 0, roll: float = 0) -> Array:
     """The matrix that rolls, then pitches, then yaws."""
-    angles = np.radians([pitch, yaw, roll])
-    (cx, cy, cz), (sx, sy, sz) = np.cos(angles), np.sin(angles)
-    about_x = np.array([[1, 0, 0], [0, cx, -sx], [0, sx, cx]])
-    about_y = np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
-    about_z = np.array([[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]])
-    return np.asarray(about_y @ about_x @ about_z)
+    return np.transpose(quat_axes(quat_from_euler(*np.radians([yaw, pitch, roll]))))
 
 
 def planted(side: int, x: float, z: float, pitch: float = 0, turn_out: float = 0, knee_out: float = 5) -> Leg:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fpsgl.scene.transforms import quat_from_euler
 from tools.glb import Channel, Glb, Primitive
 from tools.playground import palette
 from tools.playground.materials import MATERIALS
@@ -48,8 +49,7 @@ class Model:
 
 def turn(yaw: float, tilt: float = 0) -> Array:
     """The quaternion that tilts about X and then turns about Y."""
-    (sin_y, sin_x), (cos_y, cos_x) = np.sin(np.radians([yaw, tilt]) / 2), np.cos(np.radians([yaw, tilt]) / 2)
-    return np.array([cos_y * sin_x, sin_y * cos_x, -sin_y * sin_x, cos_y * cos_x])
+    return np.array(quat_from_euler(*np.radians([yaw, tilt])))
 
 
 def export(model: Model) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 
+from fpsgl.formats.context import LoadContext
 from fpsgl.formats.gltf import schema
 from fpsgl.formats.gltf.accessors import Accessors
 from fpsgl.formats.gltf.container import Container
@@ -24,34 +25,27 @@ def read_clips(container: Container, accessors: Accessors, nodes: dict[int, Node
     for number, animation in enumerate(container.document.animations):
         channels = []
         for channel in animation.channels:
-            index, path = _target(channel.target)
+            pointer = channel.target.extensions.pointer
+            match = NODE_POINTER.fullmatch(pointer.pointer) if pointer else None
+            index, path = (int(match[1]), match[2]) if match else (channel.target.node, channel.target.path)
             if index is None or path not in TARGETS:
                 continue
             container.item(container.document.nodes, index, "node")
             sampler = container.item(animation.samplers, channel.sampler, "animation sampler")
             if index in nodes and accessors[sampler.input].count:
-                channels.append(_channel(container, accessors, sampler, nodes[index], path))
+                channels.append(_channel(container.context, accessors, sampler, nodes[index], path))
         clips.append(Clip(str(animation.name) or f"animation {number}", channels, schema.table(animation.extras)))
     return clips
 
 
-def _target(target: schema.Target) -> tuple[int | None, str]:
-    if target.extensions.pointer and (match := NODE_POINTER.fullmatch(target.extensions.pointer.pointer)):
-        return int(match[1]), match[2]
-    return target.node, target.path
-
-
 def _channel(
-    container: Container, accessors: Accessors, sampler: schema.AnimationSampler, node: Node, path: str
+    context: LoadContext, accessors: Accessors, sampler: schema.AnimationSampler, node: Node, path: str
 ) -> Channel:
-    source = container.source
     target, kind = TARGETS[path]
     accessors.require_data(sampler.input)
     times = accessors.finite(sampler.input, "key times", "SCALAR")[:, 0]
     values = accessors.finite(sampler.output, f"{path} keys", kind)
-    source.spend(KEY_NUMBERS, times.size + values.size)
+    context.spend(KEY_NUMBERS, times.size + values.size)
     shape = (len(times), 3) if sampler.interpolation == "CUBICSPLINE" else (len(times),)
-    try:
+    with context.blaming(f"the keys in accessors {sampler.input} and {sampler.output} are wrong"):
         return Channel(node, target, times, values.reshape(*shape, -1), INTERPOLATIONS[sampler.interpolation])
-    except ValueError as error:
-        raise source.error(f"the keys in accessors {sampler.input} and {sampler.output} are wrong: {error}") from None

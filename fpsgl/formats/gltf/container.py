@@ -12,8 +12,10 @@ from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
 
-from fpsgl.formats.gltf import meshopt, schema
-from fpsgl.formats.source import NOT_TEXT, Source, UnreadableError
+from fpsgl._core import decode_meshopt
+from fpsgl.formats.context import NOT_TEXT, LoadContext, UnreadableError
+from fpsgl.formats.gltf import schema
+from fpsgl.formats.limits import ARRAY_BYTES
 from fpsgl.text import decode_text
 
 T = TypeVar("T")
@@ -32,8 +34,8 @@ ACCEPTED_EXTENSIONS = re.compile(
 
 
 class Container:
-    def __init__(self, source: Source, data: bytes) -> None:
-        self.source = source
+    def __init__(self, context: LoadContext, data: bytes) -> None:
+        self.context = context
         self._binary: memoryview | None = None
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
@@ -41,11 +43,11 @@ class Container:
         for uri in {buffer.uri for buffer in self.document.buffers}:
             if uri and _is_file(uri):
                 with suppress(UnreadableError):
-                    source.weigh(self._find(uri))
+                    context.weigh(self._find(uri))
 
     def item(self, items: Sequence[T], index: int, kind: str) -> T:
         if index >= len(items):
-            raise self.source.error(f"{kind} index {index} is out of range: there are {len(items)}")
+            raise self.context.error(f"{kind} index {index} is out of range: there are {len(items)}")
         return items[index]
 
     def view(self, index: int) -> memoryview:
@@ -56,8 +58,12 @@ class Container:
             span = packing or view
             data = self._buffer(span.buffer)[span.byte_offset : span.byte_offset + span.byte_length]
             if len(data) < span.byte_length:
-                raise self.source.error(f"buffer view {index} runs past the end of buffer {span.buffer}")
-            self._views[index] = meshopt.unpack(self.source, packing, data) if packing else data
+                raise self.context.error(f"buffer view {index} runs past the end of buffer {span.buffer}")
+            if packing:
+                self.context.spend(ARRAY_BYTES, packing.count * packing.byte_stride)
+                with self.context.blaming("its meshopt data is damaged"):
+                    data = decode_meshopt(data, packing.count, packing.byte_stride, packing.mode, packing.filter).data
+            self._views[index] = data
         return self._views[index]
 
     def fetch(self, uri: str, most: int | None = None) -> bytes:
@@ -68,10 +74,10 @@ class Container:
                 return binascii.a2b_base64(data + b"==") if header.lower().endswith(";base64") else data
             except ValueError:
                 raise UnreadableError("is damaged") from None
-        return self.source.read(self._find(uri), most)
+        return self.context.read(self._find(uri), most)
 
     def _find(self, uri: str) -> Path:
-        return self.source.find([unquote(uri), uri], self.source.path.parent)  # not every exporter escapes a "%"
+        return self.context.find([unquote(uri), uri], self.context.path.parent)  # not every exporter escapes a "%"
 
     def _buffer(self, index: int) -> memoryview:
         if index not in self._buffers:
@@ -80,23 +86,23 @@ class Container:
             try:
                 data = memoryview(self.fetch(buffer.uri, buffer.byte_length)) if buffer.uri else self._binary
             except UnreadableError as error:
-                raise self.source.error(f"{label} {error}") from None
+                raise self.context.error(f"{label} {error}") from None
             if data is None or (index and not buffer.uri):
-                raise self.source.error(f"{label} is missing: it has no URI, and no binary chunk holds it")
+                raise self.context.error(f"{label} is missing: it has no URI, and no binary chunk holds it")
             if len(data) < buffer.byte_length:
-                raise self.source.error(f"{label} is truncated: it has {len(data):,} of {buffer.byte_length:,} bytes")
+                raise self.context.error(f"{label} is truncated: it has {len(data):,} of {buffer.byte_length:,} bytes")
             self._buffers[index] = data
         return self._buffers[index]
 
     def _split_glb(self, data: memoryview) -> bytes:
         """Keeps the binary chunk and returns the JSON one."""
         if len(data) < 20:
-            raise self.source.error("is truncated: it ends inside the GLB header")
+            raise self.context.error("is truncated: it ends inside the GLB header")
         version, length = struct.unpack_from("<II", data, 4)
         if version != 2:
-            raise self.source.error(f"is GLB version {version}; export it as glTF 2.0")
+            raise self.context.error(f"is GLB version {version}; export it as glTF 2.0")
         if len(data) < length:
-            raise self.source.error(f"is truncated: it has {len(data):,} of {length:,} bytes")
+            raise self.context.error(f"is truncated: it has {len(data):,} of {length:,} bytes")
         chunks: dict[bytes, memoryview] = {}
         start = 12
         while start + 8 <= length and len(chunks) < 2:  # ours come first, and any others are to be ignored
@@ -105,10 +111,10 @@ class Container:
                 break
             chunks[kind] = data[start + 8 : start + 8 + size]
             if len(chunks[kind]) < size:
-                raise self.source.error("is truncated: a GLB chunk runs past its end")
+                raise self.context.error("is truncated: a GLB chunk runs past its end")
             start += 8 + size
         if b"JSON" not in chunks:
-            raise self.source.error("is damaged: the GLB has no JSON chunk")
+            raise self.context.error("is damaged: the GLB has no JSON chunk")
         self._binary = chunks.get(b"BIN\0")
         return bytes(chunks[b"JSON"]).rstrip(b"\0")
 
@@ -116,30 +122,30 @@ class Container:
         # A file that follows the specification is read in one step, several times sooner.
         if b"null" not in data:
             with suppress(ValueError, RecursionError, msgspec.DecodeError):
-                self._check_header(msgspec.json.decode(data, type=schema.Header))
+                self._check_header(msgspec.json.decode(data, type=schema.Requirements))
                 return msgspec.json.decode(data, type=schema.Document)
         return self._parse_leniently(decode_text(data))
 
     def _parse_leniently(self, text: str) -> schema.Document:
         if "\0" in text[:2] and "{" in text[:2]:
-            raise self.source.error(NOT_TEXT)
+            raise self.context.error(NOT_TEXT)
         if not text.lstrip().startswith("{"):
-            raise self.source.error("is not glTF, whatever its name says; export it as glTF")
+            raise self.context.error("is not glTF, whatever its name says; export it as glTF")
         try:
             tree = json.loads(text, object_pairs_hook=_tidy, strict=False)
-            self._check_header(msgspec.convert(tree, schema.Header))
+            self._check_header(msgspec.convert(tree, schema.Requirements))
             return msgspec.convert(tree, schema.Document, strict=False)
         except msgspec.ValidationError as error:
-            raise self.source.error(f"is not valid glTF: {error}") from None
+            raise self.context.error(f"is not valid glTF: {error}") from None
         except (ValueError, RecursionError) as error:
-            raise self.source.error(f"is truncated or is not valid JSON: {error}") from None
+            raise self.context.error(f"is truncated or is not valid JSON: {error}") from None
 
-    def _check_header(self, header: schema.Header) -> None:
+    def _check_header(self, header: schema.Requirements) -> None:
         if str(header.asset.version).partition(".")[0] != "2":
-            raise self.source.error(f"is glTF version {header.asset.version!r}; export it as glTF 2.0")
+            raise self.context.error(f"is glTF version {header.asset.version!r}; export it as glTF 2.0")
         for name in header.extensions_required:
             if not ACCEPTED_EXTENSIONS.fullmatch(name):
-                raise self.source.error(f"requires the extension {name!r}, which is not supported; export it without")
+                raise self.context.error(f"requires the extension {name!r}, which is not supported; export it without")
 
 
 def describe(kind: str, index: int, uri: str | None) -> str:

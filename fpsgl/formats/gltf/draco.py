@@ -18,7 +18,7 @@ def unpack(container: Container, packing: Draco, declared: int) -> tuple[dict[st
     """Attributes by name, and indices unless it is a point cloud. `declared` is the accessors' larger count."""
     import DracoPy
 
-    source, data = container.source, bytes(container.view(packing.buffer_view))
+    context, data = container.context, bytes(container.view(packing.buffer_view))
     try:
         if _claimed_count(io.BytesIO(data)) > SLACK * declared:
             raise ValueError("it is far larger than its accessors say")
@@ -27,7 +27,7 @@ def unpack(container: Container, packing: Draco, declared: int) -> tuple[dict[st
         attributes = {name: values.reshape(len(values), -1) for name, values in attributes.items()}
         indices = np.asarray(mesh.faces, np.uint32).reshape(-1) if isinstance(mesh, DracoPy.DracoMesh) else None
     except Exception as error:  # DracoPy's share no base
-        raise source.error(f"the Draco data in buffer view {packing.buffer_view} is damaged: {error}") from None
+        raise context.error(f"the Draco data in buffer view {packing.buffer_view} is damaged: {error}") from None
     return attributes, indices
 
 

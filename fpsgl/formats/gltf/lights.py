@@ -1,4 +1,4 @@
-"""The lamps of KHR_lights_punctual."""
+"""The lights of KHR_lights_punctual."""
 
 import math
 import re
@@ -14,7 +14,7 @@ LUMENS_PER_WATT = 683
 BRIGHTEST = {"point": 500, "spot": 500, "directional": 50}  # beyond these, a light would burn the picture white
 
 
-class Lights:
+class LightReader:
     def __init__(self, container: Container) -> None:
         self._container, self._lights = container, container.document.extensions.punctual.lights
         self._units = _units(str(container.document.asset.generator), self._lights)

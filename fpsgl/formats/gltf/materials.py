@@ -10,6 +10,7 @@ from fpsgl.formats.limits import READ_BYTES
 from fpsgl.scene import Material, Texture
 from fpsgl.scene.color import linear_to_srgb
 from fpsgl.scene.material import Filter, Wrap
+from fpsgl.scene.transforms import saturate
 
 NEAREST = 9728
 WRAPS: dict[int, Wrap] = {33071: "clamp", 33648: "mirror"}
@@ -23,17 +24,15 @@ MIN_FILTERS: dict[int, tuple[Filter, Filter | None]] = {  # within a mipmap, and
 GLASS_CLARITY = 0.75  # there is no refraction, so full transmission is drawn as a faint tint
 
 
-class Materials:
+class MaterialReader:
     def __init__(self, container: Container) -> None:
         self._container, self._document = container, container.document
-        self._materials: dict[int | None, tuple[Material, list[int]]] = {}
+        self._materials: dict[int | None, tuple[Material, list[int]]] = {None: (Material(), [0, 1])}
         self._images: dict[object, EncodedImage | None] = {}
 
     def __getitem__(self, index: int | None) -> tuple[Material, list[int]]:
         """A material, and the two TEXCOORD sets that its meshes should carry."""
-        if index is None and index not in self._materials:
-            self._materials[index] = Material(), [0, 1]
-        elif index is not None and index not in self._materials:
+        if index is not None and index not in self._materials:
             self._materials[index] = self._read(self._container.item(self._document.materials, index, "material"))
         return self._materials[index]
 
@@ -58,10 +57,10 @@ class Materials:
         color, emissive = linear_to_srgb([pbr.base_color_factor[:3], glows]).tolist()
         material = Material(
             color,
-            alpha=_fraction(pbr.base_color_factor[3]),
+            alpha=saturate(pbr.base_color_factor[3]),
             # Factors that go with a map are mostly 1, and alone they would make all of it metal, or all of it glow.
-            metallic=0 if "metallic_roughness_map" in lost else _fraction(pbr.metallic_factor),
-            roughness=_fraction(pbr.roughness_factor),
+            metallic=0 if "metallic_roughness_map" in lost else saturate(pbr.metallic_factor),
+            roughness=saturate(pbr.roughness_factor),
             emissive=emissive,
             emissive_strength=min(max(given.extensions.emission.emissive_strength * glow, 0), 1e30),
             unlit=given.extensions.unlit is not None,
@@ -69,7 +68,7 @@ class Materials:
             alpha_cutoff=max(given.alpha_cutoff, 0),
             double_sided=given.double_sided,
             normal_scale=given.normal_texture.scale if given.normal_texture else 1,
-            occlusion_strength=_fraction(given.occlusion_texture.strength) if given.occlusion_texture else 1,
+            occlusion_strength=saturate(given.occlusion_texture.strength) if given.occlusion_texture else 1,
             grid=bool(extras["grid"]) if "grid" in extras else None,
             name=str(given.name),
             extras=extras,
@@ -77,7 +76,7 @@ class Materials:
         )
         glass = given.extensions.transmission
         if glass.transmission_factor > 0 and not glass.transmission_texture and material.alpha_mode == "opaque":
-            material.alpha_mode, material.alpha = "blend", 1 - GLASS_CLARITY * _fraction(glass.transmission_factor)
+            material.alpha_mode, material.alpha = "blend", 1 - GLASS_CLARITY * saturate(glass.transmission_factor)
         return material, uv_sets
 
     def _texture(self, info: schema.TextureInfo, uv_sets: list[int], role: str) -> Texture | None:
@@ -113,11 +112,11 @@ class Materials:
         def fetch() -> bytes:
             if not isinstance(key, int):
                 return container.fetch(key or "")
-            container.source.spend(READ_BYTES, len(container.view(key)))
+            container.context.spend(READ_BYTES, len(container.view(key)))
             return bytes(container.view(key))
 
         if key not in self._images:
-            self._images[key] = read_image(container.source, describe("image", index, image.uri), fetch, normals)
+            self._images[key] = read_image(container.context, describe("image", index, image.uri), fetch, normals)
         return self._images[key]
 
 
@@ -136,7 +135,3 @@ def _as_metallic_roughness(glossy: schema.SpecularGlossiness) -> schema.Metallic
 def _uv_set(info: schema.TextureInfo) -> int:
     override = info.extensions.transform.tex_coord
     return max(info.tex_coord, 0) if override is None else override
-
-
-def _fraction(value: float) -> float:
-    return min(max(value, 0), 1)

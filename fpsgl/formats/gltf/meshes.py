@@ -1,7 +1,6 @@
 """glTF's meshes, as parts that nodes can draw."""
 
 from collections import Counter
-from functools import cached_property
 
 import msgspec
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from fpsgl.formats.gltf import draco, schema
 from fpsgl.formats.gltf.accessors import Accessors, dequantize
 from fpsgl.formats.gltf.container import Container
-from fpsgl.formats.gltf.materials import Materials
+from fpsgl.formats.gltf.materials import MaterialReader
 from fpsgl.formats.limits import ARRAY_BYTES, REPEATS
 from fpsgl.scene import Material, Mesh, Part
 from fpsgl.scene.color import linear_to_srgb
@@ -29,24 +28,20 @@ COLOR_RANGES = {5121: 255, 5123: 65535}
 SKIN_ATTRIBUTES = "JOINTS_0", "WEIGHTS_0", "JOINTS_1", "WEIGHTS_1"
 
 
-class Meshes:
+class MeshReader:
     def __init__(self, container: Container, accessors: Accessors) -> None:
-        self._container, self._source, self._accessors = container, container.source, accessors
-        self._materials = Materials(container)
+        self._container, self._context, self._accessors = container, container.context, accessors
+        self._materials = MaterialReader(container)
+        self._white = Material((1, 1, 1))  # so that vertex colours alone show undimmed
         self._parts: dict[int, list[Part]] = {}
         self._meshes: dict[bytes, Mesh] = {}
-
-    @cached_property
-    def _white(self) -> Material:
-        """So that vertex colours alone show undimmed."""
-        return Material((1, 1, 1))
 
     def size(self, index: int) -> tuple[int, int, int]:
         """The parts, triangles and vertices that a mesh declares, with nothing read."""
         primitives = self._primitives(index)
         if len(primitives) > REPEATS.most:
             shapes = Counter((primitive.attributes["POSITION"], primitive.indices) for primitive in primitives)
-            self._source.check(REPEATS, max(shapes.values()))
+            self._context.check(REPEATS, max(shapes.values()))
         triangles = vertices = 0
         for primitive in primitives:
             count, corners = self._counts(primitive)
@@ -83,14 +78,14 @@ class Meshes:
         count = len(attributes["POSITION"])
         indices = np.arange(count, dtype=np.uint32) if indices is None else indices
         if not all_below(indices, count):
-            raise self._source.error(f"{label}: index {indices.max()} is out of range: it has {count} vertices")
+            raise self._context.error(f"{label}: index {indices.max()} is out of range: it has {count} vertices")
         used: Array | slice = slice(None)
         if indices.size < count:  # primitives that share one long list of vertices keep only their own
             used, indices = np.unique(indices, return_inverse=True)
             attributes = {name: values[used] for name, values in attributes.items()}
-        self._source.spend(ARRAY_BYTES, sum(values.nbytes for values in attributes.values()))
+        self._context.spend(ARRAY_BYTES, sum(values.nbytes for values in attributes.values()))
         positions = attributes.pop("POSITION")
-        self._source.check_numbers(positions, f"POSITION of {label}")
+        self._context.check_numbers(positions, f"POSITION of {label}")
         attributes = {name: _without_nan(values) for name, values in attributes.items()}
         if (colors := attributes.get("COLOR_0")) is not None:
             if colors.max(initial=0) > 1:  # some exporters leave out `normalized`
@@ -121,10 +116,10 @@ class Meshes:
         indices = None
         if packing := primitive.extensions.draco:
             unpacked, indices = draco.unpack(self._container, packing, max(self._counts(primitive)))
-        else:
+        elif primitive.indices is None:
             accessors.require_data(primitive.attributes["POSITION"])
-        if not packing and primitive.indices is not None:
-            accessors.require_data(primitive.indices)
+        else:
+            accessors.require_data(primitive.attributes["POSITION"], primitive.indices)
             indices = accessors.integers(primitive.indices, "indices", "SCALAR")[:, 0]
         attributes = {}
         for name in filter(primitive.attributes.__contains__, names):
@@ -135,9 +130,9 @@ class Meshes:
                 values = accessors.floats(index, name, "VEC2", "VEC3", "VEC4")
             attributes[name] = values
             if values.shape[1] not in WIDTHS[name.partition("_")[0]]:
-                raise self._source.error(f"{label}: {name} cannot have {values.shape[1]} components")
+                raise self._context.error(f"{label}: {name} cannot have {values.shape[1]} components")
             if len(values) != len(attributes["POSITION"]):
-                raise self._source.error(f"{label}: {name} and POSITION differ in length")
+                raise self._context.error(f"{label}: {name} and POSITION differ in length")
         return attributes, indices
 
     def _influences(self, attributes: dict[str, Array], label: str) -> tuple[Array, Array] | tuple[None, None]:
@@ -145,15 +140,13 @@ class Meshes:
         sets = [number for number in "01" if f"JOINTS_{number}" in attributes and f"WEIGHTS_{number}" in attributes]
         if not sets:
             return None, None
-        joints, weights = (
-            np.hstack([attributes[kind + number] for number in sets]) for kind in ("JOINTS_", "WEIGHTS_")
-        )
+        joints, weights = (np.hstack([attributes[kind + each] for each in sets]) for kind in ("JOINTS_", "WEIGHTS_"))
         if len(sets) > 1:
             heaviest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
             joints, weights = np.take_along_axis(joints, heaviest, 1), np.take_along_axis(weights, heaviest, 1)
         joints = np.where(weights > 0, joints, 0)
         if joints.size and not 0 <= joints.min() <= joints.max() < 2**16:
-            raise self._source.error(f"{label}: a joint index is out of range")
+            raise self._context.error(f"{label}: a joint index is out of range")
         return joints.astype(np.uint16), weights
 
     def _morphs(
@@ -162,14 +155,14 @@ class Meshes:
         if not targets:
             return None, None
         kinds = 2 if any(target.normal >= 0 for target in targets) else 1
-        self._source.spend(ARRAY_BYTES, kinds * len(targets) * kept * 12)
+        self._context.spend(ARRAY_BYTES, kinds * len(targets) * kept * 12)
         offsets = np.zeros((kinds, len(targets), kept, 3), np.float32)
         for row, target in enumerate(targets):
             for kind, index in enumerate((target.position, target.normal)):
                 if index >= 0:
                     values = self._accessors.floats(index, "a morph target", "VEC3")
                     if len(values) != count:
-                        raise self._source.error(f"{label}: morph target {row} and POSITION differ in length")
+                        raise self._context.error(f"{label}: morph target {row} and POSITION differ in length")
                     offsets[kind, row] = _without_nan(values[used])
         return offsets[0], offsets[1] if kinds > 1 else None
 

@@ -5,31 +5,32 @@ from collections.abc import Iterable
 import numpy as np
 
 from fpsgl.formats import limits
+from fpsgl.formats.context import LoadContext
 from fpsgl.formats.gltf import schema
 from fpsgl.formats.gltf.accessors import Accessors
 from fpsgl.formats.gltf.animations import read_clips
 from fpsgl.formats.gltf.container import Container
-from fpsgl.formats.gltf.lights import Lights
-from fpsgl.formats.gltf.meshes import Meshes
-from fpsgl.formats.sides import hide_backs
-from fpsgl.formats.source import Source
+from fpsgl.formats.gltf.lights import LightReader
+from fpsgl.formats.gltf.meshes import MeshReader
+from fpsgl.formats.origins import add_root
+from fpsgl.formats.sides import cull_backed_parts
 from fpsgl.scene import Node, Scene, Skin, transforms
 from fpsgl.scene.values import Array
 
-IDENTITY = np.eye(4).ravel().tolist()
+IDENTITY_MATRIX = np.eye(4).ravel().tolist()
 DICT_ENTRY_BYTES = 100
 INSTANCE_PARTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 
 
-def read_gltf(source: Source, data: bytes) -> Scene:
-    return _Reader(Container(source, data)).read()
+def read(context: LoadContext) -> Scene:
+    return _GltfReader(Container(context, context.read(context.path))).read()
 
 
-class _Reader:
+class _GltfReader:
     def __init__(self, container: Container) -> None:
-        self._container, self._document, self._source = container, container.document, container.source
+        self._container, self._document, self._context = container, container.document, container.context
         self._accessors = Accessors(container)
-        self._meshes, self._lights = Meshes(container, self._accessors), Lights(container)
+        self._meshes, self._lights = MeshReader(container, self._accessors), LightReader(container)
         self._scene = Scene()
         self._nodes: dict[int, Node] = {}
         self._parents = self._find_parents()
@@ -38,49 +39,41 @@ class _Reader:
         shown = self._default_scene()
         self._check_limits(shown)
         for done, index in enumerate(shown):
-            self._source.progress("Reading", done / len(shown))
-            self._furnish(self._node(index), self._document.nodes[index])
+            self._context.progress("Reading", done / len(shown))
+            self._populate(self._node(index), self._document.nodes[index])
         skins: dict[int, Skin] = {}
         for index in shown:
             if (number := self._document.nodes[index].skin) is not None:
-                try:
+                with self._context.blaming(f"skin {number}: an index is out of range"):
                     self._nodes[index].skin = skins[number] = skins.get(number) or self._skin(number)
-                except ValueError as error:
-                    raise self._source.error(f"skin {number}: an index is out of range: {error}") from None
         self._scene.animations = read_clips(self._container, self._accessors, self._nodes)
-        hide_backs(self._scene)
+        cull_backed_parts(self._scene)
         if self._document.extensions.vrm_0 and not self._document.extensions.vrm_1:
-            self._turn_round()
-        self._source.progress("Reading", 1)
+            add_root(self._scene, rotation=(0, 1, 0, 0))  # VRM 0 faces -Z, where every other glTF model faces +Z
+        self._context.progress("Reading", 1)
         return self._scene
-
-    def _turn_round(self) -> None:
-        """VRM 0 faces -Z, where VRM 1 and every other glTF model face +Z."""
-        roots, turned = self._scene.roots, self._scene.add(rotation=(0, 1, 0, 0))
-        for node in roots:
-            node.parent = turned
 
     def _find_parents(self) -> dict[int, int]:
         """Makes sure that the nodes are trees."""
         nodes, parents = self._document.nodes, dict[int, int]()
-        self._source.check(limits.NODES, len(nodes))
+        self._context.check(limits.NODES, len(nodes))
         for index, node in enumerate(nodes):
             for child in node.children:
                 self._container.item(nodes, child, "node")
                 if parents.setdefault(child, index) != index:
-                    raise self._source.error(f"node {child} has two parents, or is in a cycle")
-        unreached = set(range(len(nodes))).difference(self._below(set(range(len(nodes))).difference(parents)))
+                    raise self._context.error(f"node {child} has two parents, or is in a cycle")
+        unreached = set(range(len(nodes))).difference(self._descendants(set(range(len(nodes))).difference(parents)))
         if unreached:
-            raise self._source.error(f"node {min(unreached)} is in or under a cycle of nodes")
+            raise self._context.error(f"node {min(unreached)} is in or under a cycle of nodes")
         return parents
 
-    def _below(self, roots: Iterable[int]) -> list[int]:
+    def _descendants(self, roots: Iterable[int]) -> list[int]:
         """Those nodes and their descendants, each once, in the file's depth-first order."""
         found: dict[int, None] = {}
         pending = [(root, 1) for root in roots][::-1]
         while pending:
             index, depth = pending.pop()
-            self._source.check(limits.NODE_DEPTH, depth)
+            self._context.check(limits.NODE_DEPTH, depth)
             if index not in found:
                 found[index] = None
                 node = self._container.item(self._document.nodes, index, "node")
@@ -90,10 +83,10 @@ class _Reader:
     def _default_scene(self) -> list[int]:
         document = self._document
         if not document.scenes:
-            return self._below(index for index in range(len(document.nodes)) if index not in self._parents)
+            return self._descendants(index for index in range(len(document.nodes)) if index not in self._parents)
         scene = self._container.item(document.scenes, document.scene, "scene")
         self._scene.extras = schema.table(scene.extras)
-        return self._below(scene.nodes)
+        return self._descendants(scene.nodes)
 
     def _check_limits(self, shown: list[int]) -> None:
         sizes: dict[int, tuple[int, int, int]] = {}
@@ -101,12 +94,12 @@ class _Reader:
             node = self._document.nodes[index]
             attributes = node.extensions.instancing.attributes if node.extensions.instancing else {}
             copies = max((self._accessors[accessor].count for accessor in attributes.values()), default=1)
-            self._source.spend(limits.NODES, copies)
+            self._context.spend(limits.NODES, copies)
             if node.mesh is not None:
                 parts, triangles, vertices = sizes[node.mesh] = sizes.get(node.mesh) or self._meshes.size(node.mesh)
-                self._source.spend(limits.PARTS, parts)
-                self._source.spend(limits.TRIANGLES, triangles * copies)
-                self._source.spend(limits.VERTICES, vertices * copies)
+                self._context.spend(limits.PARTS, parts)
+                self._context.spend(limits.TRIANGLES, triangles * copies)
+                self._context.spend(limits.VERTICES, vertices * copies)
 
     def _node(self, index: int) -> Node:
         """Placed, but bare. Its ancestors come with it, as do those of a joint that the scene does not list."""
@@ -114,7 +107,7 @@ class _Reader:
             given = self._container.item(self._document.nodes, index, "node")
             parent = self._node(self._parents[index]) if index in self._parents else None
             node = self._nodes[index] = self._scene.add(name=str(given.name), parent=parent)
-            if given.matrix and given.matrix != IDENTITY:
+            if given.matrix and given.matrix != IDENTITY_MATRIX:
                 node.matrix = _affine(np.reshape(given.matrix, (4, 4)))
             else:
                 node.position = given.translation
@@ -124,17 +117,17 @@ class _Reader:
                     node.rotation = given.rotation
         return self._nodes[index]
 
-    def _furnish(self, node: Node, given: schema.Node) -> None:
+    def _populate(self, node: Node, given: schema.Node) -> None:
         extensions = given.extensions
         if given.mesh is not None:
             mesh = self._document.meshes[given.mesh]
             node.parts = self._meshes.parts(given.mesh)
             node.name = node.name or str(mesh.name)
             if extras := schema.table(mesh.extras):
-                self._source.spend(limits.ARRAY_BYTES, DICT_ENTRY_BYTES * len(extras))
+                self._context.spend(limits.ARRAY_BYTES, DICT_ENTRY_BYTES * len(extras))
                 node.extras |= extras
             if given.weights or mesh.weights:
-                self._source.spend(limits.ARRAY_BYTES, 8 * len(given.weights or mesh.weights))
+                self._context.spend(limits.ARRAY_BYTES, 8 * len(given.weights or mesh.weights))
                 node.morph_weights = given.weights or mesh.weights
             if extensions.instancing:
                 node.instances = self._instances(extensions.instancing.attributes)
@@ -147,7 +140,7 @@ class _Reader:
     def _instances(self, attributes: dict[str, int]) -> Array | None:
         counts = {self._accessors[index].count for index in attributes.values()}
         if len(counts) > 1:
-            raise self._source.error("the attributes of a node's instances differ in length")
+            raise self._context.error("the attributes of a node's instances differ in length")
         if not counts:
             return None
         self._accessors.require_data(*attributes.values())
@@ -157,8 +150,7 @@ class _Reader:
             else np.tile(default, (*counts, 1))
             for name, default in INSTANCE_PARTS.items()
         )
-        turned = rotations.any(axis=1, keepdims=True)
-        rotations = np.where(turned, transforms.normalized(rotations.astype(float)), INSTANCE_PARTS["ROTATION"])
+        rotations = np.transpose(transforms.quat_normalized(rotations.T.astype(float)))
         return transforms.compose(positions, rotations, scales)
 
     def _skin(self, number: int) -> Skin:
@@ -168,7 +160,7 @@ class _Reader:
             return Skin(joints)
         matrices = self._accessors.finite(skin.inverse_bind_matrices, "inverse bind matrices", "MAT4")
         if len(matrices) < len(joints):
-            raise self._source.error(f"skin {number} has fewer inverse bind matrices than joints")
+            raise self._context.error(f"skin {number} has fewer inverse bind matrices than joints")
         return Skin(joints, _affine(matrices[: len(joints)].reshape(-1, 4, 4)))
 
 

@@ -28,16 +28,6 @@ def table(extras: Any) -> dict[str, Any]:
     return extras if isinstance(extras, dict) else {}
 
 
-class Asset(Struct):
-    version: str | float = "2.0"
-    generator: Any = ""
-
-
-class Buffer(Struct):
-    byte_length: Count
-    uri: str | None = None
-
-
 class Meshopt(Struct):
     buffer: Count
     byte_length: Count
@@ -48,104 +38,13 @@ class Meshopt(Struct):
     filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
 
 
-class BufferViewExtensions(Struct):
-    meshopt: Meshopt | None = extension("EXT_meshopt_compression")
-    khronos_meshopt: Meshopt | None = extension("KHR_meshopt_compression")
-
-
-class BufferView(Struct):
-    buffer: Count
-    byte_length: Count
-    byte_offset: Count = 0
-    byte_stride: Count = 0
-    extensions: BufferViewExtensions = field(default_factory=BufferViewExtensions)
-
-
-class SparseValues(Struct):
-    buffer_view: Count
-    byte_offset: Count = 0
-
-
-class SparseIndices(Struct):
-    buffer_view: Count
-    component_type: Literal[5121, 5123, 5125]
-    byte_offset: Count = 0
-
-
-class Sparse(Struct):
-    count: Count
-    indices: SparseIndices
-    values: SparseValues
-
-
-class Accessor(Struct):
-    component_type: Literal[5120, 5121, 5122, 5123, 5124, 5125, 5126]
-    count: Count
-    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
-    buffer_view: Count | None = None
-    byte_offset: Count = 0
-    normalized: bool = False
-    sparse: Sparse | None = None
-
-
 class Draco(Struct):
     buffer_view: Count
     attributes: dict[str, Count]
 
 
-class PrimitiveExtensions(Struct):
-    draco: Draco | None = extension("KHR_draco_mesh_compression")
-
-
-class MorphTarget(Struct, rename="upper"):
-    position: int = -1  # VRM 0 exporters write -1 for none
-    normal: int = -1
-
-
-class Primitive(Struct):
-    attributes: dict[str, Count]
-    indices: Count | None = None
-    material: Count | None = None
-    mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
-    targets: list[MorphTarget] = []
-    extensions: PrimitiveExtensions = field(default_factory=PrimitiveExtensions)
-
-
-class Mesh(Struct):
-    extras: Any = None
-    primitives: list[Primitive] = []
-    weights: list[Number] = []
-    name: Name = ""
-
-
-class Image(Struct):
-    uri: str | None = None
-    buffer_view: Count | None = None
-    name: Name = ""
-
-
-class Sampler(Struct):
-    mag_filter: int = 9729
-    min_filter: int = 9987
-    wrap_s: int = 10497
-    wrap_t: int = 10497
-
-
 class ImageChoice(Struct):
     source: Count | None = None
-
-
-class TextureExtensions(Struct):
-    webp: ImageChoice | None = extension("EXT_texture_webp")
-    avif: ImageChoice | None = extension("EXT_texture_avif")
-    dds: ImageChoice | None = extension("MSFT_texture_dds")
-    basisu: ImageChoice | None = extension("KHR_texture_basisu")
-
-
-class Texture(Struct):
-    source: Count | None = None
-    sampler: Count | None = None
-    extensions: TextureExtensions = field(default_factory=TextureExtensions)
 
 
 class TextureTransform(Struct):
@@ -167,14 +66,6 @@ class TextureInfo(Struct):
     extensions: TextureInfoExtensions = field(default_factory=TextureInfoExtensions)
 
 
-class MetallicRoughness(Struct):
-    base_color_factor: Vec4 = (1, 1, 1, 1)
-    base_color_texture: TextureInfo | None = None
-    metallic_factor: Number = 1
-    roughness_factor: Number = 1
-    metallic_roughness_texture: TextureInfo | None = None
-
-
 class SpecularGlossiness(Struct):
     diffuse_factor: Vec4 = (1, 1, 1, 1)
     diffuse_texture: TextureInfo | None = None
@@ -192,14 +83,134 @@ class Transmission(Struct):
     transmission_texture: TextureInfo | None = None
 
 
-class MaterialExtensions(Struct):
+class LightChoice(Struct):
+    light: Count
+
+
+class Instancing(Struct):
+    attributes: dict[str, Count] = {}
+
+
+class Visibility(Struct):
+    visible: bool = True
+
+
+class Pointer(Struct):
+    pointer: str
+
+
+class Extensions(Struct):
+    """Of everything but the document and a texture's use."""
+
+    meshopt: Meshopt | None = extension("EXT_meshopt_compression")
+    khronos_meshopt: Meshopt | None = extension("KHR_meshopt_compression")
+    draco: Draco | None = extension("KHR_draco_mesh_compression")
+    webp: ImageChoice | None = extension("EXT_texture_webp")
+    avif: ImageChoice | None = extension("EXT_texture_avif")
+    dds: ImageChoice | None = extension("MSFT_texture_dds")
+    basisu: ImageChoice | None = extension("KHR_texture_basisu")
     unlit: dict[str, Any] | None = extension("KHR_materials_unlit")
     specular_glossiness: SpecularGlossiness | None = extension("KHR_materials_pbrSpecularGlossiness")
     emission: EmissiveStrength = field(default_factory=EmissiveStrength, name="KHR_materials_emissive_strength")
     transmission: Transmission = field(default_factory=Transmission, name="KHR_materials_transmission")
+    light: LightChoice | None = extension("KHR_lights_punctual")
+    instancing: Instancing | None = extension("EXT_mesh_gpu_instancing")
+    visibility: Visibility | None = extension("KHR_node_visibility")
+    pointer: Pointer | None = extension("KHR_animation_pointer")
 
 
-class Material(Struct):
+class Extensible(Struct, kw_only=True):
+    extensions: Extensions = field(default_factory=Extensions)
+
+
+class Asset(Struct):
+    version: str | float = "2.0"
+    generator: Any = ""
+
+
+class Buffer(Struct):
+    byte_length: Count
+    uri: str | None = None
+
+
+class BufferView(Extensible):
+    buffer: Count
+    byte_length: Count
+    byte_offset: Count = 0
+    byte_stride: Count = 0
+
+
+class SparseValues(Struct):
+    buffer_view: Count
+    byte_offset: Count = 0
+
+
+class SparseIndices(SparseValues, kw_only=True):
+    component_type: Literal[5121, 5123, 5125]
+
+
+class Sparse(Struct):
+    count: Count
+    indices: SparseIndices
+    values: SparseValues
+
+
+class Accessor(Struct):
+    component_type: Literal[5120, 5121, 5122, 5123, 5124, 5125, 5126]
+    count: Count
+    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+    buffer_view: Count | None = None
+    byte_offset: Count = 0
+    normalized: bool = False
+    sparse: Sparse | None = None
+
+
+class MorphTarget(Struct, rename="upper"):
+    position: int = -1  # VRM 0 exporters write -1 for none
+    normal: int = -1
+
+
+class Primitive(Extensible):
+    attributes: dict[str, Count]
+    indices: Count | None = None
+    material: Count | None = None
+    mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
+    targets: list[MorphTarget] = []
+
+
+class Mesh(Struct):
+    extras: Any = None
+    primitives: list[Primitive] = []
+    weights: list[Number] = []
+    name: Name = ""
+
+
+class Image(Struct):
+    uri: str | None = None
+    buffer_view: Count | None = None
+
+
+class Sampler(Struct):
+    mag_filter: int = 9729
+    min_filter: int = 9987
+    wrap_s: int = 10497
+    wrap_t: int = 10497
+
+
+class Texture(Extensible):
+    source: Count | None = None
+    sampler: Count | None = None
+
+
+class MetallicRoughness(Struct):
+    base_color_factor: Vec4 = (1, 1, 1, 1)
+    base_color_texture: TextureInfo | None = None
+    metallic_factor: Number = 1
+    roughness_factor: Number = 1
+    metallic_roughness_texture: TextureInfo | None = None
+
+
+class Material(Extensible):
     name: Name = ""
     pbr_metallic_roughness: MetallicRoughness = field(default_factory=MetallicRoughness)
     normal_texture: TextureInfo | None = None
@@ -210,7 +221,6 @@ class Material(Struct):
     alpha_cutoff: Number = 0.5
     double_sided: bool = False
     extras: Any = None
-    extensions: MaterialExtensions = field(default_factory=MaterialExtensions)
 
 
 class Spot(Struct):
@@ -230,25 +240,7 @@ class Lights(Struct):
     lights: list[Light] = []
 
 
-class LightChoice(Struct):
-    light: Count
-
-
-class Instancing(Struct):
-    attributes: dict[str, Count] = {}
-
-
-class Visibility(Struct):
-    visible: bool = True
-
-
-class NodeExtensions(Struct):
-    light: LightChoice | None = extension("KHR_lights_punctual")
-    instancing: Instancing | None = extension("EXT_mesh_gpu_instancing")
-    visibility: Visibility | None = extension("KHR_node_visibility")
-
-
-class Node(Struct):
+class Node(Extensible):
     name: Name = ""
     children: list[Count] = []
     mesh: Count | None = None
@@ -259,7 +251,6 @@ class Node(Struct):
     scale: Vec3 = (1, 1, 1)
     weights: list[Number] = []
     extras: Any = None
-    extensions: NodeExtensions = field(default_factory=NodeExtensions)
 
 
 class Skin(Struct):
@@ -267,18 +258,9 @@ class Skin(Struct):
     inverse_bind_matrices: Count | None = None
 
 
-class Pointer(Struct):
-    pointer: str
-
-
-class TargetExtensions(Struct):
-    pointer: Pointer | None = extension("KHR_animation_pointer")
-
-
-class Target(Struct):
+class Target(Extensible):
     path: str
     node: Count | None = None
-    extensions: TargetExtensions = field(default_factory=TargetExtensions)
 
 
 class Channel(Struct):
@@ -310,15 +292,14 @@ class DocumentExtensions(Struct):
     vrm_1: Struct | None = extension("VRMC_vrm")
 
 
-class Header(Struct):
+class Requirements(Struct):
     """What must be understood before the rest can be judged."""
 
     asset: Asset
     extensions_required: list[str] = []
 
 
-class Document(Struct):
-    asset: Asset
+class Document(Requirements):
     scene: Count = 0
     scenes: list[Scene] = []
     nodes: list[Node] = []

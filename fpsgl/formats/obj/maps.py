@@ -26,7 +26,7 @@ GREY_TOLERANCE = 8  # levels by which the channels of a height map may differ, a
 BUMP_SLOPE = 4 / 255  # for a step of one level between neighbouring pixels
 
 
-class Map(NamedTuple):
+class TextureMap(NamedTuple):
     image: EncodedImage
     options: dict[str, str]
     sharp: bool
@@ -73,7 +73,7 @@ def numbers(text: str) -> list[float]:
     return [number for number in found if math.fabs(number) <= MAGNITUDE]
 
 
-def with_opacity(color: Map | None, opacity: Map) -> Array:
+def with_opacity(color: TextureMap | None, opacity: TextureMap) -> Array:
     mask, channel = opacity.image(), opacity.channel
     if channel is None:
         channel = 3 if mask[..., 3].min() < 255 else 0
@@ -82,7 +82,7 @@ def with_opacity(color: Map | None, opacity: Map) -> Array:
     return pixels
 
 
-def as_metallic_roughness(metallic: Map | None, roughness: Map | None) -> Array:
+def as_metallic_roughness(metallic: TextureMap | None, roughness: TextureMap | None) -> Array:
     """In blue and in green, as glTF has them. One image named for both is packed so already."""
     packed = metallic and roughness and metallic.image is roughness.image
     layers = {
@@ -96,7 +96,7 @@ def as_metallic_roughness(metallic: Map | None, roughness: Map | None) -> Array:
     return pixels
 
 
-def as_normals(bumps: Map) -> Array:
+def as_normals(bumps: TextureMap) -> Array:
     """`bump` holds heights by the specification, and normals when Blender writes it. Heights are grey."""
     pixels = bumps.image()
     height = pixels[..., 0].astype(np.float32)

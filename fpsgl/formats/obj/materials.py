@@ -4,21 +4,22 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
 
+from fpsgl.formats.context import NOT_TEXT, LoadContext, UnreadableError
 from fpsgl.formats.images import EncodedImage, read_image
-from fpsgl.formats.obj import maps, writers
-from fpsgl.formats.obj.maps import Map, numbers
+from fpsgl.formats.obj import exporters, maps
+from fpsgl.formats.obj.maps import TextureMap, numbers
 from fpsgl.formats.paths import fold
-from fpsgl.formats.source import NOT_TEXT, Source, UnreadableError
 from fpsgl.scene import Material
 from fpsgl.scene.color import linear_to_srgb
 from fpsgl.scene.mesh import BRIGHTEST_FRACTION
+from fpsgl.scene.transforms import saturate
 from fpsgl.scene.values import Array
 from fpsgl.text import decode_text
 
@@ -27,9 +28,9 @@ REFLECTIVE = 3, 6  # the `illum` with which Blender writes metalness as Ka
 
 
 @dataclass
-class _Definition:
+class _MtlMaterial:
     folder: Path
-    writer: writers.Writer
+    exporter: exporters.Exporter
     statements: dict[str, str] = field(default_factory=dict)
 
     def number(self, keyword: str, default: float) -> float:
@@ -40,49 +41,48 @@ class _Definition:
         return np.maximum(given[:3] if len(given) >= 3 else given[:1] * 3, 0)
 
     def srgb(self, color: Array) -> Array:
-        return linear_to_srgb(color) if self.writer.linear else color.clip(max=1)
+        return linear_to_srgb(color) if self.exporter.linear else color.clip(max=1)
 
     def diffuse(self, mapped: bool) -> Array:
         color = self.color("kd", 1 if mapped else 0.8)
-        if mapped and (self.writer.maps_replace_colors or not color.any()):  # some write black beside a map
+        if mapped and (self.exporter.maps_replace_colors or not color.any()):  # some write black beside a map
             return np.ones(3)
-        return self.srgb(color / 255 if color.max() > BRIGHTEST_FRACTION and not self.writer.linear else color)
+        return self.srgb(color / 255 if color.max() > BRIGHTEST_FRACTION and not self.exporter.linear else color)
 
     def alpha(self) -> float:
         transparency = self.number("tr", 0)
-        if self.writer.tf_is_opacity:
-            return _fraction(self.number("d", self.color("tf", 1).mean()))
-        return _fraction(self.number("d", 1 - transparency if transparency < 1 else 1))
+        if self.exporter.tf_is_opacity:
+            return saturate(self.number("d", self.color("tf", 1).mean()))
+        return saturate(self.number("d", 1 - transparency if transparency < 1 else 1))
 
     def metallic(self) -> float:
-        principled = self.writer.mirror_exponent and self.number("illum", 0) in REFLECTIVE
-        return _fraction(self.number("pm", self.number("ka", 0) if principled else 0))
+        principled = self.exporter.mirror_exponent and self.number("illum", 0) in REFLECTIVE
+        return saturate(self.number("pm", self.number("ka", 0) if principled else 0))
 
     def roughness(self) -> float:
         exponent = max(self.number("ns", 0), 0)
-        if self.writer.mirror_exponent:
-            roughness = 1 - math.sqrt(exponent / self.writer.mirror_exponent)
+        if self.exporter.mirror_exponent:
+            roughness = 1 - math.sqrt(exponent / self.exporter.mirror_exponent)
         else:  # a Phong exponent n matches a GGX lobe whose squared roughness is sqrt(2 / (n + 2))
             roughness = (2 / (exponent + 2)) ** 0.25 if self.color("ks", 1).any() else 1
-        return _fraction(self.number("pr", roughness))
+        return saturate(self.number("pr", roughness))
 
 
-class Materials:
-    def __init__(self, source: Source, libraries: list[str], needed: bool, obj_header: str) -> None:
+class MaterialLibrary:
+    def __init__(self, context: LoadContext, libraries: list[str], needed: bool, obj_header: str) -> None:
         """`libraries` are the arguments of the mtllib lines. With none, the OBJ's namesake serves if `needed`."""
-        self._source, self._obj_header = source, obj_header
-        self._definitions: dict[str, _Definition] = {}
+        self._context, self._obj_header = context, obj_header
+        self._definitions: dict[str, _MtlMaterial] = {}
         self._materials: dict[tuple[str, bool], Material] = {}
         self._images: dict[Path | str, EncodedImage | None] = {}
         self._made_images: dict[object, Callable[[], Array]] = {}
-        self._one_sided: dict[Material, Material] = {}
-        self._libraries = {source.path}  # those already read
+        self._libraries = {context.path}  # those already read
         self._complete = bool(libraries)
         for line in dict.fromkeys(libraries):
             self._read_libraries(line)
         if needed and not libraries:
             with suppress(UnreadableError):
-                self._read_library(f"{source.path.stem}.mtl")
+                self._read_library(f"{context.path.stem}.mtl")
         self._folded = {fold(name): definition for name, definition in self._definitions.items()}
 
     def get(self, name: str, colored: bool) -> Material:
@@ -94,7 +94,7 @@ class Materials:
             material.name, material.double_sided = name, True  # OBJ has no notion of sides
             self._materials[key] = material
             if not definition and self._complete and name.strip("()").lower() not in ("", "null", "none", "default"):
-                self._source.warn(f"material {name!r} is in no MTL file, so it is left plain")
+                self._context.warn(f"material {name!r} is in no MTL file, so it is left plain")
         return self._materials[key]
 
     def is_plain(self, name: str) -> bool:
@@ -102,12 +102,7 @@ class Materials:
         definition = self._definition(name)
         return not definition or (definition.alpha() == 1 and not any(map(MAP_KEYWORD.match, definition.statements)))
 
-    def one_sided(self, material: Material) -> Material:
-        if material not in self._one_sided:
-            self._one_sided[material] = replace(material, double_sided=False)
-        return self._one_sided[material]
-
-    def _definition(self, name: str) -> _Definition | None:
+    def _definition(self, name: str) -> _MtlMaterial | None:
         return self._definitions.get(name) or self._folded.get(fold(name))
 
     def _read_libraries(self, line: str) -> None:
@@ -118,30 +113,30 @@ class Materials:
                 self._read_library(name)
             except UnreadableError as error:
                 try:
-                    self._read_library(f"{self._source.path.stem}.mtl")  # both files were renamed
+                    self._read_library(f"{self._context.path.stem}.mtl")  # both files were renamed
                 except UnreadableError:
-                    self._source.warn(f"material library {name[:200]!r} {error}, so its materials are left plain")
+                    self._context.warn(f"material library {name[:200]!r} {error}, so its materials are left plain")
                     self._complete = False
 
     def _read_library(self, name: str) -> None:
-        path = self._source.find([name, unquote(name)], self._source.path.parent)
+        path = self._context.find([name, unquote(name)], self._context.path.parent)
         if path in self._libraries:
             return
-        text = decode_text(self._source.read(path))
+        text = decode_text(self._context.read(path))
         if "\0" in text.rstrip("\0"):
             raise UnreadableError(NOT_TEXT)
         self._libraries.add(path)
-        writer = writers.identify(writers.header(text), self._obj_header)
-        definition = _Definition(path.parent, writer)
+        exporter = exporters.identify(exporters.header(text), self._obj_header)
+        definition = _MtlMaterial(path.parent, exporter)
         for line in re.split("[\r\n]+", text.rstrip("\0")):
             keyword, value = [*line.split(None, 1), "", ""][:2]
             if keyword.lower() == "newmtl":
-                definition = self._definitions[" ".join(value.split())] = _Definition(path.parent, writer)
+                definition = self._definitions[" ".join(value.split())] = _MtlMaterial(path.parent, exporter)
             else:
                 definition.statements[keyword.lower()] = value.strip()
 
-    def _convert(self, definition: _Definition) -> Material:
-        principled = definition.writer.mirror_exponent is not None
+    def _convert(self, definition: _MtlMaterial) -> Material:
+        principled = definition.exporter.mirror_exponent is not None
         color = self._map(definition, "map_kd")
         opacity = self._map(definition, "map_d", "map_opacity")
         glow = self._map(definition, "map_ke", "map_emissive")
@@ -173,30 +168,26 @@ class Materials:
             material.alpha_mode = "mask"
         return material
 
-    def _made(self, make: Callable[..., Array], *given: Map | None) -> Callable[[], Array]:
-        """Materials that make the same image share it."""
+    def _made(self, make: Callable[..., Array], *given: TextureMap | None) -> Callable[[], Array]:
+        """MaterialLibrary that make the same image share it."""
         key = make, *(each and (each.image, each.channel) for each in given)
         return self._made_images.setdefault(key, partial(make, *given))
 
-    def _map(self, definition: _Definition, *keywords: str) -> Map | None:
+    def _map(self, definition: _MtlMaterial, *keywords: str) -> TextureMap | None:
         name, options = maps.parse_map(next(filter(None, map(definition.statements.get, keywords)), ""))
         if not name:
             return None
-        source = self._source
-        find = partial(source.find, [name, unquote(name)], definition.folder, source.path.parent)
+        context = self._context
+        find = partial(context.find, [name, unquote(name)], definition.folder, context.path.parent)
         key: Path | str = name
         with suppress(UnreadableError):
             key = find()
 
         def fetch() -> bytes:
-            return source.read(key if isinstance(key, Path) else find())
+            return context.read(key if isinstance(key, Path) else find())
 
         if key not in self._images:
-            self._images[key] = read_image(source, f"texture {name[:200]!r}", fetch, "norm" in keywords)
+            self._images[key] = read_image(context, f"texture {name[:200]!r}", fetch, "norm" in keywords)
         image, mode = self._images[key], definition.statements.get("interpolatemode", "").upper()
-        sharp = mode.startswith("NEAREST") if mode else definition.writer.sharp_texels
-        return Map(image, options, sharp) if image else None
-
-
-def _fraction(value: float) -> float:
-    return min(max(value, 0), 1)
+        sharp = mode.startswith("NEAREST") if mode else definition.exporter.sharp_texels
+        return TextureMap(image, options, sharp) if image else None

@@ -1,12 +1,11 @@
 """Faces of any number of corners, cut into triangles that keep their winding."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+from fpsgl.scene.values import Array
 
 
-def triangulate(
-    positions: NDArray[np.float64], corners: NDArray[np.int64], sizes: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def triangulate(positions: Array, corners: Array, sizes: Array) -> tuple[Array, Array]:
     """Triangles as rows of three indices into `corners`, and the face that each came from."""
     starts = np.cumsum(sizes) - sizes
     triangles, faces = [np.empty((0, 3), np.int64)], [np.empty(0, np.int64)]
@@ -35,7 +34,7 @@ def triangulate(
     return np.concatenate(triangles), np.concatenate(faces)
 
 
-def _clip_ears(outline: NDArray[np.float64], normal: NDArray[np.float64]) -> NDArray[np.int64]:
+def _clip_ears(outline: Array, normal: Array) -> Array:
     from mapbox_earcut import triangulate_float64
 
     axis = int(np.abs(normal).argmax())

@@ -1,25 +1,26 @@
 """An OBJ file as a scene: a node for each object and group, with a part for each of its materials."""
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from fpsgl.formats.context import LoadContext
 from fpsgl.formats.limits import NODES, PARTS
-from fpsgl.formats.obj.materials import Materials
+from fpsgl.formats.obj.exporters import header
+from fpsgl.formats.obj.materials import MaterialLibrary
 from fpsgl.formats.obj.polygons import triangulate
 from fpsgl.formats.obj.statements import Statements, read_statements
-from fpsgl.formats.obj.writers import header
-from fpsgl.formats.sides import backed_faces
-from fpsgl.formats.source import Source
-from fpsgl.formats.survey import FAR
+from fpsgl.formats.origins import FAR
+from fpsgl.formats.sides import backed_faces, single_sided
 from fpsgl.scene import Mesh, Node, Part, Scene, transforms
 from fpsgl.scene.mesh import BRIGHTEST_FRACTION
 from fpsgl.scene.values import Array
 from fpsgl.text import decode_text
 
 
-class _Batch(NamedTuple):
+class _MeshKey(NamedTuple):
     """What the faces of one mesh have in common."""
 
     object: tuple[int, str]  # numbered, since names repeat
@@ -27,18 +28,18 @@ class _Batch(NamedTuple):
     material: str
 
 
-def read_obj(source: Source) -> Scene:
-    text = decode_text(source.read(source.path))
-    statements, comments = read_statements(source, text), header(text)
+def read(context: LoadContext) -> Scene:
+    text = decode_text(context.read(context.path))
+    statements, comments = read_statements(context, text), header(text)
     del text  # it may be gigabytes
     triangles, faces = triangulate(statements.positions, statements.corners[:, 0], statements.face_sizes)
     if not len(triangles):
-        raise source.error("has no faces: it is truncated, or is not a Wavefront OBJ mesh; export it as glTF")
+        raise context.error("has no faces: it is truncated, or is not a Wavefront OBJ mesh; export it as glTF")
     batches, batch_of_face, smoothing_of_face = _follow_settings(statements)
-    source.check(NODES, len({batch[:2] for batch in batches}))
-    source.check(PARTS, len(batches))
+    context.check(NODES, len({batch[:2] for batch in batches}))
+    context.check(PARTS, len(batches))
     libraries = [setting.value for setting in statements.settings if setting.keyword == "mtllib"]
-    materials = Materials(source, libraries, needed=any(batch.material for batch in batches), obj_header=comments)
+    materials = MaterialLibrary(context, libraries, any(batch.material for batch in batches), comments)
     origin = _origin(statements.positions)
     statements.positions -= origin
     if np.nanmax(statements.colors, initial=0) > BRIGHTEST_FRACTION:  # scanners write 0 to 255
@@ -48,16 +49,15 @@ def read_obj(source: Source) -> Scene:
     order = np.argsort(batch_of_face[faces], kind="stable")
     ends = np.bincount(batch_of_face[faces], minlength=len(batches)).cumsum()
     parts: dict[tuple[tuple[int, str], str], list[Part]] = defaultdict(list)
+    culled = cache(single_sided)
     for number, (batch, rows) in enumerate(zip(batches, np.split(order, ends[:-1]), strict=True)):
-        source.progress("Meshes", number / len(batches))
+        context.progress("Meshes", number / len(batches))
         for one_sided in False, True:
             if len(own := rows[backed[rows] == one_sided]):
                 mesh = _mesh(statements, triangles[own].ravel(), smoothing_of_face[faces[own]], faces[own])
                 material = materials.get(batch.material, mesh.colors is not None)
-                parts[batch.object, batch.group].append(
-                    Part(mesh, materials.one_sided(material) if one_sided else material)
-                )
-    source.progress("Meshes", 1)
+                parts[batch.object, batch.group].append(Part(mesh, culled(material) if one_sided else material))
+    context.progress("Meshes", 1)
 
     scene = Scene()
     objects: dict[tuple[int, str], Node] = {}
@@ -72,28 +72,28 @@ def read_obj(source: Source) -> Scene:
     return scene
 
 
-def _follow_settings(statements: Statements) -> tuple[list[_Batch], Array, Array]:
+def _follow_settings(statements: Statements) -> tuple[list[_MeshKey], Array, Array]:
     """The batches, and each face's batch and smoothing group (0 for none)."""
-    batch, smoothing = _Batch((0, ""), "", ""), 0
+    batch, smoothing = _MeshKey((0, ""), "", ""), 0
     groups = {"": 0, "0": 0, "off": 0}
     runs = {0: (batch, smoothing)}  # by their first face
     for number, (face, keyword, value) in enumerate(statements.settings, 1):
         if keyword == "o":
-            batch = _Batch((number, value), "", batch.material)
+            batch = _MeshKey((number, value), "", batch.material)
         elif keyword == "g":
-            batch = _Batch(batch.object, "" if value == batch.object[1] else value, batch.material)
+            batch = _MeshKey(batch.object, "" if value == batch.object[1] else value, batch.material)
         elif keyword == "usemtl":
-            batch = _Batch(batch.object, batch.group, " ".join(value.split()))
+            batch = _MeshKey(batch.object, batch.group, " ".join(value.split()))
         elif keyword == "s":
             smoothing = groups.setdefault(value.partition("#")[0].strip().lower(), len(groups))
         runs[face] = batch, smoothing
-    numbers: dict[_Batch, int] = {}
+    numbers: dict[_MeshKey, int] = {}
     values = [(numbers.setdefault(batch, len(numbers)), smoothing) for batch, smoothing in runs.values()]
     batch_of_face, smoothing_of_face = np.repeat(values, np.diff([*runs, len(statements.face_sizes)]), axis=0).T
     return list(numbers), batch_of_face, smoothing_of_face
 
 
-def _looks(statements: Statements, materials: Materials, batches: list[_Batch], batch_of_face: Array) -> Array:
+def _looks(statements: Statements, materials: MaterialLibrary, batches: list[_MeshKey], batch_of_face: Array) -> Array:
     """A number for each face, which two share only if it cannot matter which of them is drawn."""
     own = -1 - np.arange(len(batch_of_face))
     if not np.isnan(statements.colors[:, 2]).all():
@@ -109,8 +109,7 @@ def _backed(statements: Statements, triangles: Array, faces: Array, looks: Array
     if (looks == looks[0]).all():
         return np.zeros(len(triangles), bool)
     positions, points = statements.positions, statements.corners[:, 0]
-    first, second, third = (positions.take(points[corner], axis=0) for corner in triangles.T)
-    areas = np.cross(second - first, third - first)
+    areas = transforms.face_normals(positions.take(points[triangles], axis=0))
     normals = np.stack([np.bincount(faces, axis, len(looks)) for axis in areas.T], axis=1)
     return np.asarray(backed_faces(positions, points, statements.face_sizes, normals, looks)[faces])
 
@@ -155,7 +154,7 @@ def _smooth_normals(positions: Array, points: Array, groups: Array) -> tuple[Arr
     areas = np.cross(edges[:, 0], edges[:, 1])
     sines = np.linalg.norm(areas, axis=1, keepdims=True)
     angles = np.arctan2(sines, -np.einsum("tci,tci->tc", edges, np.roll(edges, 1, axis=1)))
-    units = areas / np.where(sines > 0, sines, 1)
+    units = transforms.normalized(areas)
     sums = np.stack([np.bincount(rows, (angles * axis[:, None]).ravel(), len(firsts)) for axis in units.T], axis=1)
     return rows, np.where(sums.any(axis=1, keepdims=True), transforms.normalized(sums), (0, 1, 0))
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fpsgl.formats.context import NOT_TEXT, LoadContext
 from fpsgl.formats.limits import MAGNITUDE, POLYGON_CORNERS, TRIANGLES, VERTICES
-from fpsgl.formats.source import NOT_TEXT, Source
+from fpsgl.scene.values import Array
 
 BLOCK_BYTES = 1 << 20
 SPACE, NEWLINE, SLASH = b" \n/"
@@ -22,7 +22,7 @@ VERTEX_KINDS = {b"v": 6, b"vt": 2, b"vn": 3}  # with the most numbers that each 
 SETTINGS = {b"o", b"g", b"s", b"usemtl", b"mtllib"}
 
 
-class Setting(NamedTuple):
+class StateChange(NamedTuple):
     face: int  # the first that it applies to
     keyword: str
     value: str
@@ -30,19 +30,19 @@ class Setting(NamedTuple):
 
 @dataclass
 class Statements:
-    positions: NDArray[np.float64]
-    colors: NDArray[np.float64]  # NaN where a vertex has none
-    uvs: NDArray[np.float64]
-    normals: NDArray[np.float64]
-    corners: NDArray[np.int64]  # [N, 3]: rows of positions, uvs and normals, or -1 for none
-    face_sizes: NDArray[np.int64]
-    settings: list[Setting]
+    positions: Array
+    colors: Array  # NaN where a vertex has none
+    uvs: Array
+    normals: Array
+    corners: Array  # [N, 3]: rows of positions, uvs and normals, or -1 for none
+    face_sizes: Array
+    settings: list[StateChange]
 
 
-def read_statements(source: Source, text: str) -> Statements:
+def read_statements(context: LoadContext, text: str) -> Statements:
     data = text.encode(errors="replace")
     if b"\0" in data.rstrip(b"\0"):
-        raise source.error(f"{NOT_TEXT}, or export it as glTF")
+        raise context.error(f"{NOT_TEXT}, or export it as glTF")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     for stray in ("\N{NO-BREAK SPACE}", "\N{BYTE ORDER MARK}"):
@@ -50,17 +50,17 @@ def read_statements(source: Source, text: str) -> Statements:
             data = data.replace(stray.encode(), b" ")
     if b"\\" in data:
         data = CONTINUATION.sub(JOINED, data)
-    parser = _Parser(source)
+    parser = _StatementParser(context)
     start = 0
     while start < len(data):
-        source.progress("Reading", start / len(data))
+        context.progress("Reading", start / len(data))
         end = data.find(b"\n", start + BLOCK_BYTES) + 1 or len(data)
         parser.read(_Block(data, start, end))
         start = end
-    source.progress("Reading", 1)
+    context.progress("Reading", 1)
     statements = parser.finish()
     if (statements.face_sizes[-1:] < 3).any() and data[data.rfind(b"\n") + 1 :].lstrip().startswith(b"f"):
-        raise source.error("is truncated: it ends in the middle of a face")
+        raise context.error("is truncated: it ends in the middle of a face")
     return statements
 
 
@@ -76,13 +76,13 @@ class _Block:
         self._ends = breaks[counts > 0] + 1
         self._heads = [self._bytes[self._starts + offset] for offset in range(3)]
 
-    def lines(self, keyword: bytes) -> NDArray[np.intp]:
+    def lines(self, keyword: bytes) -> Array:
         matches = self._heads[len(keyword)] <= SPACE
         for head, letter in zip(self._heads, keyword, strict=False):
             matches &= head | LOWER_CASE == letter
         return np.flatnonzero(matches)
 
-    def arguments(self, lines: NDArray[np.intp], keyword: bytes) -> bytes:
+    def arguments(self, lines: Array, keyword: bytes) -> bytes:
         """Those lines without their keywords and comments."""
         edges = np.stack([self._starts[lines] + len(keyword), self._ends[lines]], axis=1).ravel()
         wanted = np.repeat(np.arange(len(edges)) % 2 == 1, np.diff(edges, prepend=0))
@@ -106,14 +106,14 @@ class _Block:
         return self._bytes[self._starts[line] : self._ends[line]].tobytes()
 
 
-class _Parser:
-    def __init__(self, source: Source) -> None:
-        self._source = source
+class _StatementParser:
+    def __init__(self, context: LoadContext) -> None:
+        self._context = context
         self._vertices = {kind: [np.empty((0, width))] for kind, width in VERTEX_KINDS.items()}
         self._totals = np.zeros(3, np.int64)  # of each kind of vertex, so far
         self._corners, self._face_sizes = [np.empty((0, 3), np.int64)], [np.empty(0, np.int64)]
         self._faces = 0
-        self._settings: list[Setting] = []
+        self._settings: list[StateChange] = []
         self._highest = [(0, "")] * 3  # the highest index of each kind and its line: it may point ahead
 
     def read(self, block: _Block) -> None:
@@ -128,7 +128,7 @@ class _Parser:
         if len(faces):
             self._read_faces(block, faces, defined)
         for line, keyword, value in block.settings():
-            self._settings.append(Setting(self._faces + int(faces.searchsorted(line)), keyword, value))
+            self._settings.append(StateChange(self._faces + int(faces.searchsorted(line)), keyword, value))
         self._faces += len(faces)
 
     def finish(self) -> Statements:
@@ -137,7 +137,7 @@ class _Parser:
             if column and not self._totals[column]:
                 corners[:, column] = -1  # some exporters number UVs or normals that they never write
             elif highest > self._totals[column]:
-                raise self._source.error(f"{line}: index {highest} is out of range: there are {self._totals[column]}")
+                raise self._context.error(f"{line}: index {highest} is out of range: there are {self._totals[column]}")
         points, uvs, normals = (np.concatenate(blocks) for blocks in self._vertices.values())
         lengths = np.linalg.norm(normals, axis=1)
         if not (usable := (lengths > 0) & (lengths < np.inf)).all():  # zero or NaN, from a face with no area
@@ -146,8 +146,8 @@ class _Parser:
         sizes = np.concatenate(self._face_sizes)
         return Statements(points[:, :3], points[:, 3:6], uvs, normals, corners, sizes, self._settings)
 
-    def _read_vertices(self, block: _Block, lines: NDArray[np.intp], kind: bytes) -> None:
-        self._source.check(VERTICES, int(self._totals.max()) + len(lines))
+    def _read_vertices(self, block: _Block, lines: Array, kind: bytes) -> None:
+        self._context.check(VERTICES, int(self._totals.max()) + len(lines))
         text = block.arguments(lines, kind)
         _, counts = _words(np.frombuffer(text, np.uint8))
         if b"," in text:  # after a number, or as its decimal point
@@ -158,13 +158,13 @@ class _Parser:
             self._require(block, lines, (np.abs(rows[:, :3]) <= MAGNITUDE).all(axis=1), "needs three finite numbers")
         self._vertices[kind].append(rows)
 
-    def _read_faces(self, block: _Block, lines: NDArray[np.intp], defined: NDArray[np.int64]) -> None:
+    def _read_faces(self, block: _Block, lines: Array, defined: Array) -> None:
         text = block.arguments(lines, b"f").replace(b"//", b"/0/")
         characters = np.frombuffer(text, np.uint8)
         words, sizes = _words(characters)
         self._require(block, lines, sizes > 0, "is truncated: it has no corners")
-        self._source.check(POLYGON_CORNERS, int(sizes.max()))
-        self._source.spend(TRIANGLES, int(np.maximum(sizes - 2, 0).sum()))
+        self._context.check(POLYGON_CORNERS, int(sizes.max()))
+        self._context.spend(TRIANGLES, int(np.maximum(sizes - 2, 0).sum()))
         inner_slashes = np.append((characters[:-1] == SLASH) & (characters[1:] > SPACE), False)
         fields = 1 + np.add.reduceat(inner_slashes, words, dtype=np.int32)
         counts = np.add.reduceat(fields, np.cumsum(sizes) - sizes)
@@ -181,23 +181,21 @@ class _Parser:
         self._corners.append(corners - 1)
         self._face_sizes.append(sizes)
 
-    def _numbers(
-        self, block: _Block, lines: NDArray[np.intp], text: bytes, dtype: type, counts: NDArray[Any]
-    ) -> NDArray[Any]:
+    def _numbers(self, block: _Block, lines: Array, text: bytes, dtype: type, counts: Array) -> Array:
         """All the numbers of the text, which should have `counts` on each line."""
         values = _parse(text, dtype, counts.sum())
         if values is None:
             rows = zip(lines, text.split(b"\n"), counts, strict=False)
             line = next((line for line, row, count in rows if _parse(row, dtype, count) is None), lines[0])
-            raise self._source.error(f"{block.quote(line)}: cannot be read as numbers")
+            raise self._context.error(f"{block.quote(line)}: cannot be read as numbers")
         return values
 
-    def _require(self, block: _Block, lines: NDArray[np.intp], good: Any, cause: str) -> None:
+    def _require(self, block: _Block, lines: Array, good: Any, cause: str) -> None:
         if not good.all():
-            raise self._source.error(f"{block.quote(lines[good.argmin()])}: {cause}")
+            raise self._context.error(f"{block.quote(lines[good.argmin()])}: {cause}")
 
 
-def _words(characters: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+def _words(characters: Array) -> tuple[Array, Array]:
     """Where each word starts, and how many are on each line."""
     starts = characters > SPACE
     starts[1:] &= characters[:-1] <= SPACE
@@ -205,15 +203,15 @@ def _words(characters: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.
     return words, np.diff(np.searchsorted(words, np.flatnonzero(characters == NEWLINE)), prepend=0)
 
 
-def _parse(text: bytes, dtype: type, count: int) -> NDArray[Any] | None:
+def _parse(text: bytes, dtype: type, count: int) -> Array | None:
     try:
-        values: NDArray[Any] = np.fromstring(text, dtype, sep=" ") if count else np.empty(0, dtype)
+        values: Array = np.fromstring(text, dtype, sep=" ") if count else np.empty(0, dtype)
     except ValueError:
         return None
     return values if len(values) == count else None
 
 
-def _table(values: NDArray[Any], counts: NDArray[Any], width: int, missing: float) -> NDArray[Any]:
+def _table(values: Array, counts: Array, width: int, missing: float) -> Array:
     """Rows of `counts` values each, cut or padded to one width."""
     table = np.full((len(counts), width), missing, values.dtype)
     if (counts == counts[0]).all():

@@ -4,17 +4,15 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
-
-from numpy.typing import NDArray
+from typing import TypeAlias
 
 from fpsgl.errors import LoadError
 from fpsgl.formats.limits import FILE_BYTES, MAGNITUDE, READ_BYTES, Limit
-from fpsgl.formats.paths import Folders, Reach, guesses, is_remote
-from fpsgl.scene.values import every
+from fpsgl.formats.paths import Folders, Sandbox, guesses, is_remote
+from fpsgl.scene.values import Array, every
 
 Progress: TypeAlias = Callable[[str, float], None]
 
@@ -33,7 +31,7 @@ class UnreadableError(Exception):
     """A file cannot be read. Whoever asked for it decides whether that ends the load."""
 
 
-class Source:
+class LoadContext:
     def __init__(
         self, path: str | os.PathLike[str], progress: Progress | None = None, root: Path | None = None
     ) -> None:
@@ -47,11 +45,19 @@ class Source:
         self._root, self._folders = root, Folders()
 
     @cached_property
-    def _reach(self) -> Reach:
-        return Reach(self.path, self._root)
+    def _sandbox(self) -> Sandbox:
+        return Sandbox(self.path, self._root)
 
     def error(self, cause: str) -> LoadError:
         return LoadError(self.path, cause)
+
+    @contextmanager
+    def blaming(self, cause: str) -> Iterator[None]:
+        """Makes a `ValueError` the file's fault."""
+        try:
+            yield
+        except ValueError as error:
+            raise self.error(f"{cause}: {error}") from None
 
     def warn(self, cause: str) -> None:
         named = NAMED.fullmatch(cause)
@@ -86,7 +92,7 @@ class Source:
         self._spent[limit] = total = self._spent.get(limit, 0) + amount
         self.check(limit, total)
 
-    def check_numbers(self, values: NDArray[Any], what: str) -> None:
+    def check_numbers(self, values: Array, what: str) -> None:
         if not every(abs(values) <= MAGNITUDE):
             raise self.error(f"{what} has a number that is NaN, infinite or beyond {MAGNITUDE:g}")
 
@@ -116,7 +122,7 @@ class Source:
         cause = "is on a network, and only local files are read" if is_remote(spellings[0]) else "does not exist"
         for folder, parts in places:
             if found := self._folders.follow(folder, parts):
-                if found in self._reach:
+                if found in self._sandbox:
                     return found
                 cause = OUT_OF_REACH
         for folder, parts in places:
@@ -126,5 +132,5 @@ class Source:
     def _expect(self, path: Path) -> None:
         """Lists a missing file, if to supply it would change the next load."""
         with suppress(OSError, ValueError):
-            if not path.exists() and "\0" not in str(path) and path in self._reach:
+            if not path.exists() and "\0" not in str(path) and path in self._sandbox:
                 self.files[path] = None

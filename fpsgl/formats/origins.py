@@ -1,6 +1,7 @@
-"""Scans in survey coordinates, millions of metres out, where float32 counts in half metres."""
+"""Moves a loaded scene's origins: all under one new root, or each mesh's to where its vertices are."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +13,17 @@ FAR = 8192  # metres from the origin at which float32 is coarser than half a mil
 TOLERANCE = 1e-3  # metres
 
 
+def add_root(scene: Scene, **placement: Any) -> None:
+    """Scales or turns the whole scene, in a way that its animations and skins need not know of."""
+    roots, root = scene.roots, scene.add(**placement)
+    for node in roots:
+        node.parent = root
+
+
 def recentre(scene: Scene) -> None:
     """Gives each far mesh an origin that is near its vertices and exact in float32, which is what the GPU has.
 
-    No vertex moves in the world.
+    In survey coordinates, millions of metres out, float32 counts in half metres. No vertex moves in the world.
     """
     nodes = scene.nodes
     users = Counter(mesh for node in nodes for mesh, _ in node.parts)

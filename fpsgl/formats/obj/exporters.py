@@ -10,7 +10,7 @@ PIXEL_ART = re.compile("Blockbench|MagicaVoxel|Mineways", re.IGNORECASE)
 MAYA = "units for non-parametric coordinates"
 
 
-class Writer(NamedTuple):
+class Exporter(NamedTuple):
     linear: bool = False  # its colours; others' are sRGB
     maps_replace_colors: bool = False  # by the specification, they multiply
     mirror_exponent: float | None = None  # it writes Ns = this x (1 - roughness)^2, from a principled shader
@@ -23,15 +23,15 @@ def header(text: str) -> str:
     return "\n".join(line for line in lines if line.startswith("#"))
 
 
-def identify(mtl_header: str, obj_header: str) -> Writer:
-    """An MTL with no comments is taken to come from its OBJ's writer."""
+def identify(mtl_header: str, obj_header: str) -> Exporter:
+    """An MTL with no comments is taken to come from its OBJ's exporter."""
     comments = mtl_header or obj_header
     if blender := BLENDER.search(comments):
         dated = blender if blender[1] else BLENDER.search(obj_header)
         version = (int(dated[1]), int(dated[2])) if dated and dated[1] else (2, 80)
         exponent = 1000 if version >= (3, 0) else 900 if version >= (2, 80) else None
-        return Writer(linear=True, maps_replace_colors=True, mirror_exponent=exponent)
-    return Writer(
+        return Exporter(linear=True, maps_replace_colors=True, mirror_exponent=exponent)
+    return Exporter(
         maps_replace_colors=bool(MAPS_REPLACE_COLORS.search(comments)),
         sharp_texels=bool(PIXEL_ART.search(comments)),
         tf_is_opacity=MAYA in comments,
