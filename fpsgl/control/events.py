@@ -4,11 +4,11 @@ from typing import Literal
 
 import msgspec
 
-from fpsgl._core import Collider, Controller
+from fpsgl._core import Collider, Motor
 from fpsgl.control.settings.schema import Gait
 from fpsgl.scene.values import Vector
 
-FOOTSTEP, JUMPED, TOUCHED_DOWN, CROSSED = 1, 2, 4, 8  # the bits that Controller.step returns
+FOOTSTEP, JUMPED, TOUCHED_DOWN, CROSSED = 1, 2, 4, 8  # the bits that a motor's tick returns
 
 
 class Event(msgspec.Struct, frozen=True):
@@ -20,17 +20,15 @@ class Event(msgspec.Struct, frozen=True):
     pitch: float = 1.0  # the gait's, for "footstep"
 
 
-def events_of(happened: int, controller: Controller, gait: Gait) -> list[Event]:
-    character = controller.character
+def events_of(bits: int, motor: Motor, gait: Gait) -> list[Event]:
+    character = motor.character
     position, events = character.position, []
-    if happened & JUMPED:
-        events.append(Event("jump", controller.last_ground, position))
-    if happened & CROSSED:
-        events += [Event(kind, trigger, position) for kind, trigger in controller.take_crossings()]
-    if happened & TOUCHED_DOWN:
-        events.append(Event("land", character.ground, position, controller.ground_triangle, controller.fall_speed))
-    if happened & FOOTSTEP:
-        events.append(
-            Event("footstep", character.ground, position, controller.ground_triangle, 0.0, gait.footstep_pitch)
-        )
+    if bits & JUMPED:
+        events.append(Event("jump", motor.last_ground, position))
+    if bits & CROSSED:
+        events += [Event(kind, trigger, position) for kind, trigger in motor.take_crossings()]
+    if bits & TOUCHED_DOWN:
+        events.append(Event("land", character.ground, position, motor.ground_triangle, motor.fall_speed))
+    if bits & FOOTSTEP:
+        events.append(Event("footstep", character.ground, position, motor.ground_triangle, 0.0, gait.footstep_pitch))
     return events

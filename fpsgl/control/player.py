@@ -4,20 +4,22 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from fpsgl._core import ALL_LAYERS, Character, Controller, World
+from fpsgl._core import ALL_LAYERS, Character, FollowCamera, Motor, World, seal, unseal
 from fpsgl.control import actions
 from fpsgl.control.actions import Action, Log, Strides, point
 from fpsgl.control.events import Event, events_of
-from fpsgl.control.gaits import GaitMachine
-from fpsgl.control.inputs import Input
+from fpsgl.control.inputs import Input, gait_names
+from fpsgl.control.modes import MovementMode, Noclip
 from fpsgl.control.parameters import AnimationParameters, checked_strides
 from fpsgl.control.settings import Settings, State, View, load_settings
 from fpsgl.control.settings.files import from_table
 from fpsgl.control.settings.model import as_table, simulation_digest
 from fpsgl.control.settings.names import check_word
+from fpsgl.control.state_machine import StateMachine
 from fpsgl.scene import Camera
 from fpsgl.scene.values import Numbers, Vector
 
+SNAPSHOT_TAG = b"fpsgl player\0"
 USUAL_NEAR = 0.05
 WIDEST_ASPECT = 32 / 9
 
@@ -46,8 +48,8 @@ class Player:
         try:
             self._assemble(character, settings, {})
             self._shape_character()
-            self._core.third_person = settings.camera.view == "third"
-            self._core.teleport(foot, yaw, pitch)
+            self._motor.third_person = settings.camera.view == "third"
+            self._motor.teleport(foot, yaw, pitch)
             self._log = recorder
             self._record(
                 actions.Start(
@@ -59,7 +61,9 @@ class Player:
             raise
 
     def _assemble(self, character: Character, settings: Settings, strides: Strides) -> None:
-        self._core = Controller(character, settings, strides)
+        self._motor = Motor(character, settings, strides)
+        self._camera = FollowCamera(self._motor, settings)
+        self._mode: MovementMode | None = None
         self._strides = strides
         self._log = None
         self._adopt(settings)
@@ -67,8 +71,7 @@ class Player:
     def _adopt(self, settings: Settings) -> None:
         self._settings = settings
         self._digest = simulation_digest(settings)
-        self._machine = GaitMachine(settings)
-        self._transitions = self._machine.transitions()
+        self._machine = StateMachine(self._motor, settings)
 
     def _shape_character(self) -> None:
         character, body = self.character, self._settings.body
@@ -81,51 +84,64 @@ class Player:
 
     def step(self, input: Input, dt: float) -> list[Event]:
         """One tick. Call it after `World.step`."""
-        try:
-            right, forward = input.move
-        except AttributeError:
-            raise TypeError(f"input must be an Input, not {type(input).__name__}") from None
-        table = self._machine.transitions(input.held) if input.held else self._transitions
-        gaits = table[1 if right or forward else 0][1 if input.run else 0][1 if input.crouch else 0]
-        happened = self._core.step(gaits, right, forward, input.run, input.jump, input.look, input.rise, dt)
+        if not isinstance(input, Input):
+            raise TypeError(f"input must be an Input, not {type(input).__name__}")
+        if input.held:
+            for name in gait_names(input.held):
+                check_word(name, self._settings.gaits, "a held gait")
+            self._motor.gait_settled = False
+        motor, events = self._motor, 0
+        if motor.begin(input, dt):
+            if self._mode:
+                events = motor.move(self._mode.step(self, input, dt))
+            else:
+                if not motor.gait_settled:
+                    self._machine.transition(input)
+                events = motor.walk()
+            self._camera.follow()
         if self._log:
             self._record(actions.step_of(input, dt))
-        return events_of(happened, self._core, self._machine.gaits[self._core.gait]) if happened else []
+        return events_of(events, motor, self._machine.gait) if events else []
+
+    def move_direction(self, input: Input, along_view: bool = False) -> Vector:
+        """Where the input points in the world, at most 1 long: level, or along the view and with its `rise`."""
+        return self._motor.move_direction(input.move, input.rise, along_view)
 
     def look(self, right: float, up: float) -> None:
         """Turns the view by so many degrees. The next frame shows it, without waiting for a tick."""
-        self._core.look(right, up)
+        self._motor.look(right, up)
         if right or up:
             self._record(actions.Look(float(right), float(up)))
 
     def zoom(self, notches: float) -> None:
         """Moves the third-person camera closer by notches of a mouse wheel."""
-        self._core.zoom(notches)
+        self._camera.zoom(notches)
         self._record(actions.Zoom(float(notches)))
 
     def teleport(self, foot: Numbers, yaw: float | None = None, pitch: float | None = None) -> None:
         """Clears the velocity, and is not interpolated."""
-        self._core.teleport(foot, yaw, pitch)
+        self._motor.teleport(foot, yaw, pitch)
+        self._camera.cut()
         self._record(
             actions.Teleport(point(foot), *(angle if angle is None else float(angle) for angle in (yaw, pitch)))
         )
 
     def add_velocity(self, velocity: Numbers) -> None:
         """For jump pads and knockback. The horizontal part lasts until landing, or fades on the ground."""
-        self._core.add_velocity(velocity)
+        self._motor.add_velocity(velocity)
         self._record(actions.Push(point(velocity)))
 
     def camera(self, alpha: float = 1.0) -> Camera:
         """The camera at `alpha` of the way through the last tick."""
-        position, rotation, fov, clearance = self._core.camera(alpha)
+        position, rotation, fov, clearance = self._camera.view(alpha)
         corner = math.hypot(1, math.tan(math.radians(fov / 2)) * math.hypot(1, WIDEST_ASPECT))  # in near distances
         return Camera(position, rotation, fov, near=min(USUAL_NEAR, clearance / corner))
 
     def animation(self, alpha: float = 1.0) -> AnimationParameters:
         """Where to draw the body and how to pose it, at `alpha` of the way through the last tick."""
         return AnimationParameters(
-            **self._core.animation(alpha),
-            crouch=self._machine.gaits[self._core.gait].state == "crouch",
+            **self._motor.animation(alpha),
+            crouch=self._machine.gait.state == "crouch",
             on_ground=self.grounded,
             vertical_speed=0.0 if self.grounded else self.velocity[1],
         )
@@ -142,18 +158,31 @@ class Player:
 
     def snapshot(self) -> bytes:
         """The player and its character, for `restore` in this run, with these settings."""
-        return self._core.save(self._digest)
+        return seal(SNAPSHOT_TAG, self._digest + self._camera.save() + self._motor.save())
 
     def restore(self, data: bytes) -> None:
-        self._core.load(self._digest, data)
+        self._load(data, with_character=True)
         self._record(actions.Restore(bytes(data)))
+
+    def _load(self, data: bytes, with_character: bool) -> None:
+        payload, earlier = unseal(SNAPSHOT_TAG, data), self._camera.save()
+        if not payload.startswith(self._digest):
+            raise ValueError("the snapshot was taken with other settings")
+        payload = payload.removeprefix(self._digest)
+        self._camera.load(payload[: len(earlier)])
+        try:
+            self._motor.load(payload[len(earlier) :], with_character)
+        except ValueError:
+            self._camera.load(earlier)
+            raise
+        self._mode = Noclip() if self._motor.noclip else None
 
     def __getstate__(self) -> tuple[Character, Settings, Strides, bytes]:
         return self.character, self._settings, self._strides, self.snapshot()
 
     def __setstate__(self, state: tuple[Character, Settings, Strides, bytes]) -> None:
         self._assemble(*state[:3])
-        self._core.load(self._digest, state[3], with_character=False)  # its world fills that in, perhaps later
+        self._load(state[3], with_character=False)  # its world fills that in, perhaps later
 
     @property
     def settings(self) -> Settings:
@@ -164,11 +193,12 @@ class Player:
     def settings(self, settings: Settings) -> None:
         settings, old = checked(settings), self._settings
         gait = self.gait if self.gait in settings.gaits else "crouch"
-        self._core.tune(settings, self._strides, list(settings.gaits).index(gait))
+        self._motor.tune(settings, self._strides, list(settings.gaits).index(gait))
+        self._camera.tune(settings)
         self._adopt(settings)
         self._shape_character()
         if (settings.preset, settings.camera.view) != (old.preset, old.camera.view):
-            self._core.third_person = settings.camera.view == "third"
+            self._switch_view(settings.camera.view)
         self._record(actions.Tune(as_table(settings)))
 
     @property
@@ -179,78 +209,86 @@ class Player:
     @strides.setter
     def strides(self, strides: Mapping[str, Sequence[Sequence[float]]]) -> None:
         self._strides = checked_strides(strides)
-        self._core.tune(self._settings, self._strides, self._core.gait)
+        self._motor.tune(self._settings, self._strides, self._motor.gait)
         self._record(actions.Stride(self._strides))
 
     @property
     def view(self) -> View:
-        return "third" if self._core.third_person else "first"
+        return "third" if self._motor.third_person else "first"
 
     @view.setter
     def view(self, view: View) -> None:
         check_word(view, get_args(View), "view")
-        self._core.third_person = view == "third"
+        self._switch_view(view)
         self._record(actions.Switch(view))
+
+    def _switch_view(self, view: View) -> None:
+        if view != self.view:
+            self._motor.third_person = view == "third"
+            self._camera.reset_arm()
 
     @property
     def flying(self) -> bool:
         """Whether it flies where it looks, through walls."""
-        return self._core.flying
+        return self._motor.noclip
 
     @flying.setter
     def flying(self, flying: bool) -> None:
-        self._core.flying = flying
+        if bool(flying) != self.flying:
+            self._motor.stop()
+            self._camera.cut()
+            self._motor.noclip, self._mode = flying, Noclip() if flying else None
         self._record(actions.Fly(self.flying))
 
     @property
     def character(self) -> Character:
-        return self._core.character
+        return self._motor.character
 
     @property
     def position(self) -> Vector:
-        return self._core.character.position
+        return self._motor.character.position
 
     @property
     def velocity(self) -> Vector:
         """What the last step achieved, plus any velocity added since."""
-        return self._core.velocity
+        return self._motor.velocity
 
     @property
     def grounded(self) -> bool:
-        return self._core.character.grounded
+        return self._motor.character.grounded
 
     @property
     def facing(self) -> Vector:
         """The body's heading, a horizontal unit vector."""
-        return self._core.facing
+        return self._motor.facing
 
     @property
     def yaw(self) -> float:
         """Of the view, from -180 to 180."""
-        return self._core.yaw
+        return self._motor.angles[0]
 
     @property
     def pitch(self) -> float:
         """Of the view, positive upwards, without `look.pitch_offset`."""
-        return self._core.pitch
+        return self._motor.angles[1]
 
     @property
     def state(self) -> State:
-        return State.IDLE if self.flying else self._machine.state(self._core.gait, self._core.air_state)
+        return State.IDLE if self.flying else self._machine.state
 
     @property
     def gait(self) -> str:
-        return self._machine.names[self._core.gait]
+        return self._machine.gait_name
 
     @property
     def eye_height(self) -> float:
         """Metres above the foot, before bob, dip and stair smoothing."""
-        return self._core.eye_height
+        return self._camera.eye_height
 
     @property
     def time(self) -> float:
         """Seconds stepped so far."""
-        return self._core.time
+        return self._motor.time
 
 
 def checked(settings: Any) -> Settings:

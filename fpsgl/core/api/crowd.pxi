@@ -141,7 +141,7 @@ cdef class Crowd(Collider):
             return False
         for i in range(self.shape_count):
             memcpy(&motion, <const char*>state + i * sizeof(Locomotion), sizeof(Locomotion))
-            if not are_sane(<double*>&motion, <double*>&motion.happened - <double*>&motion):
+            if not are_sane(<double*>&motion, <double*>&motion.events - <double*>&motion):
                 return False
         return True
 

@@ -53,11 +53,11 @@ cdef tuple unpack_ids(bytes data):
         return [], b""
 
 
-cdef bytes sealed(bytes tag, bytes payload):
+def seal(bytes tag not None, bytes payload not None):
     return b"".join((tag, zlib.crc32(payload).to_bytes(4, "little"), payload))
 
 
-cdef bytes unsealed(bytes tag, object data):
+def unseal(bytes tag not None, data):
     if not isinstance(data, (bytes, bytearray, memoryview)):
         raise TypeError(f"a snapshot is bytes, not {type(data).__name__}")
     cdef bytes whole = bytes(data)
@@ -81,11 +81,11 @@ cdef bytes save_world(World world):
         header.layer, header.enabled = collider.shape.layer, collider.shape.enabled
         pieces.append((<char*>&header)[:sizeof(header)])
         pieces.append(state)
-    return sealed(SNAPSHOT_TAG, b"".join(pieces))
+    return seal(SNAPSHOT_TAG, b"".join(pieces))
 
 
 cdef int restore_world(World world, object data) except -1:
-    cdef bytes payload = unsealed(SNAPSHOT_TAG, data), state
+    cdef bytes payload = unseal(SNAPSHOT_TAG, data), state
     cdef list records = []
     cdef Collider collider
     cdef RecordHeader header

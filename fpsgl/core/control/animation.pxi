@@ -14,11 +14,6 @@ ctypedef struct Animation:
     double jump_leg
 
 
-cdef int read_animation_tuning(object settings, AnimationTuning* tuning) except -1:
-    tuning.damping_time, tuning.speed_multiplier = settings.animation.damping_time, settings.animation.speed_multiplier
-    return 0
-
-
 cdef inline bint advance_animation(Animation* animation, const AnimationTuning* tuning, const Gait* gait,
                                    const Intent* intent, const Body* body, double stride_cycles,
                                    double dt) noexcept nogil:

@@ -6,16 +6,11 @@ cdef enum SpeedChange:
     DAMP
     CHASE
 
-cdef enum:  # what happened in a tick
+cdef enum:  # the events of a tick
     FOOTSTEP = 1
     JUMPED = 2
     TOUCHED_DOWN = 4
     CROSSED = 8
-
-cdef enum AirState:
-    NOT_IN_AIR
-    JUMPING
-    FALLING
 
 cdef const double DAMPED_STOP = 0.005  # m/s; damping never arrives, so a smaller gap closes at once
 
@@ -54,7 +49,7 @@ ctypedef struct Locomotion:
     double jump_age  # seconds since the press
     double jump_wait  # seconds before the ground can be jumped from
     double fall_speed  # at the last landing
-    int happened
+    int events
     bint jump_wanted
     bint launched  # it left the ground upwards, rather than off an edge
     bint walked_off
@@ -142,7 +137,7 @@ cdef inline void try_jump(Locomotion* motion, const MoveTuning* tuning, double j
         return
     if jump_speed > 0 and (in_coyote_time or motion.was_grounded and not motion.launched):
         launch(motion, jump_speed + max(motion.rise, 0))
-        motion.happened, motion.jump_wanted = JUMPED, False
+        motion.events, motion.jump_wanted = JUMPED, False
     else:
         motion.jump_age += dt
         motion.jump_wanted = motion.jump_age <= tuning.jump_buffer + TIME_SLACK
@@ -151,7 +146,7 @@ cdef inline void try_jump(Locomotion* motion, const MoveTuning* tuning, double j
 cdef inline Vec3 begin_locomotion(Locomotion* motion, const MoveTuning* tuning, const GaitTuning* gait,
                                   const Body* body, Vec3 wish, bint jump, double dt) noexcept nogil:
     """The velocity to move by. `wish` is the input, horizontal and in world space; dt is above 0."""
-    motion.happened, motion.was_grounded, motion.slope_share = 0, body.grounded, 1
+    motion.events, motion.was_grounded, motion.slope_share = 0, body.grounded, 1
     if body.grounded:
         motion.rise, motion.launched, motion.ground_velocity = 0, False, body.carried_velocity
     elif 0 < motion.rise < motion.ground_velocity.y and body.position.y > motion.altitude:
@@ -177,12 +172,6 @@ cdef inline Vec3 begin_locomotion(Locomotion* motion, const MoveTuning* tuning, 
     return motion.request
 
 
-cdef inline AirState air_state(const Locomotion* motion, const MoveTuning* tuning) noexcept nogil:
-    if motion.launched:
-        return JUMPING if motion.rise > 0 else FALLING
-    return FALLING if motion.air_time > 0 and motion.air_time >= tuning.fall_timeout - TIME_SLACK else NOT_IN_AIR
-
-
 cdef inline void lose_blocked_speed(Locomotion* motion, const MoveTuning* tuning, const Body* body) noexcept nogil:
     cdef Vec3 blocked = flattened(sub(motion.request, body.velocity))
     cdef double lost = length(blocked)
@@ -201,11 +190,11 @@ cdef inline void lose_blocked_speed(Locomotion* motion, const MoveTuning* tuning
 
 cdef inline void touch_ground(Locomotion* motion, const MoveTuning* tuning, const Body* body, double dt) noexcept nogil:
     cdef double start = 2 * motion.request.y - motion.rise
-    if air_state(motion, tuning) != NOT_IN_AIR:
+    if motion.launched or motion.air_time > 0 and motion.air_time >= tuning.fall_timeout - TIME_SLACK:
         # v^2 = u^2 + 2 g h gives the speed at the moment of contact, wherever in the tick that was.
         motion.fall_speed = min(sqrt(max(start * start - 2 * tuning.gravity * body.velocity.y * dt, 0)),
                                 max(-motion.rise, 0))
-        motion.happened |= TOUCHED_DOWN
+        motion.events |= TOUCHED_DOWN
         motion.jump_wait = tuning.jump_timeout
     if motion.was_grounded:
         motion.drift = vector_towards(motion.drift, vec3(0, 0, 0), tuning.deceleration * dt)
@@ -222,9 +211,9 @@ cdef inline void inherit_ground_velocity(Locomotion* motion) noexcept nogil:
     motion.walked_off = not motion.launched
 
 
-cdef inline int end_locomotion(Locomotion* motion, const MoveTuning* tuning, const Body* body,
-                               double dt) noexcept nogil:
-    """Takes in what the move met. Returns JUMPED and TOUCHED_DOWN."""
+cdef inline void end_locomotion(Locomotion* motion, const MoveTuning* tuning, const Body* body,
+                                double dt) noexcept nogil:
+    """Takes in what the move met."""
     motion.jump_wait = max(motion.jump_wait - dt, 0) if body.grounded else 0
     if body.flags & SIDES:
         lose_blocked_speed(motion, tuning, body)
@@ -237,4 +226,3 @@ cdef inline int end_locomotion(Locomotion* motion, const MoveTuning* tuning, con
             motion.rise = min(motion.rise, 0)
         motion.air_time += dt
     motion.altitude = body.position.y
-    return motion.happened

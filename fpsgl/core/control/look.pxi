@@ -1,8 +1,5 @@
 # The view's direction as two quaternions: yaw about Y, which the body shares in first person, and pitch about X.
 
-cdef Vec3 RIGHT_AXIS = vec3(1, 0, 0)
-cdef Vec3 UP_AXIS = vec3(0, 1, 0)
-
 ctypedef struct LookTuning:
     Quat lowest
     Quat highest
@@ -21,7 +18,7 @@ ctypedef struct Look:
 
 cdef int read_look_tuning(object settings, LookTuning* tuning) except -1:
     look = settings.look
-    tuning.lowest, tuning.highest = quat_about(RIGHT_AXIS, look.min_pitch), quat_about(RIGHT_AXIS, look.max_pitch)
+    tuning.lowest, tuning.highest = quat_about(vec3(1, 0, 0), look.min_pitch), quat_about(vec3(1, 0, 0), look.max_pitch)
     tuning.pitch_offset, tuning.clamps = look.pitch_offset, look.clamp_pitch
     tuning.smoothing_time = 1 / look.smoothing_rate if look.smoothing else 0
     return 0
@@ -62,16 +59,16 @@ cdef Quat clamped_pitch(Quat pitch, const LookTuning* tuning) noexcept nogil:
 
 cdef Quat pitched(Quat pitch, const LookTuning* tuning, double up) noexcept nogil:
     if not tuning.clamps:
-        return turned(pitch, RIGHT_AXIS, up)
+        return turned(pitch, vec3(1, 0, 0), up)
     # No move need be over 180 degrees to reach a limit, and only the limit in its direction can stop it.
-    pitch = turned(pitch, RIGHT_AXIS, clamp(up, -180, 180))
+    pitch = turned(pitch, vec3(1, 0, 0), clamp(up, -180, 180))
     if up > 0:
         return tuning.highest if pitched_above(pitch, tuning.highest) else pitch
     return tuning.lowest if pitched_above(tuning.lowest, pitch) else pitch
 
 
 cdef void turn_look(Look* look, const LookTuning* tuning, double right, double up) noexcept nogil:
-    look.target_yaw = turned(look.target_yaw, UP_AXIS, -right)
+    look.target_yaw = turned(look.target_yaw, vec3(0, 1, 0), -right)
     look.target_pitch = pitched(look.target_pitch, tuning, up)
     if tuning.smoothing_time == 0:
         look.yaw, look.pitch = look.target_yaw, look.target_pitch
@@ -94,19 +91,19 @@ cdef inline double slerp_about(Quat* q, Quat target, Vec3 axis, double time, dou
 cdef inline void smooth_look(Look* look, const LookTuning* tuning, double dt) noexcept nogil:
     look.tick_yaw = look.tick_pitch = 0
     if tuning.smoothing_time > 0:
-        look.tick_yaw = slerp_about(&look.yaw, look.target_yaw, UP_AXIS, tuning.smoothing_time, dt)
-        look.tick_pitch = slerp_about(&look.pitch, look.target_pitch, RIGHT_AXIS, tuning.smoothing_time, dt)
+        look.tick_yaw = slerp_about(&look.yaw, look.target_yaw, vec3(0, 1, 0), tuning.smoothing_time, dt)
+        look.tick_pitch = slerp_about(&look.pitch, look.target_pitch, vec3(1, 0, 0), tuning.smoothing_time, dt)
 
 
 cdef inline void carry_look(Look* look, double degrees) noexcept nogil:
-    look.yaw, look.target_yaw = turned(look.yaw, UP_AXIS, degrees), turned(look.target_yaw, UP_AXIS, degrees)
+    look.yaw, look.target_yaw = turned(look.yaw, vec3(0, 1, 0), degrees), turned(look.target_yaw, vec3(0, 1, 0), degrees)
     look.tick_yaw += degrees
 
 
 cdef inline Quat yaw_at(const Look* look, double alpha) noexcept nogil:
-    return turned(look.yaw, UP_AXIS, look.tick_yaw * (alpha - 1))
+    return turned(look.yaw, vec3(0, 1, 0), look.tick_yaw * (alpha - 1))
 
 
 cdef inline Quat view_rotation(const Look* look, const LookTuning* tuning, double alpha) noexcept nogil:
-    cdef Quat pitch = turned(look.pitch, RIGHT_AXIS, tuning.pitch_offset + look.tick_pitch * (alpha - 1))
+    cdef Quat pitch = turned(look.pitch, vec3(1, 0, 0), tuning.pitch_offset + look.tick_pitch * (alpha - 1))
     return quat_product(yaw_at(look, alpha), pitch)

@@ -1,0 +1,265 @@
+# The Python face of a motor. A tick is `begin`, and then either `walk` or `move`.
+
+cdef const double MAX_INPUT = 1e12
+cdef const double MAX_KICK = 1e6
+cdef const double SHORTEST_TICK = 1e-9  # a shorter one is none
+
+
+cdef inline double read_input(object value, str name) except? -1:
+    return read_number(value, name, -MAX_INPUT, MAX_INPUT)
+
+
+cdef inline Vec3 read_pair(object value, str name) except *:
+    """As x and z."""
+    cdef tuple pair = <tuple>value if type(value) is tuple and len(<tuple>value) == 2 else as_numbers(value, name, 2)
+    return vec3(read_input(pair[0], name), 0, read_input(pair[1], name))
+
+
+@cython.final
+cdef class Motor:
+    """The compiled part of `Player`, whose state machine chooses the gait and the movement mode."""
+    cdef MotorData data
+    cdef MotorState* state
+    cdef readonly Character character
+    cdef public bint gait_settled  # the state machine sets it, and whatever could change its choice clears it
+    cdef int conditions
+
+    def __cinit__(self, Character character not None, settings, strides):
+        cdef Look* look = &self.data.state.look
+        self.state, self.character, character.undelivered = &self.data.state, character, character.undelivered or []
+        look.yaw = look.target_yaw = look.pitch = look.target_pitch = quat(0, 0, 0, 1)
+        self.state.now.stride.next_footstep = INFINITY
+        tune_motor(&self.data, settings, strides, 0)
+        come_to_rest(self.state, character.body)
+
+    def __dealloc__(self):
+        free(self.data.gaits)
+
+    def tune(self, settings, strides, int gait):
+        tune_motor(&self.data, settings, strides, gait)
+        self.gait_settled = False
+
+    def begin(self, input, dt):
+        """Checks the input and turns the view. Returns False if `dt` is too short to be a tick."""
+        cdef Vec3 look = read_pair(input.look, "look"), stick = read_pair(input.move, "move")
+        cdef MoveCommand command = MoveCommand(vec3(stick.x, read_input(input.rise, "rise"), stick.z), read_dt(dt),
+                                               input.run, input.jump)
+        cdef const Body* body = self.character.body
+        cdef int conditions = (stick.x != 0 or stick.z != 0) + 2 * command.run + 4 * bool(input.crouch) + 8 * body.grounded
+        self.character.writable_space()
+        cdef const Gait* gait = &self.data.gaits[self.state.gait]
+        if (conditions != self.conditions or body.squeezed or body.placement == PLACED or body.height != gait.height
+                or body.radius != gait.radius):
+            self.conditions, self.gait_settled = conditions, False
+        if look.x != 0 or look.z != 0:
+            turn_look(&self.state.look, &self.data.tuning.look, look.x, look.z)
+        if command.dt < SHORTEST_TICK:
+            if command.jump:
+                press_jump(&self.state.motion)
+            return False
+        self.data.command = command
+        begin_tick(&self.data, body)
+        return True
+
+    def set_gait(self, int index):
+        """Returns False, and changes nothing, if there is no room for it."""
+        if not 0 <= index < self.data.gait_count:
+            raise ValueError("no such gait")
+        cdef const Gait* gait = &self.data.gaits[index]
+        cdef Body* body = self.character.body
+        cdef Mover mover
+        if body.placement == PLACED:
+            start_mover(&mover, self.character.writable_space(), &self.character.walker, NULL, NULL)
+            body.squeezed = body.squeezed or is_roofed(&mover)
+        if body.squeezed and gait.height >= body.height or not (
+                gait.height == body.height and gait.radius == body.radius
+                or self.character._resize(gait.height, gait.radius)):
+            return False
+        self.state.gait = index
+        return True
+
+    def find_ground(self):
+        """For a character that has just been placed, so that it can walk and jump in its very first tick."""
+        cdef Mover mover
+        start_mover(&mover, self.character.writable_space(), &self.character.walker, NULL, NULL)
+        settle(&mover)
+        touch_down(&mover)
+        self.state.foot = mover.body.position
+        if mover.body.grounded:
+            self.state.last_ground = mover.body.support.shape
+
+    def walk(self):
+        """The controller step: acceleration, gravity, the jump and the move. Returns the bits of the events."""
+        cdef const Body* body = self.character.body
+        cdef Locomotion* motion = &self.state.motion
+        cdef const MoveTuning* tuning = &self.data.tuning.move
+        cdef double dt = self.data.command.dt
+        cdef Intent intent = intent_of(&self.data, body)
+        self.character._move(begin_locomotion(motion, tuning, &self.data.gaits[self.state.gait].motion, body,
+                                              intent.wish, self.data.command.jump, dt), dt)
+        motion.pushing, self.state.walking = self.character.walker.push_count > 0, True
+        end_locomotion(motion, tuning, body, dt)
+        return finish_tick(&self.data, body, &intent) | (CROSSED if self.character.undelivered else 0)
+
+    def move(self, velocity):
+        """In place of `walk`: goes by a movement mode's velocity."""
+        cdef Body* body = self.character.body
+        cdef Vec3 wish, edge = vec3(MAX_COORDINATE, MAX_COORDINATE, MAX_COORDINATE)
+        read_vector(velocity, "a movement mode's velocity", MAX_KICK, &wish)
+        cdef double dt = self.data.command.dt
+        cdef Intent intent = Intent(wish, 0, 0)
+        if self.state.noclip:
+            self.character._glide(highest(lowest(along(body.position, wish, dt), edge), negated(edge)))
+            self.character._teleport(body.position)
+            body.velocity = wish
+        else:
+            self.character._move(wish, dt)
+        if self.state.third_person:
+            turn_body(&self.state.now.heading, &self.data.tuning.heading, flattened(wish), 1, dt)
+        memset(&self.state.motion, 0, sizeof(Locomotion))
+        self.state.motion.slope_share, self.state.walking = 1, False
+        return finish_tick(&self.data, body, &intent) | (CROSSED if self.character.undelivered else 0)
+
+    def move_direction(self, move, rise, bint along_view):
+        cdef Vec3 stick = read_pair(move, "move")
+        if not along_view:
+            return as_tuple(level_wish(&self.state.look, stick))
+        stick = at_most_unit(raised(stick, read_input(rise, "rise")))
+        cdef Quat view = view_rotation(&self.state.look, &self.data.tuning.look, 1)
+        return as_tuple(at_most_unit(raised(rotated(view, vec3(stick.x, 0, -stick.z)), stick.y)))
+
+    def take_crossings(self):
+        """Those of every move since the last call, a user's own moves of the character included."""
+        codes, self.character.undelivered = self.character.undelivered, []
+        return self.character.decoded_crossings(codes)
+
+    def look(self, right, up):
+        turn_look(&self.state.look, &self.data.tuning.look, read_input(right, "right"), read_input(up, "up"))
+
+    def add_velocity(self, velocity):
+        cdef Vec3 kick
+        read_vector(velocity, "velocity", MAX_KICK, &kick)
+        if not self.state.noclip:
+            self.state.motion.kick = add(self.state.motion.kick, kick)
+
+    def stop(self):
+        """A teleport to where it is."""
+        self.character._teleport(self.character.body.position)
+        come_to_rest(self.state, self.character.body)
+
+    def teleport(self, foot, yaw, pitch):
+        cdef Look look = self.state.look
+        cdef Heading heading = self.state.now.heading
+        if yaw is not None:
+            heading.yaw = shorter_way(read_input(yaw, "yaw"))
+            look.yaw = look.target_yaw = quat_about(vec3(0, 1, 0), heading.yaw)
+        if pitch is not None:
+            look.pitch = look.target_pitch = pitched(quat(0, 0, 0, 1), &self.data.tuning.look,
+                                                     read_input(pitch, "pitch"))
+            retune_look(&look, &self.data.tuning.look)
+        self.character.teleport(foot)
+        self.state.look, self.state.now.heading = look, heading
+        come_to_rest(self.state, self.character.body)
+
+    def animation(self, alpha):
+        """The fields of `AnimationParameters` that are simulated here."""
+        cdef double at = read_number(alpha, "alpha", 0, 1)
+        cdef const Interpolated* before = &self.state.before
+        cdef const Interpolated* now = &self.state.now
+        cdef double cycles = blended(before.animation.cycles, now.animation.cycles, at)
+        cdef double step_lag = blended(before.stride.step_lag, now.stride.step_lag, at)
+        cdef bint striding = self.character.body.grounded and now.animation.speed > MOVING_SPEED
+        return {
+            "position": as_tuple(raised(foot_at(self.state, self.character.body, at), step_lag)),
+            "yaw": (shorter_way(blended(before.heading.yaw, now.heading.yaw, at)) if self.state.third_person
+                    else angle_about(yaw_at(&self.state.look, at), vec3(0, 1, 0))),
+            "forward": blended(before.animation.forward, now.animation.forward, at),
+            "turn": blended(before.animation.turn, now.animation.turn, at),
+            "speed": blended(before.animation.speed, now.animation.speed, at),
+            "jump_leg": now.animation.jump_leg,
+            "phase": cycles - floor(cycles),
+            "playback_rate": self.data.tuning.animation.speed_multiplier if striding else 1,
+        }
+
+    def save(self):
+        return (<const char*>self.state)[:sizeof(MotorState)] + self.character._save()
+
+    def load(self, bytes data not None, bint with_character):
+        cdef MotorState state
+        cdef const Quat* rotations = &state.look.yaw
+        if not (unpack(data[:sizeof(state)], &state, sizeof(state)) and 0 <= state.gait < self.data.gait_count
+                and are_sane(<double*>&state, <double*>&state.motion.events - <double*>&state)
+                and all([fabs(quat_dot(rotations[i], rotations[i]) - 1) < UNIT_TOLERANCE for i in range(4)])):
+            raise ValueError("the snapshot is damaged")
+        if with_character:
+            self.character._load(data[sizeof(state):])
+        self.data.state, self.gait_settled = state, False
+
+    @property
+    def third_person(self):
+        return self.state.third_person
+
+    @third_person.setter
+    def third_person(self, bint third_person):
+        if third_person and not self.state.third_person:
+            self.state.before.heading = self.state.now.heading = Heading(self.angles[0], 0)
+        self.state.third_person = third_person
+
+    @property
+    def noclip(self):
+        return self.state.noclip
+
+    @noclip.setter
+    def noclip(self, bint noclip):
+        self.state.noclip = noclip
+
+    @property
+    def placed(self):
+        """Whether the character has been put somewhere since its last move."""
+        return self.character.body.placement == PLACED
+
+    @property
+    def velocity(self):
+        return as_tuple(add(self.character.body.velocity, self.state.motion.kick))
+
+    @property
+    def facing(self):
+        return as_tuple(heading_vector(self.state.now.heading.yaw) if self.state.third_person
+                        else ahead_of(self.state.look.yaw))
+
+    @property
+    def angles(self):
+        """The view's yaw and pitch."""
+        return angle_about(self.state.look.yaw, vec3(0, 1, 0)), angle_about(self.state.look.pitch, vec3(1, 0, 0))
+
+    @property
+    def gait(self):
+        return self.state.gait
+
+    @property
+    def airborne(self):
+        """Whether it left the ground upwards, its vertical velocity, and its seconds in the air."""
+        return self.state.motion.launched, self.state.motion.rise, self.state.motion.air_time
+
+    @property
+    def last_ground(self):
+        """What it stood on before the last move, or before it left the ground."""
+        cdef const Shape* shape = self.character.find(self.state.last_ground)
+        return <Collider>shape.owner if shape else None
+
+    @property
+    def ground_triangle(self):
+        cdef const Journal* journal = &self.character.journal
+        cdef int index
+        for index in reversed(range(journal.touch_count)):
+            if journal.touches[index].shape == self.character.body.support.shape:
+                return journal.touches[index].row
+        return -1
+
+    @property
+    def fall_speed(self):
+        return self.state.motion.fall_speed
+
+    @property
+    def time(self):
+        return self.state.time
