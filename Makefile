@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-CORE := setup.py fpsgl/_core.pyx $(shell find fpsgl/core -name '*.pxi' -o -name '*.h')
+CORE := setup.py fpsgl/_core.pyx $(shell find fpsgl/core -name '*.px[di]' -o -name '*.h')
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri libglx-mesa0 libxcursor1 libxi6 libxinerama1 libxrandr2
 TEST_PACKAGES := xvfb xdotool weston openbox x11-xkb-utils
 # The packages that pyproject.toml lists under a key of [project].
@@ -27,7 +27,8 @@ test: .venv/extra-test .venv/core
 lint: .venv/extra-lint .venv/core
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(filter %.pyx %.pxi,$(CORE))
+	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(filter %.pyx %.pxi %.pxd,$(CORE))
+	$(BIN)/python -m tools.check_core
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -65,7 +65,7 @@ def test_a_flame_graph_names_cython_lines(room, capsys, tmp_path):
     status = main(["profile", str(room), "--moves", "8000", "--flame", str(tmp_path / "flame.svg")])
     if status and "py-spy" in (reason := capsys.readouterr().err):
         pytest.skip(reason)
-    assert "triangle.pxi:" in (tmp_path / "flame.svg").read_text()
+    assert "triangle.pxd:" in (tmp_path / "flame.svg").read_text()
 
 
 def test_a_heat_map_replaces_only_an_earlier_one(room, capsys, tmp_path):

@@ -101,7 +101,7 @@ class MachineTrial:
             for machine in self.machines:
                 machine.platform.move_to(*machine.pose(share))
             if len(self.machines) > 1 and time > times[-2]:  # it may have passed through someone: see `check`
-                self.piston.platform.move_to(*self.piston.pose(times[-2] - time))
+                self.piston.platform.move_to(*self.piston.pose(max(times[-2] - time, -0.5)))
             self.trigger.position = (4 * np.sin(5 * time), 1, 0)
             self.world.step(self.dt)
             crossings = [(kind, prop) for kind, prop in self.trigger.crossings]

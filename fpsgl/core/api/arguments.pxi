@@ -1,5 +1,10 @@
 # Python arguments into checked C values. Nothing past this file sees a NaN, an infinity or a wrong shape.
 
+from fpsgl.core.base cimport INFINITY, fabs, int32_t, uint32_t
+from fpsgl.core.maths cimport Pose, Quat, Vec3, as_tuple, quat, quat_dot, quat_normalised, scaled, vec3
+from fpsgl.core.geometry cimport MAX_TRIANGLES, Mesh, build_mesh
+from fpsgl.core.space cimport MAX_COORDINATE
+
 from cpython.float cimport PyFloat_AS_DOUBLE
 
 import operator

@@ -1,4 +1,13 @@
-# The Python face of one walker.
+# The Python face of one character.
+
+from fpsgl.core.base cimport free, int32_t, reserve, uint32_t
+from fpsgl.core.maths cimport Vec3, as_tuple, dot
+from fpsgl.core.space cimport CHARACTER, MAX_COORDINATE, Shape, Space, find_shape
+from fpsgl.core.mover cimport (ABOVE, BELOW, CharacterBody, Controller, Crossing, DISTURBED, MoveHit, MoveResult, Mover,
+                               ProbeRecord, SIDES, SKIN, clear_result, cross_triggers, is_walkable, leave_ground,
+                               move_controller, place, resize, set_slope_limit, start_mover, sync_shape, unsettle)
+from fpsgl.core.props cimport finish_move, lift_props
+# Uses arguments, collider, controllers, hits, saving, world
 
 import enum
 
@@ -12,30 +21,30 @@ cdef const double SAME_NORMAL_COSINE = 0.9999
 @cython.final
 cdef class Character(Collider):
     """An upright capsule that slides, climbs steps and follows the ground. Its position is its lowest point."""
-    cdef Walker walker
-    cdef Body* body
-    cdef Journal journal
+    cdef Controller controller
+    cdef CharacterBody* body
+    cdef MoveResult result
     cdef list undelivered  # if it is a player's: the crossings that are not yet events, as encoded_crossings has them
 
     def __cinit__(self):
-        self.body, self.walker.journal = &self.walker.body, &self.journal
+        self.body, self.controller.result = &self.controller.body, &self.result
 
     def __init__(self, World world not None, foot, radius=0.3, height=1.8, step_height=0.3, slope_limit=45, layer=1, *,
                  mask=ALL_LAYERS, push_force=400, name=""):
-        cdef Body body
+        cdef CharacterBody body
         cdef Vec3 start
         read_vector(foot, "foot", MAX_COORDINATE, &start)
         read_body(&body, radius, height, step_height, slope_limit, mask, push_force)
         cdef uint32_t bits = read_bits(layer, "layer")
         if self.shape != NULL:
             raise TypeError("this Character is made already")
-        self.name, self.walker.row = name, -1
-        start_walker(&self.walker, &body, start)
-        self.join(world, &self.walker.shape, CHARACTER, bits)
+        self.name, self.controller.row = name, -1
+        init_controller(&self.controller, &body, start)
+        self.join(world, &self.controller.shape, CHARACTER, bits)
 
     def __dealloc__(self):
-        free(self.walker.triggers.ids)
-        free(self.journal.crossings)
+        free(self.controller.triggers.ids)
+        free(self.result.crossings)
 
     def move(self, velocity, dt):
         """Moves by velocity * dt as far as the level allows, and returns the sides that touched. It adds no gravity."""
@@ -45,33 +54,33 @@ cdef class Character(Collider):
 
     cdef inline int _move(self, Vec3 velocity, double dt) except -1:
         cdef Space* space = self.writable_space()
-        if not self.walker.shape.enabled:
+        if not self.controller.shape.enabled:
             self._glide(self.body.position)  # it leaves its triggers
             return 0
-        move_walker(space, &self.walker, velocity, dt, &self.journal, NULL)
-        finish_move(space, &self.walker, velocity, dt)
-        if self.journal.crossing_count:
+        move_controller(space, &self.controller, velocity, dt, &self.result, NULL)
+        finish_move(space, &self.controller, velocity, dt)
+        if self.result.crossing_count:
             self.report_crossings()
         return self.body.flags
 
     cdef int _glide(self, Vec3 foot) except -1:
         """A move that only triggers notice."""
         cdef Mover mover
-        clear_journal(&self.journal)
-        start_mover(&mover, self.writable_space(), &self.walker, &self.journal, NULL)
+        clear_result(&self.result)
+        start_mover(&mover, self.writable_space(), &self.controller, &self.result, NULL)
         self.body.position = foot
-        cross_triggers(&mover)
+        cross_triggers(&mover, False)
         return self.report_crossings()
 
     cdef int report_crossings(self) except -1:
-        self.journal.reported_count = self.journal.crossing_count
+        self.result.reported_count = self.result.crossing_count
         if self.undelivered is not None:
-            self.undelivered += self.encoded_crossings(0, self.journal.crossing_count)
+            self.undelivered += self.encoded_crossings(0, self.result.crossing_count)
         return 0
 
     cdef list encoded_crossings(self, int32_t start, int32_t stop):
         """A trigger's id on entering, and its complement on leaving."""
-        cdef const Crossing* crossings = self.journal.crossings
+        cdef const Crossing* crossings = self.result.crossings
         return [crossings[i].trigger if crossings[i].entered else ~crossings[i].trigger for i in range(start, stop)]
 
     cdef list decoded_crossings(self, list codes):
@@ -91,10 +100,10 @@ cdef class Character(Collider):
     cdef int _resize(self, double height, double radius) except -1:
         cdef Space* space = self.writable_space()
         cdef Mover mover
-        start_mover(&mover, space, &self.walker, NULL, NULL)
-        lift_props(space, &self.walker, height - self.body.height, 0)
+        start_mover(&mover, space, &self.controller, NULL, NULL)
+        lift_props(space, &self.controller, height - self.body.height, 0)
         cdef bint fitted = resize(&mover, height, radius)
-        publish(space, &self.walker)
+        sync_shape(space, &self.controller)
         return fitted
 
     def teleport(self, foot):
@@ -105,9 +114,9 @@ cdef class Character(Collider):
 
     cdef int _teleport(self, Vec3 foot) except -1:
         cdef Space* space = self.writable_space()
-        place(&self.walker, foot)
-        publish(space, &self.walker)
-        self.journal.touch_count = self.journal.probe_count = 0
+        place(&self.controller, foot)
+        sync_shape(space, &self.controller)
+        self.result.hit_count = self.result.probe_count = 0
         return 0
 
     cdef void appear_or_vanish(self) noexcept:
@@ -115,7 +124,7 @@ cdef class Character(Collider):
 
     @property
     def position(self):
-        return as_tuple(self.walker.body.position)
+        return as_tuple(self.controller.body.position)
 
     @property
     def velocity(self):
@@ -131,7 +140,7 @@ cdef class Character(Collider):
 
     @property
     def grounded(self):
-        return self.walker.body.grounded
+        return self.controller.body.grounded
 
     @property
     def ground_normal(self):
@@ -152,39 +161,39 @@ cdef class Character(Collider):
     @property
     def hits(self):
         """Each surface touched in the last move, the ground included."""
-        cdef list hits = []
-        cdef const Touch* touches = self.journal.touches
+        cdef list found = []
+        cdef const MoveHit* hits = self.result.hits
         cdef const Shape* shape
-        cdef int i, later, count = self.journal.touch_count
+        cdef int i, later, count = self.result.hit_count
         for i in range(count):
             for later in range(i + 1, count):
-                if (touches[later].shape == touches[i].shape
-                        and dot(touches[later].normal, touches[i].normal) > SAME_NORMAL_COSINE):
+                if (hits[later].shape == hits[i].shape
+                        and dot(hits[later].normal, hits[i].normal) > SAME_NORMAL_COSINE):
                     break
             else:
-                if (shape := self.find(touches[i].shape)) != NULL:
-                    hits.append(new_hit(shape, touches[i]))
-        return hits
+                if (shape := self.find(hits[i].shape)) != NULL:
+                    found.append(new_hit(shape, hits[i]))
+        return found
 
     @property
     def crossings(self):
         """("enter" or "exit", trigger) for each crossed in the last move or the steps before it, in order."""
-        return self.decoded_crossings(self.encoded_crossings(0, self.journal.reported_count))
+        return self.decoded_crossings(self.encoded_crossings(0, self.result.reported_count))
 
     @property
     def probes(self):
         """How the last move looked for steps, while `tracing` is on."""
-        cdef const ProbeRecord* probes = self.journal.probes
-        return [Probe(as_tuple(probes[i].start), as_tuple(probes[i].end), probes[i].blocked)
-                for i in range(self.journal.probe_count)]
+        cdef const ProbeRecord* probes = self.result.probes
+        return [Probe(as_tuple(probes[i].start), as_tuple(probes[i].end),
+                      probes[i].blocked) for i in range(self.result.probe_count)]
 
     @property
     def tracing(self):
-        return self.journal.tracing
+        return self.result.tracing
 
     @tracing.setter
     def tracing(self, bint tracing):
-        self.journal.tracing = tracing
+        self.result.tracing = tracing
 
     @property
     def mask(self):
@@ -224,26 +233,25 @@ cdef class Character(Collider):
         self.body.push_force = read_push_force(push_force)
 
     cdef bytes state(self):
-        return (pack_ids(self.encoded_crossings(self.journal.reported_count, self.journal.crossing_count))
-                + pack_ids(self.undelivered or []) + save_walkers(&self._world.space, &self.walker, 1))
+        return (pack_ids(self.encoded_crossings(self.result.reported_count, self.result.crossing_count))
+                + pack_ids(self.undelivered or []) + save_controllers(&self._world.space, &self.controller, 1))
 
     cdef bint is_valid_state(self, bytes state) except -1:
         """It makes room for the crossings, so that set_state cannot fail."""
         pending, rest = unpack_ids(state)
-        if not reserve(<void**>&self.journal.crossings, &self.journal.crossing_capacity, len(pending),
-                       sizeof(Crossing)):
+        if not reserve(<void**>&self.result.crossings, &self.result.crossing_capacity, len(pending), sizeof(Crossing)):
             raise MemoryError
-        return load_walkers(NULL, NULL, 1, unpack_ids(rest)[1])
+        return load_controllers(NULL, NULL, 1, unpack_ids(rest)[1])
 
     cdef int set_state(self, bytes state) except -1:
         cdef int32_t i, code
         pending, rest = unpack_ids(state)
         undelivered, rest = unpack_ids(rest)
-        load_walkers(self.writable_space(), &self.walker, 1, rest)
-        self.journal.touch_count = self.journal.probe_count = self.journal.reported_count = 0
-        self.journal.crossing_count = len(pending)
+        load_controllers(self.writable_space(), &self.controller, 1, rest)
+        self.result.hit_count = self.result.probe_count = self.result.reported_count = 0
+        self.result.crossing_count = len(pending)
         for i, code in enumerate(pending):
-            self.journal.crossings[i] = Crossing(0, code if code >= 0 else ~code, code >= 0)
+            self.result.crossings[i] = Crossing(0, code if code >= 0 else ~code, code >= 0)
         if undelivered or self.undelivered is not None:
             self.undelivered = undelivered
         return 0

@@ -1,5 +1,13 @@
 # The Python faces of shapes. A collider owns its shapes' memory, and its world keeps it alive until it is removed.
 
+from fpsgl.core.base cimport MAX_ARRAY_ITEMS, int32_t, uint32_t
+from fpsgl.core.maths cimport Pose, Quat, Vec3, as_tuple, pose_between, quat, vec3
+from fpsgl.core.geometry cimport Leaf, Mesh, free_mesh
+from fpsgl.core.space cimport (NO_SHAPE, STATIC, Shape, ShapeType, Space, add_shape, reserve_shapes, reset_proxy,
+                               set_pose)
+from fpsgl.core.props cimport wake_around
+# Uses arguments, saving, world
+
 import copyreg
 
 
@@ -26,7 +34,7 @@ cdef class Collider:
     cdef Shape* nth_shape(self, int32_t index) noexcept:
         return self.shape
 
-    cdef int join(self, World world, Shape* shape, Kind kind, uint32_t layer, int32_t count=1) except -1:
+    cdef int join(self, World world, Shape* shape, ShapeType kind, uint32_t layer, int32_t count=1) except -1:
         """The last step of making a collider. Its shapes have their poses and sizes already."""
         cdef int32_t i
         cdef Shape* member
@@ -62,7 +70,7 @@ cdef class Collider:
         for i in range(self.shape_count):
             shape = self.nth_shape(i)
             shape.layer, shape.enabled = layer, enabled
-            relist(space, shape)
+            reset_proxy(space, shape)
         wake_around(space, self.shape)
         self.appear_or_vanish()
         return 0
@@ -75,7 +83,7 @@ cdef class Collider:
             space = self.writable_space()
             wake_around(space, self.shape)
             self.mesh, mesh[0] = mesh[0], self.mesh
-            relist(space, self.shape)
+            reset_proxy(space, self.shape)
             wake_around(space, self.shape)
         finally:
             free_mesh(mesh)

@@ -1,4 +1,11 @@
-# Many walkers behind arrays.
+# Many characters behind arrays.
+
+from fpsgl.core.base cimport calloc, free, int32_t, int64_t, memcpy, memset, uint32_t, uint8_t
+from fpsgl.core.maths cimport Vec3, vec3
+from fpsgl.core.space cimport CHARACTER, MAX_COORDINATE, Space
+from fpsgl.core.mover cimport CharacterBody, Controller, DISTURBED, place, sync_shape, unsettle
+from fpsgl.core.control cimport Locomotion, read_gait_tuning, read_move_tuning
+# Uses arguments, collider, controllers, crowd_batches, saving, threads, world
 
 cdef enum:
     MAX_CROWD = 10_000_000
@@ -7,13 +14,13 @@ cdef enum:
 @cython.final
 cdef class Crowd(Collider):
     """Characters that are moved together, without the GIL. The result is the same at any thread count."""
-    cdef Walker* walkers
+    cdef Controller* controllers
     cdef Locomotion* motions
     cdef int _threads
 
     def __init__(self, World world not None, feet, threads=1, *, radius=0.3, height=1.8, step_height=0.3,
                  slope_limit=45, layer=0, mask=ALL_LAYERS, push_force=400, name=""):
-        cdef Body body
+        cdef CharacterBody body
         cdef int32_t i
         if len(as_rows(feet, "feet", 3, "fiu")) > MAX_CROWD:
             raise ValueError(f"a crowd can have {MAX_CROWD:,} characters, not {len(feet):,}")
@@ -22,34 +29,35 @@ cdef class Crowd(Collider):
         read_body(&body, radius, height, step_height, slope_limit, mask, push_force)
         cdef uint32_t bits = read_bits(layer, "layer")
         cdef int thread_count = read_threads(threads)
-        if self.walkers != NULL:
+        if self.controllers != NULL:
             raise TypeError("this Crowd is made already")
-        self.name, self._threads, self.walkers = name, thread_count, <Walker*>calloc(max(count, 1), sizeof(Walker))
+        self.name, self._threads, self.controllers = name, thread_count, <Controller*>calloc(max(count, 1),
+                                                                                             sizeof(Controller))
         self.motions = <Locomotion*>calloc(max(count, 1), sizeof(Locomotion))
-        if self.walkers == NULL or self.motions == NULL:
+        if self.controllers == NULL or self.motions == NULL:
             raise MemoryError
         for i in range(count):
-            self.walkers[i].row = i
-            start_walker(&self.walkers[i], &body, vec3(starts[i, 0], starts[i, 1], starts[i, 2]))
-        self.join(world, &self.walkers.shape, CHARACTER, bits, count)
+            self.controllers[i].row = i
+            init_controller(&self.controllers[i], &body, vec3(starts[i, 0], starts[i, 1], starts[i, 2]))
+        self.join(world, &self.controllers.shape, CHARACTER, bits, count)
 
     def __dealloc__(self):
         cdef int32_t i
         for i in range(self.shape_count):
-            free(self.walkers[i].triggers.ids)
-        free(self.walkers)
+            free(self.controllers[i].triggers.ids)
+        free(self.controllers)
         free(self.motions)
 
     def __len__(self):
         return self.shape_count
 
     cdef Shape* nth_shape(self, int32_t index) noexcept:
-        return &self.walkers[index].shape
+        return &self.controllers[index].shape
 
     cdef void appear_or_vanish(self) noexcept:
         cdef int32_t i
         for i in range(self.shape_count):
-            unsettle(&self.walkers[i].body, DISTURBED)
+            unsettle(&self.controllers[i].body, DISTURBED)
 
     @property
     def threads(self):
@@ -99,18 +107,18 @@ cdef class Crowd(Collider):
         cdef Space* space = self.writable_space()
         cdef Py_ssize_t i
         for i in range(chosen.shape[0]):
-            place(&self.walkers[chosen[i]], vec3(targets[i, 0], targets[i, 1], targets[i, 2]))
-            publish(space, &self.walkers[chosen[i]])
+            place(&self.controllers[chosen[i]], vec3(targets[i, 0], targets[i, 1], targets[i, 2]))
+            sync_shape(space, &self.controllers[chosen[i]])
             memset(&self.motions[chosen[i]], 0, sizeof(Locomotion))
 
     cdef object gather(self, const void* first, size_t size, object array):
-        """Copies one field of every walker."""
+        """Copies one field of every character."""
         cdef uint8_t[::1] target = array.reshape(-1).view(np.uint8)
         cdef int32_t i
         if self._world is not None:
             self._world.check_readable()
         for i in range(self.shape_count):
-            memcpy(&target[i * size], <const char*>first + i * sizeof(Walker), size)
+            memcpy(&target[i * size], <const char*>first + i * sizeof(Controller), size)
         return array
 
     @property
@@ -125,19 +133,19 @@ cdef class Crowd(Collider):
     def grounded(self):
         return self.gather(&self.first_body().grounded, sizeof(int), np.empty(self.shape_count, np.intc)) != 0
 
-    cdef const Body* first_body(self) except NULL:
-        if self.walkers == NULL:
+    cdef const CharacterBody* first_body(self) except NULL:
+        if self.controllers == NULL:
             raise ValueError("this Crowd is not in a world")
-        return &self.walkers.body
+        return &self.controllers.body
 
     cdef bytes state(self):
         return ((<char*>self.motions)[:self.shape_count * sizeof(Locomotion)]
-                + save_walkers(&self._world.space, self.walkers, self.shape_count))
+                + save_controllers(&self._world.space, self.controllers, self.shape_count))
 
     cdef bint is_valid_state(self, bytes state) except -1:
         cdef Locomotion motion
         cdef int32_t i
-        if not load_walkers(NULL, NULL, self.shape_count, state[self.shape_count * sizeof(Locomotion):]):
+        if not load_controllers(NULL, NULL, self.shape_count, state[self.shape_count * sizeof(Locomotion):]):
             return False
         for i in range(self.shape_count):
             memcpy(&motion, <const char*>state + i * sizeof(Locomotion), sizeof(Locomotion))
@@ -147,7 +155,7 @@ cdef class Crowd(Collider):
 
     cdef int set_state(self, bytes state) except -1:
         cdef size_t size = self.shape_count * sizeof(Locomotion)
-        load_walkers(self.writable_space(), self.walkers, self.shape_count, state[size:])
+        load_controllers(self.writable_space(), self.controllers, self.shape_count, state[size:])
         memcpy(self.motions, <const char*>state, size)
         return 0
 

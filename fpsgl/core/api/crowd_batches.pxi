@@ -1,9 +1,17 @@
 # The work of Crowd.move and Crowd.step.
 
+from fpsgl.core.base cimport uint8_t
+from fpsgl.core.maths cimport Vec3, capped, vec3
+from fpsgl.core.space cimport PROPS, Space
+from fpsgl.core.mover cimport CharacterBody, Controller, match_shape, move_controller
+from fpsgl.core.props cimport finish_move
+from fpsgl.core.control cimport GaitTuning, Locomotion, MoveTuning, begin_locomotion, end_locomotion
+# Uses crowd, threads
+
 
 @cython.internal
 cdef class CrowdMove(Batch):
-    cdef Walker* walkers
+    cdef Controller* controllers
     cdef Space* space
     cdef double dt
     cdef bint in_turn
@@ -12,15 +20,15 @@ cdef class CrowdMove(Batch):
     cdef int start(self, Crowd crowd, double dt) except -1:
         cdef Py_ssize_t i
         self.space, self.world = crowd.writable_space(), crowd._world
-        self.walkers, self.count, self.dt = crowd.walkers, crowd.shape_count, dt
+        self.controllers, self.count, self.dt = crowd.controllers, crowd.shape_count, dt
         if not crowd.shape.enabled:
             return 0
         # Members that can touch each other move one after another, so that none is ever inside another.
-        self.in_turn = crowd.shape.layer & crowd.walkers.body.mask
+        self.in_turn = crowd.shape.layer & crowd.controllers.body.mask
         self.run(1 if self.in_turn else crowd._threads, True)
         if not self.in_turn and (crowd.shape.layer or self.space.touchable & PROPS):
             for i in range(self.count):
-                finish_move(self.space, &self.walkers[i], self.velocity(i)[0], dt)
+                finish_move(self.space, &self.controllers[i], self.velocity(i)[0], dt)
         return 0
 
     @cython.final
@@ -29,12 +37,12 @@ cdef class CrowdMove(Batch):
 
     @cython.final
     cdef inline void move_member(self, Py_ssize_t i) noexcept nogil:
-        cdef Walker* walker = &self.walkers[i]
-        move_walker(self.space, walker, self.velocity(i)[0], self.dt, NULL, NULL)
+        cdef Controller* controller = &self.controllers[i]
+        move_controller(self.space, controller, self.velocity(i)[0], self.dt, NULL, NULL)
         if self.in_turn:
-            finish_move(self.space, walker, self.velocity(i)[0], self.dt)
-        elif not walker.shape.layer:
-            match_shape(walker)
+            finish_move(self.space, controller, self.velocity(i)[0], self.dt)
+        elif not controller.shape.layer:
+            match_shape(controller)
 
     cdef void work(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
         cdef Py_ssize_t i
@@ -54,11 +62,11 @@ cdef class CrowdStep(CrowdMove):
     cdef void work(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
         cdef Py_ssize_t i
         cdef Vec3 wish
-        cdef const Body* body
+        cdef const CharacterBody* body
         for i in range(start, stop):
-            wish, body = capped(vec3(self.moves[i, 0], 0, self.moves[i, 1]), 1), &self.walkers[i].body
+            wish, body = capped(vec3(self.moves[i, 0], 0, self.moves[i, 1]), 1), &self.controllers[i].body
             self.velocity(i)[0] = begin_locomotion(&self.motions[i], &self.tuning, &self.gaits[self.run_held[i]], body,
                                                    wish, self.jump_pressed[i], self.dt)
             self.move_member(i)
-            self.motions[i].pushing = self.walkers[i].push_count > 0
+            self.motions[i].pushing = self.controllers[i].push_count > 0
             end_locomotion(&self.motions[i], &self.tuning, body, self.dt)

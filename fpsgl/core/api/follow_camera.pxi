@@ -1,5 +1,12 @@
 # The Python face of a camera that follows a motor.
 
+from fpsgl.core.maths cimport along, as_tuple, vec3
+from fpsgl.core.control cimport MotorData, lerp
+from fpsgl.core.cameras cimport (CameraData, CameraRay, CameraState, Head, SpringArm, advance_head, camera_ray_at,
+                                 clear_fraction, ease_reach, field_of_view, follow_body, read_arm_tuning,
+                                 read_head_tuning, zoom_arm)
+# Uses arguments, collider, motor, saving, world
+
 
 @cython.final
 cdef class FollowCamera:
@@ -13,15 +20,15 @@ cdef class FollowCamera:
         self.cut()
 
     def tune(self, settings):
-        cdef double distance = self.data.boom.distance
+        cdef double distance = self.data.arm.distance
         read_head_tuning(settings, &self.data.head)
-        read_boom_tuning(settings, &self.data.boom)
-        if distance != self.data.boom.distance:
-            self.data.now.boom.zoom = self.data.boom.distance
+        read_arm_tuning(settings, &self.data.arm)
+        if distance != self.data.arm.distance:
+            self.data.now.arm.zoom = self.data.arm.distance
         self.zoom(0)
 
     def zoom(self, notches):
-        zoom_boom(&self.data.now.boom, &self.data.boom, read_input(notches, "notches"))
+        zoom_arm(&self.data.now.arm, &self.data.arm, read_input(notches, "notches"))
 
     def cut(self):
         """Leaves nothing to ease or blend, as after a teleport."""
@@ -31,34 +38,34 @@ cdef class FollowCamera:
         self.reset_arm()
 
     def reset_arm(self):
-        cdef double zoom = self.data.now.boom.zoom
-        self.data.before.boom = self.data.now.boom = Boom(vec3(0, 0, 0), zoom, zoom, 1)
+        cdef double zoom = self.data.now.arm.zoom
+        self.data.before.arm = self.data.now.arm = SpringArm(vec3(0, 0, 0), zoom, zoom, 1)
 
     def follow(self):
         """Call it after each of the motor's ticks."""
         cdef const MotorData* motor = &self.motor.data
-        cdef Sightline line
+        cdef CameraRay line
         self.data.before = self.data.now
         advance_head(&self.data.now.head, &self.data.head, motor)
         if motor.state.third_person:
-            follow_body(&self.data.now.boom, &self.data.boom, motor.state.travel, motor.command.dt)
-            line = sightline_at(&self.data, motor, self.motor.character.body, 1)
-            ease_reach(&self.data.now.boom, &self.data.boom, self.clear_fraction(&line, 1), motor.command.dt)
+            follow_body(&self.data.now.arm, &self.data.arm, motor.state.travel, motor.command.dt)
+            line = camera_ray_at(&self.data, motor, self.motor.character.body, 1)
+            ease_reach(&self.data.now.arm, &self.data.arm, self.clear_fraction(&line, 1), motor.command.dt)
 
-    cdef double clear_fraction(self, const Sightline* line, double most) except -1:
+    cdef double clear_fraction(self, const CameraRay* line, double most) except -1:
         cdef World world = self.motor.character._world
         if world is not None:
             world.check_readable()
-        return clear_fraction(NULL if world is None else &world.space, &self.motor.character.walker,
-                              &self.motor.data.state, line, most)
+        return clear_fraction(NULL if world is None
+                              else &world.space, &self.motor.character.controller, &self.motor.data.state, line, most)
 
     def view(self, alpha):
         """Position, rotation, field of view, and the metres round the position that are free."""
         cdef double at = read_number(alpha, "alpha", 0, 1)
-        cdef Sightline line = sightline_at(&self.data, &self.motor.data, self.motor.character.body, at)
-        cdef double reach = self.clear_fraction(
-            &line, blended(self.data.before.boom.reach, self.data.now.boom.reach, at) if self.motor.third_person else 1)
-        cdef double kick = blended(self.data.before.head.fov_kick, self.data.now.head.fov_kick, at)
+        cdef CameraRay line = camera_ray_at(&self.data, &self.motor.data, self.motor.character.body, at)
+        cdef double reach = self.clear_fraction(&line, lerp(self.data.before.arm.reach, self.data.now.arm.reach, at)
+                                                if self.motor.third_person else 1)
+        cdef double kick = lerp(self.data.before.head.fov_kick, self.data.now.head.fov_kick, at)
         return (as_tuple(along(line.anchor, line.offset, reach)), quat_tuple(line.rotation),
                 field_of_view(&self.data.head, kick), line.clearance)
 

@@ -1,5 +1,12 @@
 # Queries' results and arguments.
 
+from fpsgl.core.base cimport INFINITY, fabs, int32_t
+from fpsgl.core.maths cimport Vec3, as_tuple, length, unit_or, vec3
+from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, PLATFORM, Query, QueryFilter, SOLIDS, SWEEP, Shape,
+                               cast_ray, new_query, run_query)
+from fpsgl.core.mover cimport Controller, MoveHit, hit_of
+# Uses arguments, collider, threads, world
+
 from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from collections import namedtuple
@@ -15,7 +22,7 @@ cdef const double TOUCHING_DEPTH = 0.001  # a sweep that starts deeper than this
 @cython.freelist(16)
 cdef class Hit:
     """Where a query or a character touched something. The normal faces the asker."""
-    cdef Touch touch
+    cdef MoveHit touch
     cdef readonly Collider collider
 
     @property
@@ -41,11 +48,11 @@ cdef class Hit:
 
 cdef inline int32_t row_in_collider(const Shape* shape, int32_t row) noexcept nogil:
     if shape.kind == CHARACTER:
-        return (<const Walker*>shape).row
+        return (<const Controller*>shape).row
     return row if shape.kind <= PLATFORM else -1
 
 
-cdef Hit new_hit(const Shape* shape, Touch touch):
+cdef Hit new_hit(const Shape* shape, MoveHit touch):
     cdef Collider collider = <Collider>shape.owner
     touch.row = row_in_collider(shape, touch.row)
     cdef Hit hit = Hit.__new__(Hit)
@@ -54,17 +61,17 @@ cdef Hit new_hit(const Shape* shape, Touch touch):
 
 
 cdef inline Hit hit_or_none(const Contact* contact):
-    return None if contact.shape == NULL else new_hit(contact.shape, touch_of(contact))
+    return None if contact.shape == NULL else new_hit(contact.shape, hit_of(contact))
 
 
-cdef inline tuple read_scope(World world, object mask, object ignore, Scope* scope):
+cdef inline tuple read_scope(World world, object mask, object ignore, QueryFilter* filter):
     """The scope points into the tuple returned, so keep that until the query ends."""
     cdef tuple ignored = ()
-    scope[0] = Scope(&world.space, 0xFFFFFFFFU if mask is ALL_LAYERS else read_bits(mask, "mask"), SOLIDS,
-                     NULL, 0, NULL, NULL, NULL)
+    filter[0] = QueryFilter(&world.space, 0xFFFFFFFFU if mask is ALL_LAYERS
+                            else read_bits(mask, "mask"), SOLIDS, NULL, 0, NULL, NULL, NULL)
     if ignore is not None:
         ignored = as_colliders(ignore)
-        scope.ignored_count, scope.ignored = len(ignored), <void**>PySequence_Fast_ITEMS(ignored)
+        filter.ignored_count, filter.ignored = len(ignored), <void**>PySequence_Fast_ITEMS(ignored)
     return ignored
 
 
@@ -90,22 +97,22 @@ cdef inline Vec3 direction_of(Vec3 v) noexcept nogil:
 
 cdef Hit sweep(World world, Vec3 centre, double axis, double radius, object motion, object mask, object ignore):
     cdef Vec3 path
-    cdef Scope scope
+    cdef QueryFilter filter
     cdef Contact contact
     read_vector(motion, "motion", MAX_SPEED, &path)
-    _ignored = read_scope(world, mask, ignore, &scope)
+    _ignored = read_scope(world, mask, ignore, &filter)
     cdef Query query = new_query(SWEEP, centre, axis, radius, direction_of(path), min(length(path), LONGEST_RAY),
                                  &contact)
     query.tolerated_depth = min(TOUCHING_DEPTH, radius / 2)
     world.check_readable()
-    answer(&scope, &query)
+    run_query(&filter, &query)
     return hit_or_none(&contact)
 
 
 @cython.final
 @cython.internal
 cdef class RayBatch(Batch):
-    cdef Scope scope
+    cdef QueryFilter filter
     cdef double reach
     cdef const double[:, ::1] origins, directions
     cdef double[::1] distance
@@ -116,7 +123,7 @@ cdef class RayBatch(Batch):
         cdef Contact hit
         cdef Py_ssize_t i
         for i in range(start, stop):
-            if cast_ray(&self.scope, (<const Vec3*>&self.origins[i, 0])[0],
+            if cast_ray(&self.filter, (<const Vec3*>&self.origins[i, 0])[0],
                         direction_of((<const Vec3*>&self.directions[i, 0])[0]), self.reach, &hit):
                 self.collider[i], self.triangle[i] = hit.shape.id, row_in_collider(hit.shape, hit.row)
                 if hit.shape.kind == CHARACTER:
@@ -139,7 +146,7 @@ cdef object cast_rays(World world, origins, directions, max_distance, mask, igno
     for i in range(batch.count):
         if batch.directions[i, 0] == batch.directions[i, 1] == batch.directions[i, 2] == 0:
             raise ValueError(f"directions cannot be zero, but row {i} is")
-    _ignored = read_scope(world, mask, ignore, &batch.scope)
+    _ignored = read_scope(world, mask, ignore, &batch.filter)
     hits = RayHits(np.empty(count), np.empty((count, 3)), np.empty((count, 3)), np.empty(count, np.int32),
                    np.empty(count, np.int32))
     batch.distance, batch.point, batch.normal, batch.collider, batch.triangle = hits

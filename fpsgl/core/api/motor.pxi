@@ -1,5 +1,18 @@
 # The Python face of a motor. A tick is `begin`, and then either `walk` or `move`.
 
+from fpsgl.core.base cimport INFINITY, fabs, floor, free, memset
+from fpsgl.core.maths cimport (Quat, Vec3, add, along, as_tuple, flattened, highest, lowest, negated, quat, quat_about,
+                               quat_dot, raised, rotated, vec3)
+from fpsgl.core.space cimport MAX_COORDINATE, Shape
+from fpsgl.core.mover cimport (CharacterBody, MoveResult, Mover, PLACED, is_roofed, resolve_overlaps, start_mover,
+                               touch_down)
+from fpsgl.core.control cimport (CROSSED, Gait, Heading, Intent, Interpolated, Locomotion, Look, MOVING_SPEED,
+                                 MotorData, MotorState, MoveCommand, MoveTuning, ahead_of, angle_about, at_most_unit,
+                                 begin_locomotion, begin_tick, come_to_rest, end_locomotion, finish_tick, foot_at,
+                                 heading_vector, intent_of, lerp, level_wish, pitched, press_jump, retune_look,
+                                 shorter_way, tune_motor, turn_body, turn_look, view_rotation, yaw_at)
+# Uses arguments, character, collider, saving
+
 cdef const double MAX_INPUT = 1e12
 cdef const double MAX_KICK = 1e6
 cdef const double SHORTEST_TICK = 1e-9  # a shorter one is none
@@ -44,8 +57,9 @@ cdef class Motor:
         cdef Vec3 look = read_pair(input.look, "look"), stick = read_pair(input.move, "move")
         cdef MoveCommand command = MoveCommand(vec3(stick.x, read_input(input.rise, "rise"), stick.z), read_dt(dt),
                                                input.run, input.jump)
-        cdef const Body* body = self.character.body
-        cdef int conditions = (stick.x != 0 or stick.z != 0) + 2 * command.run + 4 * bool(input.crouch) + 8 * body.grounded
+        cdef const CharacterBody* body = self.character.body
+        cdef int conditions = (stick.x != 0
+                               or stick.z != 0) + 2 * command.run + 4 * bool(input.crouch) + 8 * body.grounded
         self.character.writable_space()
         cdef const Gait* gait = &self.data.gaits[self.state.gait]
         if (conditions != self.conditions or body.squeezed or body.placement == PLACED or body.height != gait.height
@@ -66,10 +80,10 @@ cdef class Motor:
         if not 0 <= index < self.data.gait_count:
             raise ValueError("no such gait")
         cdef const Gait* gait = &self.data.gaits[index]
-        cdef Body* body = self.character.body
+        cdef CharacterBody* body = self.character.body
         cdef Mover mover
         if body.placement == PLACED:
-            start_mover(&mover, self.character.writable_space(), &self.character.walker, NULL, NULL)
+            start_mover(&mover, self.character.writable_space(), &self.character.controller, NULL, NULL)
             body.squeezed = body.squeezed or is_roofed(&mover)
         if body.squeezed and gait.height >= body.height or not (
                 gait.height == body.height and gait.radius == body.radius
@@ -81,8 +95,8 @@ cdef class Motor:
     def find_ground(self):
         """For a character that has just been placed, so that it can walk and jump in its very first tick."""
         cdef Mover mover
-        start_mover(&mover, self.character.writable_space(), &self.character.walker, NULL, NULL)
-        settle(&mover)
+        start_mover(&mover, self.character.writable_space(), &self.character.controller, NULL, NULL)
+        resolve_overlaps(&mover)
         touch_down(&mover)
         self.state.foot = mover.body.position
         if mover.body.grounded:
@@ -90,20 +104,20 @@ cdef class Motor:
 
     def walk(self):
         """The controller step: acceleration, gravity, the jump and the move. Returns the bits of the events."""
-        cdef const Body* body = self.character.body
+        cdef const CharacterBody* body = self.character.body
         cdef Locomotion* motion = &self.state.motion
         cdef const MoveTuning* tuning = &self.data.tuning.move
         cdef double dt = self.data.command.dt
         cdef Intent intent = intent_of(&self.data, body)
         self.character._move(begin_locomotion(motion, tuning, &self.data.gaits[self.state.gait].motion, body,
                                               intent.wish, self.data.command.jump, dt), dt)
-        motion.pushing, self.state.walking = self.character.walker.push_count > 0, True
+        motion.pushing, self.state.walking = self.character.controller.push_count > 0, True
         end_locomotion(motion, tuning, body, dt)
         return finish_tick(&self.data, body, &intent) | (CROSSED if self.character.undelivered else 0)
 
     def move(self, velocity):
         """In place of `walk`: goes by a movement mode's velocity."""
-        cdef Body* body = self.character.body
+        cdef CharacterBody* body = self.character.body
         cdef Vec3 wish, edge = vec3(MAX_COORDINATE, MAX_COORDINATE, MAX_COORDINATE)
         read_vector(velocity, "a movement mode's velocity", MAX_KICK, &wish)
         cdef double dt = self.data.command.dt
@@ -117,7 +131,7 @@ cdef class Motor:
         if self.state.third_person:
             turn_body(&self.state.now.heading, &self.data.tuning.heading, flattened(wish), 1, dt)
         memset(&self.state.motion, 0, sizeof(Locomotion))
-        self.state.motion.slope_share, self.state.walking = 1, False
+        self.state.motion.slope_factor, self.state.walking = 1, False
         return finish_tick(&self.data, body, &intent) | (CROSSED if self.character.undelivered else 0)
 
     def move_direction(self, move, rise, bint along_view):
@@ -166,20 +180,17 @@ cdef class Motor:
         cdef double at = read_number(alpha, "alpha", 0, 1)
         cdef const Interpolated* before = &self.state.before
         cdef const Interpolated* now = &self.state.now
-        cdef double cycles = blended(before.animation.cycles, now.animation.cycles, at)
-        cdef double step_lag = blended(before.stride.step_lag, now.stride.step_lag, at)
+        cdef double cycles = lerp(before.animation.cycles, now.animation.cycles, at)
+        cdef double step_lag = lerp(before.stride.step_lag, now.stride.step_lag, at)
         cdef bint striding = self.character.body.grounded and now.animation.speed > MOVING_SPEED
-        return {
-            "position": as_tuple(raised(foot_at(self.state, self.character.body, at), step_lag)),
-            "yaw": (shorter_way(blended(before.heading.yaw, now.heading.yaw, at)) if self.state.third_person
-                    else angle_about(yaw_at(&self.state.look, at), vec3(0, 1, 0))),
-            "forward": blended(before.animation.forward, now.animation.forward, at),
-            "turn": blended(before.animation.turn, now.animation.turn, at),
-            "speed": blended(before.animation.speed, now.animation.speed, at),
-            "jump_leg": now.animation.jump_leg,
-            "phase": cycles - floor(cycles),
-            "playback_rate": self.data.tuning.animation.speed_multiplier if striding else 1,
-        }
+        cdef double yaw = (shorter_way(lerp(before.heading.yaw, now.heading.yaw, at)) if self.state.third_person
+                           else angle_about(yaw_at(&self.state.look, at), vec3(0, 1, 0)))
+        return {"position": as_tuple(raised(foot_at(self.state, self.character.body, at), step_lag)), "yaw": yaw,
+                "forward": lerp(before.animation.forward, now.animation.forward, at),
+                "turn": lerp(before.animation.turn, now.animation.turn, at),
+                "speed": lerp(before.animation.speed, now.animation.speed, at),
+                "jump_leg": now.animation.jump_leg, "phase": cycles - floor(cycles),
+                "playback_rate": self.data.tuning.animation.speed_multiplier if striding else 1}
 
     def save(self):
         return (<const char*>self.state)[:sizeof(MotorState)] + self.character._save()
@@ -249,11 +260,11 @@ cdef class Motor:
 
     @property
     def ground_triangle(self):
-        cdef const Journal* journal = &self.character.journal
+        cdef const MoveResult* result = &self.character.result
         cdef int index
-        for index in reversed(range(journal.touch_count)):
-            if journal.touches[index].shape == self.character.body.support.shape:
-                return journal.touches[index].row
+        for index in reversed(range(result.hit_count)):
+            if result.hits[index].shape == self.character.body.support.shape:
+                return result.hits[index].row
         return -1
 
     @property

@@ -1,17 +1,25 @@
 # The Python face of a moving mesh.
 
+from fpsgl.core.base cimport memset, uint32_t
+from fpsgl.core.maths cimport Pose, Vec3, as_tuple, vec3
+from fpsgl.core.geometry cimport Mesh
+from fpsgl.core.space cimport PLATFORM, Shape, Space, reset_proxy, set_pose
+from fpsgl.core.mover cimport KinematicBody
+from fpsgl.core.props cimport wake_around
+# Uses arguments, collider, saving, world
+
 ctypedef struct PlatformState:
     Pose pose
     Pose previous
     Pose target
     Vec3 velocity
-    Vec3 spin
+    Vec3 angular_velocity
 
 
 @cython.final
 cdef class Platform(Collider):
     """A mesh that is moved from outside. It carries what stands on it and pushes what is in its way."""
-    cdef Slab slab
+    cdef KinematicBody slab
 
     cdef int enter(self, World world, uint32_t layer) except -1:
         self.slab.target = origin_pose()
@@ -45,9 +53,9 @@ cdef class Platform(Collider):
         cdef Space* space = self.writable_space()
         cdef Shape* shape = self.shape
         set_pose(shape, state.pose)
-        shape.previous, shape.velocity, shape.spin = state.previous, state.velocity, state.spin
+        shape.previous, shape.velocity, shape.angular_velocity = state.previous, state.velocity, state.angular_velocity
         shape.moved, self.slab.target = False, state.target
-        relist(space, shape)
+        reset_proxy(space, shape)
         return 0
 
     @property
@@ -65,7 +73,7 @@ cdef class Platform(Collider):
     cdef bytes state(self):
         cdef const Shape* shape = self.shape
         cdef PlatformState state = PlatformState(shape.pose, shape.previous, self.slab.target, shape.velocity,
-                                                 shape.spin)
+                                                 shape.angular_velocity)
         return (<char*>&state)[:sizeof(state)]
 
     cdef bint is_valid_state(self, bytes state) except -1:

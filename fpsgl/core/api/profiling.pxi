@@ -1,7 +1,14 @@
 # The profiler's way in: makes a list of moves with nothing between them, timing or counting each.
 
+from fpsgl.core.base cimport int64_t, uint8_t
+from fpsgl.core.maths cimport FPSGL_SIMD, Vec3
+from fpsgl.core.space cimport MAX_COORDINATE, ProfileCounters
+from fpsgl.core.mover cimport Controller, move_controller, place, sync_shape
+# Uses arguments, character, threads
+
 from cpython.time cimport PyTime_PerfCounterRaw
 
+SIMD = FPSGL_SIMD.decode()
 PHASES = ("outside", "tree", "triangle tests", "slide", "step", "ground")  # in the order of Phase
 
 
@@ -12,7 +19,7 @@ cdef class MoveMeter(Batch):
     cdef const double[:, ::1] velocities, feet
     cdef const uint8_t[::1] restarts
     cdef double dt
-    cdef Tally tally
+    cdef ProfileCounters counters
     cdef bint counting, timing
     cdef int64_t[:, ::1] results
 
@@ -25,7 +32,7 @@ cdef class MoveMeter(Batch):
     @property
     def phase(self):
         """Where `counts` is at this instant, as an index into PHASES. It is for another thread to sample."""
-        return self.tally.phase
+        return self.counters.phase
 
     def run_plain(self):
         """Makes the moves and measures nothing."""
@@ -50,22 +57,23 @@ cdef class MoveMeter(Batch):
         return results
 
     cdef void work(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-        cdef Walker* walker = &self.character.walker
-        cdef Tally* tally = &self.tally if self.counting else NULL
+        cdef Controller* controller = &self.character.controller
+        cdef ProfileCounters* counters = &self.counters if self.counting else NULL
         cdef int64_t began = 0
         cdef Py_ssize_t i
         for i in range(start, stop):
             if self.restarts[i]:
-                place(walker, (<const Vec3*>&self.feet[i, 0])[0])
+                place(controller, (<const Vec3*>&self.feet[i, 0])[0])
             if self.timing:
                 self.results[i, 1] = -PyTime_PerfCounterRaw()
                 began = PyTime_PerfCounterRaw()
-            move_walker(&self.world.space, walker, (<const Vec3*>&self.velocities[i, 0])[0], self.dt,
-                        &self.character.journal, tally)
-            publish(&self.world.space, walker)
+            move_controller(&self.world.space, controller, (<const Vec3*>&self.velocities[i, 0])[0], self.dt,
+                            &self.character.result, counters)
+            sync_shape(&self.world.space, controller)
             if self.timing:
                 self.results[i, 0] = PyTime_PerfCounterRaw() - began
                 self.results[i, 1] += began
-            if tally:
-                self.results[i, 0], self.results[i, 1], self.results[i, 2] = tally.nodes, tally.triangles, tally.sweeps
-                tally.nodes = tally.triangles = tally.sweeps = 0
+            if counters:
+                self.results[i, 0], self.results[i, 1], self.results[i, 2] = (
+                    counters.nodes, counters.triangles, counters.sweeps)
+                counters.nodes = counters.triangles = counters.sweeps = 0

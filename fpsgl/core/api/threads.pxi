@@ -1,6 +1,8 @@
 # Sharing a world between threads. Only batches release the GIL, and a world counts those that are running: while one
 # reads, nothing may write, and while one writes, nothing may do either.
 
+# Uses world
+
 import threading
 
 cdef enum:

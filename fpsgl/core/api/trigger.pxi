@@ -1,6 +1,11 @@
 # The Python face of a trigger.
 
-include "../mover/prop_triggers.pxi"
+from fpsgl.core.base cimport free, int32_t, int64_t, memcpy, memset, reserve, uint32_t
+from fpsgl.core.maths cimport Pose, Vec3, as_tuple, scaled
+from fpsgl.core.geometry cimport Mesh, build_box_mesh
+from fpsgl.core.space cimport MAX_COORDINATE, Space, TRIGGER, set_pose, shape_bounds, update_proxy
+from fpsgl.core.mover cimport IdList, TriggerVolume
+# Uses arguments, collider, saving, world
 
 ctypedef struct TriggerState:  # the ids of the props inside it follow
     Pose pose
@@ -11,23 +16,23 @@ ctypedef struct TriggerState:  # the ids of the props inside it follow
 @cython.final
 cdef class Trigger(Collider):
     """A box that reports characters coming and going, and props if asked to. It never blocks."""
-    cdef Zone zone
+    cdef TriggerVolume volume
 
     def __dealloc__(self):
-        free(self.zone.props.ids)
-        free(self.zone.prop_crossings.ids)
+        free(self.volume.props.ids)
+        free(self.volume.prop_crossings.ids)
 
     cdef int enter(self, World world, Pose pose, uint32_t layer, bint reports_props) except -1:
-        set_pose(&self.zone.shape, pose)
-        self.zone.swept_from, self.zone.reports_props = pose, reports_props
-        self.join(world, &self.zone.shape, TRIGGER, layer)
+        set_pose(&self.volume.shape, pose)
+        self.volume.swept_from, self.volume.reports_props = pose, reports_props
+        self.join(world, &self.volume.shape, TRIGGER, layer)
         world.space.prop_triggers += reports_props
         return 0
 
     cdef int put(self, Pose pose) except -1:
         cdef Space* space = self.writable_space()
         set_pose(self.shape, pose)
-        cover(space, self.shape, shape_bounds(self.shape))
+        update_proxy(space, self.shape, shape_bounds(self.shape))
         space.triggers_moving = True
         return 0
 
@@ -42,30 +47,30 @@ cdef class Trigger(Collider):
         self.take_mesh(&mesh)
 
     def teleport(self, position, rotation=(0, 0, 0, 1)):
-        """Be there at once, meeting nobody on the way."""
+        """Be there at once, pair nobody on the way."""
         cdef Pose pose
         read_pose(position, rotation, &pose)
         self.put(pose)
-        self.zone.swept_from = pose
+        self.volume.swept_from = pose
 
     @property
     def position(self):
         """Setting it, or the rotation, moves the trigger at once. The next step finds whom it passed on the way."""
-        return as_tuple(self.zone.shape.pose.position)
+        return as_tuple(self.volume.shape.pose.position)
 
     @position.setter
     def position(self, position):
-        cdef Pose pose = self.zone.shape.pose
+        cdef Pose pose = self.volume.shape.pose
         read_vector(position, "position", MAX_COORDINATE, &pose.position)
         self.put(pose)
 
     @property
     def rotation(self):
-        return quat_tuple(self.zone.shape.pose.rotation)
+        return quat_tuple(self.volume.shape.pose.rotation)
 
     @rotation.setter
     def rotation(self, rotation):
-        cdef Pose pose = self.zone.shape.pose
+        cdef Pose pose = self.volume.shape.pose
         read_rotation(rotation, &pose.rotation)
         self.put(pose)
 
@@ -85,7 +90,7 @@ cdef class Trigger(Collider):
         """Those inside it at the end of the last step."""
         if self._world is None:
             return []
-        found = [self._world.members.get(self.zone.props.ids[i]) for i in range(self.zone.props.count)]
+        found = [self._world.members.get(self.volume.props.ids[i]) for i in range(self.volume.props.count)]
         return [prop for prop in found if prop is not None]
 
     @property
@@ -93,15 +98,15 @@ cdef class Trigger(Collider):
         """("enter" or "exit", prop) for each prop that crossed it in the last step."""
         if self._world is None:
             return []
-        ids = [self.zone.prop_crossings.ids[i] for i in range(self.zone.prop_crossings.count)]
+        ids = [self.volume.prop_crossings.ids[i] for i in range(self.volume.prop_crossings.count)]
         found = [("enter", self._world.members.get(id)) if id >= 0 else ("exit", self._world.members.get(~id))
                  for id in ids]
         return [crossing for crossing in found if crossing[1] is not None]
 
     cdef bytes state(self):
-        cdef TriggerState state = TriggerState(self.shape.pose, self.zone.swept_from, self.shape.moved)
-        return (<char*>&state)[:sizeof(state)] + (
-            (<char*>self.zone.props.ids)[:self.zone.props.count * sizeof(int32_t)] if self.zone.props.count else b"")
+        cdef TriggerState state = TriggerState(self.shape.pose, self.volume.swept_from, self.shape.moved)
+        cdef const IdList* props = &self.volume.props
+        return (<char*>&state)[:sizeof(state)] + (<char*>props.ids)[:props.count * sizeof(int32_t)]
 
     cdef bint is_valid_state(self, bytes state) except -1:
         """It makes room for the props, so that set_state cannot fail."""
@@ -109,7 +114,7 @@ cdef class Trigger(Collider):
         if not (unpack(state[:sizeof(saved)], &saved, sizeof(saved)) and is_sane_pose(&saved.pose)
                 and is_sane_pose(&saved.swept_from) and len(state) % sizeof(int32_t) == 0):
             return False
-        if not reserve(<void**>&self.zone.props.ids, &self.zone.props.capacity, len(state) // sizeof(int32_t),
+        if not reserve(<void**>&self.volume.props.ids, &self.volume.props.capacity, len(state) // sizeof(int32_t),
                        sizeof(int32_t)):
             raise MemoryError
         return True
@@ -117,13 +122,13 @@ cdef class Trigger(Collider):
     cdef int set_state(self, bytes state) except -1:
         cdef TriggerState saved
         memcpy(&saved, <const char*>state, sizeof(saved))
-        memcpy(self.zone.props.ids, <const char*>state + sizeof(saved), len(state) - sizeof(saved))
-        self.zone.props.count, self.zone.prop_crossings.count = (len(state) - sizeof(saved)) // sizeof(int32_t), 0
-        self.zone.swept_from, self.shape.moved = saved.swept_from, saved.moved != 0
+        memcpy(self.volume.props.ids, <const char*>state + sizeof(saved), len(state) - sizeof(saved))
+        self.volume.props.count, self.volume.prop_crossings.count = (len(state) - sizeof(saved)) // sizeof(int32_t), 0
+        self.volume.swept_from, self.shape.moved = saved.swept_from, saved.moved != 0
         return self.put(saved.pose)
 
     cdef object definition(self):
-        return pack_mesh(&self.mesh), self.zone.reports_props
+        return pack_mesh(&self.mesh), self.volume.reports_props
 
     cdef int define(self, World world, object definition) except -1:
         unpack_mesh(definition[0], &self.mesh)

@@ -1,5 +1,14 @@
 # The Python face of a Space.
 
+from fpsgl.core.base cimport INFINITY, int32_t, uint32_t
+from fpsgl.core.maths cimport Pose, Vec3, as_tuple, raised, vec3
+from fpsgl.core.geometry cimport build_box_mesh, mesh_bytes
+from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, QueryFilter, Space, cast_ray, free_space,
+                               remove_shapes)
+from fpsgl.core.mover cimport Controller, carry_characters, cross_triggers_in_step, move_platforms, move_triggers
+from fpsgl.core.props cimport Island, cross_triggers_with_props, free_island, give_way_to_props, move_props, set_gravity
+# Uses arguments, collider, hits, platform, prop, saving, trigger
+
 
 @cython.final
 cdef class World:
@@ -47,14 +56,14 @@ cdef class World:
         return 0
 
     cdef set occupied_triggers(self):
-        cdef Walker** walkers = <Walker**>self.space.members[<int>CHARACTER].items
+        cdef Controller** controllers = <Controller**>self.space.members[<int>CHARACTER].items
         cdef int32_t i, j
         self.check_readable()
         if not self.knows_occupied:
             self.occupied, self.knows_occupied = set(), True
             for i in range(self.space.members[<int>CHARACTER].count):
-                for j in range(walkers[i].triggers.count if walkers[i].shape.enabled else 0):
-                    self.occupied.add(walkers[i].triggers.ids[j])
+                for j in range(controllers[i].triggers.count if controllers[i].shape.enabled else 0):
+                    self.occupied.add(controllers[i].triggers.ids[j])
         return self.occupied
 
     def add_mesh(self, vertices, triangles, bint kinematic=False, *, layer=1, name=""):
@@ -98,7 +107,7 @@ cdef class World:
         collider.set_filter(collider.shape.layer, False)
         remove_shapes(&self.space, collider.shape, collider.shape_count)
         if isinstance(collider, Trigger):
-            self.space.prop_triggers -= (<Trigger>collider).zone.reports_props
+            self.space.prop_triggers -= (<Trigger>collider).volume.reports_props
         collider._world = None
         del self.members[collider.shape.id]
 
@@ -134,16 +143,16 @@ cdef class World:
     def raycast(self, origin, direction, max_distance=INFINITY, *, mask=ALL_LAYERS, ignore=None):
         """The nearest hit, or None."""
         cdef Vec3 start, heading
-        cdef Scope scope
+        cdef QueryFilter filter
         cdef Contact contact
         read_vector(origin, "origin", 2 * MAX_COORDINATE, &start)
         read_vector(direction, "direction", MAX_SPEED, &heading)
         if heading.x == heading.y == heading.z == 0:
             raise ValueError("direction cannot be zero")
         cdef double reach = read_reach(max_distance)
-        _ignored = read_scope(self, mask, ignore, &scope)
+        _ignored = read_scope(self, mask, ignore, &filter)
         self.check_readable()
-        cast_ray(&scope, start, direction_of(heading), reach, &contact)
+        cast_ray(&filter, start, direction_of(heading), reach, &contact)
         return hit_or_none(&contact)
 
     def raycast_batch(self, origins, directions, max_distance=INFINITY, *, mask=ALL_LAYERS, ignore=None, threads=1):

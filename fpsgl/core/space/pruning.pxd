@@ -1,0 +1,112 @@
+# A lower bound on how far a query travels before it can touch each of four boxes, in float32. Every rounding errs
+# towards visiting a box, so the exact tests alone decide a result.
+
+from fpsgl.core.base cimport INFINITY, fabs
+from fpsgl.core.maths cimport (Box, Vec3, component, f4, f4_add, f4_at_most, f4_div, f4_max, f4_min, f4_mul, f4_splat,
+                               f4_sqrt, f4_store, f4_sub, highest, lowest, lowest_lane, sub, vec3)
+from fpsgl.core.geometry cimport Boxes4, BvhRef, MAX_MESH_DEPTH, NOWHERE, child_part, spread_box
+from fpsgl.core.space.query cimport Query
+from fpsgl.core.space.query_cache cimport CACHE_SIZE
+from fpsgl.core.space.shapes cimport Shape
+
+cdef extern from *:
+    const double PRUNE_PADDING "2e-6"  # of the lengths involved
+    const double NEVER_ARRIVES "1e18"  # stands for 1 / 0, and gives no NaN when multiplied by 0
+
+cdef enum:
+    SEARCH_STACK = 3 * MAX_MESH_DEPTH + CACHE_SIZE + 4
+
+ctypedef struct StackEntry:
+    float distance
+    BvhRef part
+    const Shape* shape
+
+ctypedef struct SweepPruner:
+    Boxes4 core  # the bounds of the capsule's axis
+    f4 direction[3]
+    f4 inverse[3]
+    f4 radius
+
+
+cdef inline double reciprocal(double rate) noexcept nogil:
+    return 1 / rate if fabs(rate) > 1 / NEVER_ARRIVES else NEVER_ARRIVES
+
+
+cdef inline double padded_radius(double radius, double axis) noexcept nogil:
+    return radius + PRUNE_PADDING * (1 + radius + axis)
+
+
+cdef inline void aim_pruner(SweepPruner* pruner, Box core, double radius, Vec3 direction) noexcept nogil:
+    cdef int axis
+    spread_box(core, &pruner.core)
+    pruner.radius = f4_splat(<float>radius)
+    for axis in range(3):
+        pruner.direction[axis] = f4_splat(<float>component(direction, axis))
+        pruner.inverse[axis] = f4_splat(<float>reciprocal(component(direction, axis)))
+
+
+cdef inline int reachable_lanes(const SweepPruner* pruner, const Boxes4* boxes, float limit, bint is_node,
+                                float* distances) noexcept nogil:
+    cdef f4 zero = f4_splat(0), enters = f4_splat(-NOWHERE), leaves = f4_splat(limit)
+    cdef f4 low, high, first, second, squared = zero, towards = zero
+    cdef f4 offset[3]
+    cdef int axis
+    for axis in range(3):  # slabs, which take the capsule for a box
+        low, high = f4_sub(boxes.low[axis], pruner.core.high[axis]), f4_sub(boxes.high[axis], pruner.core.low[axis])
+        offset[axis] = f4_add(f4_max(low, zero), f4_min(high, zero))
+        first = f4_mul(f4_sub(low, pruner.radius), pruner.inverse[axis])
+        second = f4_mul(f4_add(high, pruner.radius), pruner.inverse[axis])
+        enters, leaves = f4_max(enters, f4_min(first, second)), f4_min(leaves, f4_max(first, second))
+    leaves = f4_mul(leaves, f4_splat(<float>(1 + PRUNE_PADDING)))
+    cdef int lanes = f4_at_most(f4_max(enters, zero), leaves)
+    if lanes & (lanes - is_node):  # a lone child is cheaper to open than to test again
+        # With g from the axis to the box, the plane across g parts them until (|g| - radius) / (unit g . direction).
+        # This spares the many triangles in the corners of the capsule's box.
+        for axis in range(3):
+            squared = f4_add(squared, f4_mul(offset[axis], offset[axis]))
+            towards = f4_add(towards, f4_mul(offset[axis], pruner.direction[axis]))
+        first = f4_sqrt(squared)
+        towards = f4_max(f4_add(towards, f4_mul(first, f4_splat(<float>PRUNE_PADDING))), f4_splat(1 / NOWHERE))
+        enters = f4_max(enters, f4_div(f4_mul(f4_sub(first, pruner.radius), first), towards))
+        lanes &= f4_at_most(enters, leaves)
+    f4_store(distances, enters)
+    return lanes
+
+
+cdef inline double distance_to_box(const Box* box, const Box* moving, Vec3 inverse, double limit) noexcept nogil:
+    """The slab test for one box of the broad phase. Infinite for a miss."""
+    cdef Vec3 low = sub(box.low, moving.high), high = sub(box.high, moving.low)
+    cdef Vec3 first = vec3(low.x * inverse.x, low.y * inverse.y, low.z * inverse.z)
+    cdef Vec3 second = vec3(high.x * inverse.x, high.y * inverse.y, high.z * inverse.z)
+    low, high = lowest(first, second), highest(first, second)
+    cdef double enters = max(low.x, low.y, low.z, 0.0)
+    return enters if enters <= min(high.x, high.y, high.z, limit) else INFINITY
+
+
+cdef inline int push_sorted(StackEntry* stack, int base, int depth, float distance, BvhRef part,
+                            const Shape* shape) noexcept nogil:
+    """Keeps the entries from `base` up with the nearest on top. Returns the new depth."""
+    cdef int place = depth
+    while place > base and stack[place - 1].distance < distance:
+        stack[place] = stack[place - 1]
+        place -= 1
+    stack[place] = StackEntry(distance, part, shape)
+    return depth + 1
+
+
+cdef inline float search_limit(const Query* query) noexcept nogil:
+    return <float>(query.best.distance * (1 + PRUNE_PADDING))
+
+
+cdef inline int push_all_but_nearest(StackEntry* stack, int* depth, const Shape* shape, BvhRef parent, int lanes,
+                                     const float* distances) noexcept nogil:
+    """Returns the nearest lane, which is better kept in hand than stacked."""
+    cdef int nearest = lowest_lane(lanes), other, base = depth[0]
+    lanes &= lanes - 1
+    while lanes:
+        other = lowest_lane(lanes)
+        lanes &= lanes - 1
+        if distances[other] < distances[nearest]:
+            nearest, other = other, nearest
+        depth[0] = push_sorted(stack, base, depth[0], distances[other], child_part(shape.mesh, parent, other), shape)
+    return nearest
