@@ -54,7 +54,8 @@ class PassContext:
         self.resolved = targets.picture if self.destination or self.has_prepass else targets.picture_with_ids
         self.canvas = targets.multisampled if targets.samples else self.resolved
         grid = Grid.least_claim(scene.environment.grid, scene.is_grey_box)
-        self.shading = MeshPass(("PUNCTUAL_LIGHTS",) * bool(scene.lights), True, quality.matte_highlights, grid)
+        defines = ("PUNCTUAL_LIGHTS",) if scene.lights else ()
+        self.shading = MeshPass(defines, shades=True, matte_highlights=quality.matte_highlights, grid=grid)
 
     def clear(self, framebuffer: moderngl.Framebuffer) -> None:
         framebuffer.use()

@@ -64,8 +64,9 @@ class Camera:
 
     def view_matrix(self) -> Array:
         """World to camera, in pyrr's layout: `point @ view @ projection`."""
-        eye = np.array(self.position)
-        return np.asarray(matrix44.create_look_at(eye, eye + self.forward, np.array(self.up), dtype=float))
+        view, axes = np.eye(4), np.array(quat_axes(self.rotation))
+        view[:3, :3], view[3, :3] = axes.T, -axes @ self.position
+        return view
 
     def projection_matrix(self, aspect: float) -> Array:
         """`aspect` is width over height."""

@@ -11,12 +11,13 @@ vec3 encode_srgb_quickly(vec3 linear) {
 }
 
 // The Khronos PBR Neutral tone mapper (github.com/KhronosGroup/ToneMapping), with our own constants.
-// It takes off the grey veil that every surface reflects, and rolls what is above the knee off towards white.
+// It takes off the Fresnel reflection that every surface has, and rolls highlights off towards white.
 vec3 tone_map(vec3 light) {
-    const float KNEE = 0.7, HEADROOM = 1.0 - KNEE, BLEACH = 0.12, VEIL = 0.018;
-    float grey = min(min(light.r, light.g), min(light.b, 2.0 * VEIL));
-    light -= grey - grey * grey / (4.0 * VEIL);
-    float peak = max(max(light.r, light.g), max(light.b, KNEE));
-    float shown = 1.0 - HEADROOM * HEADROOM / (peak - KNEE + HEADROOM);
-    return mix(vec3(shown), light * (shown / peak), 1.0 / (1.0 + BLEACH * (peak - shown)));
+    const float START_COMPRESSION = 0.7, HEADROOM = 1.0 - START_COMPRESSION;
+    const float DESATURATION = 0.12, FRESNEL_OFFSET = 0.018;
+    float grey = min(min(light.r, light.g), min(light.b, 2.0 * FRESNEL_OFFSET));
+    light -= grey - grey * grey / (4.0 * FRESNEL_OFFSET);
+    float peak = max(max(light.r, light.g), max(light.b, START_COMPRESSION));
+    float shown = 1.0 - HEADROOM * HEADROOM / (peak - START_COMPRESSION + HEADROOM);
+    return mix(vec3(shown), light * (shown / peak), 1.0 / (1.0 + DESATURATION * (peak - shown)));
 }
