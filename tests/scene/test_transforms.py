@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fpsgl.scene import transforms
+from fpsgl.scene import Channel, Scene, transforms
 
 STARTS, ENDS = transforms.normalized(np.random.default_rng(0).normal(size=(2, 50, 4)))
 
@@ -33,3 +33,9 @@ def test_euler_angles_roll_then_pitch_then_yaw():
 def test_a_zero_quaternion_is_no_turn():
     assert transforms.quat_normalized((0, 0, 0, 0)) == transforms.IDENTITY
     assert np.transpose(transforms.quat_normalized(np.zeros((4, 1)))).tolist() == [[0, 0, 0, 1]]
+
+
+def test_keyframes_give_the_same_bits_on_every_machine():
+    keys = [(0.1, 0.7, -0.2, 0.3), (-0.5, 0.1, 0.6, -0.4)]
+    rotation = Channel(Scene().add(), "rotation", [0, 1], keys).at(0.3)
+    assert rotation == (0.3205954543612624, 0.6698496916684683, -0.46626663218248393, 0.48074460259867474)

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import ImageColor
 
-from fpsgl.scene.transforms import quat_axes, quat_from_euler
 from tools.glb import linear
 from tools.playground.palette import Finish
 
@@ -153,10 +152,13 @@ def inset(outline: Array, distance: float) -> Array:
 
 def placed(shape: Shape, at: ArrayLike = (0, 0, 0), yaw: float = 0, tilt: float = 0, scale: ArrayLike = 1) -> Shape:
     """Scaled, tilted about X, turned about Y, then moved."""
-    axes = np.array(quat_axes(quat_from_euler(*np.radians([yaw, tilt]))))
+    (sin_y, sin_x), (cos_y, cos_x) = np.sin(np.radians([yaw, tilt])), np.cos(np.radians([yaw, tilt]))
+    turn = np.array([[cos_y, 0, sin_y], [0, 1, 0], [-sin_y, 0, cos_y]])
+    turn = turn @ np.array([[1, 0, 0], [0, cos_x, -sin_x], [0, sin_x, cos_x]])
     size = np.asarray(scale, float)
     return [
-        replace(each, points=each.points * size @ axes + at, normals=unit(each.normals / size @ axes)) for each in shape
+        replace(each, points=each.points * size @ turn.T + at, normals=unit(each.normals / size @ turn.T))
+        for each in shape
     ]
 
 
