@@ -26,12 +26,10 @@ class Collider:
     data: Any
     layer: int
     enabled: bool
-    @property
-    def id(self) -> int:
-        """Its number in its world, as batched results give it: see `World.collider`."""
-    @property
-    def world(self) -> World | None:
-        """None once removed."""
+    id: Final[int]
+    """Its number in its world, as batched results give it: see `World.collider`."""
+    world: Final[World | None]
+    """None once removed."""
 
 @final
 class StaticMesh(Collider): ...
@@ -43,10 +41,8 @@ class Platform(Collider):
     def teleport(self, position: _Numbers, rotation: _Numbers = (0, 0, 0, 1)) -> None:
         """Be there at once, carrying and pushing nothing."""
     def _reshape(self, vertices: ArrayLike, triangles: ArrayLike) -> None: ...
-    @property
-    def position(self) -> _Vector: ...
-    @property
-    def rotation(self) -> _Quaternion: ...
+    position: Final[_Vector]
+    rotation: Final[_Quaternion]
     def pose(self, alpha: float = 1.0) -> tuple[_Vector, _Quaternion]:
         """Position and rotation blended over the last step, for drawing."""
 
@@ -59,10 +55,8 @@ class Prop(Collider):
     friction: float
     restitution: float
     mask: int
-    @property
-    def mass(self) -> float: ...
-    @property
-    def asleep(self) -> bool: ...
+    mass: Final[float]
+    asleep: Final[bool]
     def apply_impulse(self, impulse: _Numbers, point: _Numbers | None = None) -> None: ...
     def pose(self, alpha: float = 1.0) -> tuple[_Vector, _Quaternion]: ...
 
@@ -73,28 +67,19 @@ class Trigger(Collider):
     def teleport(self, position: _Numbers, rotation: _Numbers = (0, 0, 0, 1)) -> None:
         """Be there at once, meeting nobody on the way."""
     def _resize(self, size: _Numbers) -> None: ...
-    @property
-    def size(self) -> _Vector: ...
-    @property
-    def occupied(self) -> bool: ...
-    @property
-    def props(self) -> list[Prop]: ...
-    @property
-    def crossings(self) -> list[tuple[Literal["enter", "exit"], Prop]]: ...
+    size: Final[_Vector]
+    occupied: Final[bool]
+    props: Final[list[Prop]]
+    crossings: Final[list[tuple[Literal["enter", "exit"], Prop]]]
 
 @final
 class Hit:
-    @property
-    def distance(self) -> float: ...
-    @property
-    def point(self) -> _Vector: ...
-    @property
-    def normal(self) -> _Vector: ...
-    @property
-    def collider(self) -> Collider: ...
-    @property
-    def triangle(self) -> int:
-        """The row of the mesh's `triangles`, or of a crowd's `positions`; -1 for anything else."""
+    distance: Final[float]
+    point: Final[_Vector]
+    normal: Final[_Vector]
+    collider: Final[Collider]
+    triangle: Final[int]
+    """The row of the mesh's `triangles`, or of a crowd's `positions`; -1 for anything else."""
 
 class RayHits(NamedTuple):
     """One row a ray. A miss has distance inf, point and normal 0, and collider and triangle -1."""
@@ -168,12 +153,10 @@ class World:
     ) -> Trigger: ...
     def remove(self, collider: Collider) -> None: ...
     def step(self, dt: float) -> None: ...
-    @property
-    def colliders(self) -> list[Collider]: ...
+    colliders: Final[list[Collider]]
     def collider(self, id: int) -> Collider: ...
-    @property
-    def nbytes(self) -> int:
-        """Memory kept for the triangles and their trees."""
+    nbytes: Final[int]
+    """Memory kept for the triangles and their trees."""
     def raycast(
         self,
         origin: _Numbers,
@@ -236,30 +219,19 @@ class Character(Collider):
     def move(self, velocity: _Numbers, dt: float) -> Collision: ...
     def resize(self, height: float, radius: float | None = None) -> bool: ...
     def teleport(self, foot: _Numbers) -> None: ...
-    @property
-    def position(self) -> _Vector: ...
-    @property
-    def velocity(self) -> _Vector: ...
-    @property
-    def radius(self) -> float: ...
-    @property
-    def height(self) -> float: ...
-    @property
-    def grounded(self) -> bool: ...
-    @property
-    def ground_normal(self) -> _Vector: ...
-    @property
-    def ground(self) -> Collider | None: ...
-    @property
-    def crushed(self) -> bool: ...
-    @property
-    def hits(self) -> list[Hit]:
-        """Everything touched in the last move, the ground included."""
-    @property
-    def crossings(self) -> list[tuple[Literal["enter", "exit"], Trigger]]:
-        """Triggers entered and left in the last move, in order."""
-    @property
-    def probes(self) -> list[Probe]: ...
+    position: Final[_Vector]
+    velocity: Final[_Vector]
+    radius: Final[float]
+    height: Final[float]
+    grounded: Final[bool]
+    ground_normal: Final[_Vector]
+    ground: Final[Collider | None]
+    crushed: Final[bool]
+    hits: Final[list[Hit]]
+    """Everything touched in the last move, the ground included."""
+    crossings: Final[list[tuple[Literal["enter", "exit"], Trigger]]]
+    """Triggers entered and left in the last move, in order."""
+    probes: Final[list[Probe]]
 
 PHASES: tuple[str, ...]
 
@@ -268,8 +240,7 @@ class MoveMeter:
     def __init__(
         self, character: Character, velocities: ArrayLike, feet: ArrayLike, restarts: ArrayLike, dt: float
     ) -> None: ...
-    @property
-    def phase(self) -> int: ...
+    phase: Final[int]
     def run_plain(self) -> None: ...
     def nanoseconds(self) -> NDArray[np.float64]: ...
     def counts(self) -> NDArray[np.int64]: ...
@@ -298,12 +269,9 @@ class Crowd(Collider):
     def teleport(self, rows: Any, feet: ArrayLike) -> None: ...
     def __len__(self) -> int: ...
     def move(self, velocities: ArrayLike, dt: float) -> None: ...
-    @property
-    def positions(self) -> NDArray[np.float64]: ...
-    @property
-    def velocities(self) -> NDArray[np.float64]: ...
-    @property
-    def grounded(self) -> NDArray[np.bool_]: ...
+    positions: Final[NDArray[np.float64]]
+    velocities: Final[NDArray[np.float64]]
+    grounded: Final[NDArray[np.bool_]]
 
 @final
 class Motor:

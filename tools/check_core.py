@@ -14,7 +14,7 @@ from pathlib import Path
 
 CORE = Path(__file__).parent.parent / "fpsgl" / "core"
 # Lowest first. A folder may use only those before it.
-LAYERS = ("base", "maths", "geometry", "space", "mover", "props", "control", "cameras", "codecs", "api")
+LAYERS = ("common", "geometry", "space", "mover", "props", "control", "cameras", "codecs", "api")
 WIDTH = 120
 
 DECLARATIONS = re.compile(r"^(from fpsgl\.core[\w.]* cimport (\([^)]*\)|.*)|# Uses .*(\n#     .*)*)\n", re.M)
@@ -47,7 +47,7 @@ def used(code: str) -> set[str]:
 
 
 def layer(path: Path) -> str:
-    return path.relative_to(CORE).parts[0].removesuffix(".pxd")
+    return path.relative_to(CORE).parts[0]
 
 
 def declarations(path: Path, needs: dict[Path, set[str]]) -> str:
@@ -61,8 +61,7 @@ def declarations(path: Path, needs: dict[Path, set[str]]) -> str:
         start, listed = f"from fpsgl.core.{module} cimport " if module else "# Uses ", ", ".join(sorted(names))
         if module and len(start + listed) > WIDTH:
             listed = f"({listed})"
-        indent = " " * (len(start) + 1) if module else "#     "
-        lines += textwrap.wrap(start + listed, WIDTH, subsequent_indent=indent)
+        lines += textwrap.wrap(start + listed, WIDTH, subsequent_indent=" " * (len(start) + 1) if module else "#     ")
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -73,7 +72,7 @@ def main() -> int:
     problems, homes, graph = [], {}, {}
     for path, code in codes.items():
         names = defined(code)
-        if layer(path) == "base":
+        if path.stem == "runtime":
             names.update(*(line.split(", ") for line in re.findall(r"cimport (.*)", code)))
         problems += [f"{path}: {name} is defined in {homes[name].name} too" for name in names & homes.keys()]
         homes |= dict.fromkeys(names, path)

@@ -1,7 +1,7 @@
 # Python arguments into checked C values. Nothing past this file sees a NaN, an infinity or a wrong shape.
 
-from fpsgl.core.base cimport INFINITY, fabs, int32_t, uint32_t
-from fpsgl.core.maths cimport Pose, Quat, Vec3, as_tuple, quat, quat_dot, quat_normalised, scaled, vec3
+from fpsgl.core.common cimport (INFINITY, Pose, Quat, Vec3, as_tuple, fabs, int32_t, quat, quat_dot, quat_normalised,
+                                scaled, uint32_t, vec3)
 from fpsgl.core.geometry cimport MAX_TRIANGLES, Mesh, build_mesh
 from fpsgl.core.space cimport MAX_COORDINATE
 

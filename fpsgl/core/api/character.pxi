@@ -1,7 +1,6 @@
 # The Python face of one character.
 
-from fpsgl.core.base cimport free, int32_t, reserve, uint32_t
-from fpsgl.core.maths cimport Vec3, as_tuple, dot
+from fpsgl.core.common cimport Vec3, as_tuple, dot, free, int32_t, reserve, uint32_t
 from fpsgl.core.space cimport CHARACTER, MAX_COORDINATE, Shape, Space, find_shape
 from fpsgl.core.mover cimport (ABOVE, BELOW, CharacterBody, Controller, Crossing, DISTURBED, MoveHit, MoveResult, Mover,
                                ProbeRecord, SIDES, SKIN, clear_result, cross_triggers, is_walkable, leave_ground,

@@ -1,7 +1,6 @@
 # The Python faces of shapes. A collider owns its shapes' memory, and its world keeps it alive until it is removed.
 
-from fpsgl.core.base cimport MAX_ARRAY_ITEMS, int32_t, uint32_t
-from fpsgl.core.maths cimport Pose, Quat, Vec3, as_tuple, pose_between, quat, vec3
+from fpsgl.core.common cimport MAX_ARRAY_ITEMS, Pose, Quat, Vec3, as_tuple, int32_t, pose_between, quat, uint32_t, vec3
 from fpsgl.core.geometry cimport Leaf, Mesh, free_mesh
 from fpsgl.core.space cimport (NO_SHAPE, STATIC, Shape, ShapeType, Space, add_shape, reserve_shapes, reset_proxy,
                                set_pose)

@@ -1,7 +1,6 @@
 # What Character and Crowd share: reading a capsule's settings, and saving its state.
 
-from fpsgl.core.base cimport int32_t, memcpy, memset, reserve
-from fpsgl.core.maths cimport Vec3, length
+from fpsgl.core.common cimport Vec3, int32_t, length, memcpy, memset, reserve
 from fpsgl.core.space cimport MAX_COORDINATE, MAX_PENETRATIONS, Space, set_pose
 from fpsgl.core.mover cimport (CharacterBody, Controller, MAX_FORCE, catch_up_with_edits, match_shape, place,
                                set_slope_limit, sync_shape)

@@ -1,7 +1,6 @@
 # Many characters behind arrays.
 
-from fpsgl.core.base cimport calloc, free, int32_t, int64_t, memcpy, memset, uint32_t, uint8_t
-from fpsgl.core.maths cimport Vec3, vec3
+from fpsgl.core.common cimport Vec3, calloc, free, int32_t, int64_t, memcpy, memset, uint32_t, uint8_t, vec3
 from fpsgl.core.space cimport CHARACTER, MAX_COORDINATE, Space
 from fpsgl.core.mover cimport CharacterBody, Controller, DISTURBED, place, sync_shape, unsettle
 from fpsgl.core.control cimport Locomotion, read_gait_tuning, read_move_tuning

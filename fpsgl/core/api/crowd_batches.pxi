@@ -1,7 +1,6 @@
 # The work of Crowd.move and Crowd.step.
 
-from fpsgl.core.base cimport uint8_t
-from fpsgl.core.maths cimport Vec3, capped, vec3
+from fpsgl.core.common cimport Vec3, capped, uint8_t, vec3
 from fpsgl.core.space cimport PROPS, Space
 from fpsgl.core.mover cimport CharacterBody, Controller, match_shape, move_controller
 from fpsgl.core.props cimport finish_move

@@ -1,6 +1,6 @@
 # The Python face of a camera that follows a motor.
 
-from fpsgl.core.maths cimport along, as_tuple, vec3
+from fpsgl.core.common cimport along, as_tuple, vec3
 from fpsgl.core.control cimport MotorData, lerp
 from fpsgl.core.cameras cimport (CameraData, CameraRay, CameraState, Head, SpringArm, advance_head, camera_ray_at,
                                  clear_fraction, ease_reach, field_of_view, follow_body, read_arm_tuning,

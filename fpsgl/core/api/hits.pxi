@@ -1,7 +1,6 @@
 # Queries' results and arguments.
 
-from fpsgl.core.base cimport INFINITY, fabs, int32_t
-from fpsgl.core.maths cimport Vec3, as_tuple, length, unit_or, vec3
+from fpsgl.core.common cimport INFINITY, Vec3, as_tuple, fabs, int32_t, length, unit_or, vec3
 from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, PLATFORM, Query, QueryFilter, SOLIDS, SWEEP, Shape,
                                cast_ray, new_query, run_query)
 from fpsgl.core.mover cimport Controller, MoveHit, hit_of

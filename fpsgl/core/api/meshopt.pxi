@@ -1,6 +1,6 @@
 # The way in to the meshopt decoders, which refuses whatever they could not bear.
 
-from fpsgl.core.base cimport int64_t, uint8_t
+from fpsgl.core.common cimport int64_t, uint8_t
 from fpsgl.core.codecs cimport (MESHOPT_MAX_STRIDE, decode_attributes, decode_indices, decode_triangles, unfilter_color,
                                 unfilter_exponential, unfilter_octahedral, unfilter_quaternion)
 

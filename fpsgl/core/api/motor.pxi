@@ -1,11 +1,9 @@
 # The Python face of a motor. A tick is `begin`, and then either `walk` or `move`.
 
-from fpsgl.core.base cimport INFINITY, fabs, floor, free, memset
-from fpsgl.core.maths cimport (Quat, Vec3, add, along, as_tuple, flattened, highest, lowest, negated, quat, quat_about,
-                               quat_dot, raised, rotated, vec3)
+from fpsgl.core.common cimport (INFINITY, Quat, Vec3, add, along, as_tuple, fabs, flattened, floor, free, highest,
+                                lowest, memset, negated, quat, quat_about, quat_dot, raised, rotated, vec3)
 from fpsgl.core.space cimport MAX_COORDINATE, Shape
-from fpsgl.core.mover cimport (CharacterBody, MoveResult, Mover, PLACED, is_roofed, resolve_overlaps, start_mover,
-                               touch_down)
+from fpsgl.core.mover cimport CharacterBody, Mover, PLACED, is_roofed, resolve_overlaps, start_mover, touch_down
 from fpsgl.core.control cimport (CROSSED, Gait, Heading, Intent, Interpolated, Locomotion, Look, MOVING_SPEED,
                                  MotorData, MotorState, MoveCommand, MoveTuning, ahead_of, angle_about, at_most_unit,
                                  begin_locomotion, begin_tick, come_to_rest, end_locomotion, finish_tick, foot_at,
@@ -260,12 +258,7 @@ cdef class Motor:
 
     @property
     def ground_triangle(self):
-        cdef const MoveResult* result = &self.character.result
-        cdef int index
-        for index in reversed(range(result.hit_count)):
-            if result.hits[index].shape == self.character.body.support.shape:
-                return result.hits[index].row
-        return -1
+        return self.character.body.support.row
 
     @property
     def fall_speed(self):

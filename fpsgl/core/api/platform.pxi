@@ -1,7 +1,6 @@
 # The Python face of a moving mesh.
 
-from fpsgl.core.base cimport memset, uint32_t
-from fpsgl.core.maths cimport Pose, Vec3, as_tuple, vec3
+from fpsgl.core.common cimport Pose, Vec3, as_tuple, memset, uint32_t, vec3
 from fpsgl.core.geometry cimport Mesh
 from fpsgl.core.space cimport PLATFORM, Shape, Space, reset_proxy, set_pose
 from fpsgl.core.mover cimport KinematicBody

@@ -1,7 +1,6 @@
 # The profiler's way in: makes a list of moves with nothing between them, timing or counting each.
 
-from fpsgl.core.base cimport int64_t, uint8_t
-from fpsgl.core.maths cimport FPSGL_SIMD, Vec3
+from fpsgl.core.common cimport FPSGL_SIMD, Vec3, int64_t, uint8_t
 from fpsgl.core.space cimport MAX_COORDINATE, ProfileCounters
 from fpsgl.core.mover cimport Controller, move_controller, place, sync_shape
 # Uses arguments, character, threads

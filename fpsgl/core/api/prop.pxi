@@ -1,7 +1,7 @@
 # The Python face of a prop.
 
-from fpsgl.core.base cimport INFINITY, MAX_ARRAY_ITEMS, fabs, free, int32_t, int64_t, memcpy, reserve, uint32_t
-from fpsgl.core.maths cimport Pose, Quat, RADIANS_PER_DEGREE, Vec3, as_tuple, length, scaled, sub, vec3
+from fpsgl.core.common cimport (INFINITY, MAX_ARRAY_ITEMS, Pose, Quat, RADIANS_PER_DEGREE, Vec3, as_tuple, fabs, free,
+                                int32_t, int64_t, length, memcpy, reserve, scaled, sub, uint32_t, vec3)
 from fpsgl.core.geometry cimport build_box_mesh
 from fpsgl.core.space cimport MAX_COORDINATE, PROP, Shape, Space, set_pose
 from fpsgl.core.mover cimport MAX_FORCE

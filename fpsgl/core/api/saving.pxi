@@ -3,8 +3,7 @@
 # A snapshot is a checksum, the gravity, then a header and a state for each collider in order of id. It is checked
 # whole before anything changes. Numbers are stored as they are in memory, so it is for one version only.
 
-from fpsgl.core.base cimport fabs, int32_t, malloc, memcpy, uint32_t
-from fpsgl.core.maths cimport Pose, Vec3, length, quat_dot
+from fpsgl.core.common cimport Pose, Vec3, fabs, int32_t, length, malloc, memcpy, quat_dot, uint32_t
 from fpsgl.core.geometry cimport Leaf, Mesh, Node
 from fpsgl.core.space cimport CHARACTER, MAX_COORDINATE
 # Uses collider, prop, world

@@ -1,7 +1,6 @@
 # The Python face of a trigger.
 
-from fpsgl.core.base cimport free, int32_t, int64_t, memcpy, memset, reserve, uint32_t
-from fpsgl.core.maths cimport Pose, Vec3, as_tuple, scaled
+from fpsgl.core.common cimport Pose, Vec3, as_tuple, free, int32_t, int64_t, memcpy, memset, reserve, scaled, uint32_t
 from fpsgl.core.geometry cimport Mesh, build_box_mesh
 from fpsgl.core.space cimport MAX_COORDINATE, Space, TRIGGER, set_pose, shape_bounds, update_proxy
 from fpsgl.core.mover cimport IdList, TriggerVolume

@@ -1,7 +1,6 @@
 # The Python face of a Space.
 
-from fpsgl.core.base cimport INFINITY, int32_t, uint32_t
-from fpsgl.core.maths cimport Pose, Vec3, as_tuple, raised, vec3
+from fpsgl.core.common cimport INFINITY, Pose, Vec3, as_tuple, int32_t, raised, uint32_t, vec3
 from fpsgl.core.geometry cimport build_box_mesh, mesh_bytes
 from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, QueryFilter, Space, cast_ray, free_space,
                                remove_shapes)

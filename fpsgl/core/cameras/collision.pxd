@@ -1,8 +1,7 @@
 # Keeping a camera out of the level. Characters never block it.
 
-from fpsgl.core.base cimport sqrt
-from fpsgl.core.maths cimport (Pose, Quat, Vec3, add, along, box_of_capsule, box_swept, cross, length, pose_between,
-                               rotated, scaled, sin_cos_degrees, sub, turn_between, unit_or, vec3)
+from fpsgl.core.common cimport (Pose, Quat, Vec3, add, along, box_of_capsule, box_swept, cross, length, pose_between,
+                                rotated, scaled, sin_cos_degrees, sqrt, sub, turn_between, unit_or, vec3)
 from fpsgl.core.geometry cimport (FACE, TreeWalk, Triangle, area_normal, has_triangle, next_item, read_triangle,
                                   start_walk)
 from fpsgl.core.space cimport (Contact, OVERLAP, PLATFORM, PROP, Query, QueryFilter, QueryType, RAY, SWEEP, Shape,

@@ -1,6 +1,6 @@
 # A camera that follows a motor, in first or third person, at any moment of the last tick. It only reads the motor.
 
-from fpsgl.core.maths cimport Vec3, clamp, length, raised, rotated, scaled, vec3
+from fpsgl.core.common cimport Vec3, clamp, length, raised, rotated, scaled, vec3
 from fpsgl.core.space cimport Contact, QueryFilter, STATICS, SWEEP, Space
 from fpsgl.core.mover cimport CharacterBody, Controller
 from fpsgl.core.control cimport MotorData, MotorState, foot_at, lerp, view_rotation

@@ -1,7 +1,6 @@
 # The eye's height, head bob, the dip on landing and the FOV kick.
 
-from fpsgl.core.base cimport fabs
-from fpsgl.core.maths cimport Vec3, clamp, scaled
+from fpsgl.core.common cimport Vec3, clamp, fabs, scaled
 from fpsgl.core.control cimport (Curve, Gait, MotorData, TOUCHED_DOWN, hermite_at, lerp, move_towards, ramped,
                                  read_curve, repeating_at)
 

@@ -1,6 +1,6 @@
 # The third-person camera's arm: how it trails the body, zooms, and eases out from walls.
 
-from fpsgl.core.maths cimport Quat, Vec3, add, along, clamp, exponential, length, rotated, scaled, sub, vec3
+from fpsgl.core.common cimport Quat, Vec3, add, along, clamp, exponential, length, rotated, scaled, sub, vec3
 from fpsgl.core.control cimport damped, lerp
 
 cdef extern from *:

@@ -1,6 +1,6 @@
 # Mode 0 of KHR_meshopt_compression: each byte of an element is stored as a run of deltas, in blocks and groups.
 
-from fpsgl.core.base cimport int64_t, memset, uint32_t, uint8_t
+from fpsgl.core.common cimport int64_t, memset, uint32_t, uint8_t
 from fpsgl.core.codecs.stream cimport (ByteStream, load_little_endian, read_byte, read_bytes, read_exactly,
                                        store_little_endian, unzigzag)
 

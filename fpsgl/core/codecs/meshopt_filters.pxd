@@ -1,6 +1,6 @@
 # The filters of KHR_meshopt_compression. Each rewrites one element in place; `size` is the bytes in a component.
 
-from fpsgl.core.base cimport copysign, fabs, int32_t, ldexpf, memcpy, sqrt, uint32_t, uint8_t
+from fpsgl.core.common cimport copysign, fabs, int32_t, ldexpf, memcpy, sqrt, uint32_t, uint8_t
 from fpsgl.core.codecs.stream cimport load_little_endian, store_little_endian
 
 

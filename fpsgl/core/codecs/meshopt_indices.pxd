@@ -1,6 +1,6 @@
 # Modes 1 and 2 of KHR_meshopt_compression: triangles that mostly reuse recent edges and vertices, and other indices.
 
-from fpsgl.core.base cimport int64_t, memset, uint32_t, uint8_t
+from fpsgl.core.common cimport int64_t, memset, uint32_t, uint8_t
 from fpsgl.core.codecs.stream cimport ByteStream, read_byte, read_exactly, read_varint, store_little_endian, unzigzag
 
 cdef enum:

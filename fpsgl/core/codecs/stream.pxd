@@ -1,6 +1,6 @@
 # Reading packed bytes. A read past the end gives 0 and is remembered, so decoders need only ask once they are done.
 
-from fpsgl.core.base cimport memcpy, memset, uint32_t, uint8_t
+from fpsgl.core.common cimport memcpy, memset, uint32_t, uint8_t
 
 cdef struct ByteStream:
     const uint8_t* at

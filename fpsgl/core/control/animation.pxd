@@ -1,7 +1,6 @@
 # The parameters that an animator reads. They are simulated, so that footsteps can fall on foot plants in a replay too.
 
-from fpsgl.core.base cimport floor
-from fpsgl.core.maths cimport flattened, length
+from fpsgl.core.common cimport flattened, floor, length
 from fpsgl.core.mover cimport CharacterBody
 from fpsgl.core.control.easing cimport damped, linear_at
 from fpsgl.core.control.gait cimport Gait

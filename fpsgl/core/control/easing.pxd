@@ -1,7 +1,6 @@
 # Ways for a value to follow another, the same at any tick rate, and curves through keys.
 
-from fpsgl.core.base cimport fabs, floor, sqrt
-from fpsgl.core.maths cimport Vec3, along, clamp, dot, exponential, sub
+from fpsgl.core.common cimport Vec3, along, clamp, dot, exponential, fabs, floor, sqrt, sub
 
 cdef enum:
     MAX_KEYS = 32

@@ -1,7 +1,7 @@
 # Which way the body faces in third person, and the two ways in which input turns it.
 
-from fpsgl.core.base cimport fabs
-from fpsgl.core.maths cimport RADIANS_PER_DEGREE, Vec3, atan2_degrees, clamp, dot, exponential, sin_cos_degrees, vec3
+from fpsgl.core.common cimport (RADIANS_PER_DEGREE, Vec3, atan2_degrees, clamp, dot, exponential, fabs, sin_cos_degrees,
+                                vec3)
 from fpsgl.core.control.easing cimport CLOSED_GAP, lerp
 from fpsgl.core.control.look cimport right_of
 

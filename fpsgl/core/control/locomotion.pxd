@@ -1,7 +1,7 @@
 # The controller step round one move: acceleration, gravity, jumping and landing. Players and crowds share it.
 
-from fpsgl.core.base cimport fabs, sqrt
-from fpsgl.core.maths cimport Vec3, add, along, clamp, dot, exponential, flattened, length, scaled, sub, unit_or, vec3
+from fpsgl.core.common cimport (Vec3, add, along, clamp, dot, exponential, fabs, flattened, length, scaled, sqrt, sub,
+                                unit_or, vec3)
 from fpsgl.core.mover cimport ABOVE, CharacterBody, ON_FACE, SIDES
 from fpsgl.core.control.easing cimport CLOSED_GAP, TIME_SLACK, damped, vector_towards
 

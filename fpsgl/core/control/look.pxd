@@ -1,7 +1,7 @@
 # The view's direction as two quaternions: yaw about Y, which the body shares in first person, and pitch about X.
 
-from fpsgl.core.maths cimport (Quat, Vec3, atan2_degrees, clamp, dot, quat, quat_about, quat_inverse, quat_normalised,
-                               quat_product, vec3)
+from fpsgl.core.common cimport (Quat, Vec3, atan2_degrees, clamp, dot, quat, quat_about, quat_inverse, quat_normalised,
+                                quat_product, vec3)
 from fpsgl.core.control.easing cimport damped
 
 ctypedef struct LookTuning:

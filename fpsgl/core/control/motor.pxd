@@ -1,7 +1,6 @@
 # A character motor: turns one tick's input into a velocity, and takes in what the move met.
 
-from fpsgl.core.base cimport calloc, free, int32_t, memset
-from fpsgl.core.maths cimport Vec3, along, flattened, length, scaled, sub, vec3
+from fpsgl.core.common cimport Vec3, along, calloc, flattened, free, int32_t, length, memset, scaled, sub, vec3
 from fpsgl.core.mover cimport CharacterBody
 from fpsgl.core.control.animation cimport Animation, AnimationTuning, advance_animation
 from fpsgl.core.control.easing cimport vector_towards

@@ -1,7 +1,6 @@
 # The stride, which times footsteps and head bob, and the smoothing of the body's height on stairs.
 
-from fpsgl.core.base cimport floor
-from fpsgl.core.maths cimport clamp
+from fpsgl.core.common cimport clamp, floor
 from fpsgl.core.control.easing cimport TIME_SLACK, damped
 from fpsgl.core.control.gait cimport Gait
 

@@ -3,8 +3,8 @@
 #
 # Its layout depends on its history, which a snapshot does not keep. So nothing may depend on the order of a walk.
 
-from fpsgl.core.base cimport INFINITY, int32_t, int64_t, memcmp, reserve
-from fpsgl.core.maths cimport Box, Vec3, add, box_area, box_union, boxes_overlap, dot, sub
+from fpsgl.core.common cimport (Box, INFINITY, Vec3, add, box_area, box_union, boxes_overlap, dot, int32_t, int64_t,
+                                memcmp, reserve, sub)
 
 cdef enum:
     NO_NODE = 0  # node 0 is never used, so that zeroed memory is an empty tree

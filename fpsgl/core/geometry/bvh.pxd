@@ -3,9 +3,8 @@
 # A leaf keeps four triangles side by side and no boxes: their corners' minima and maxima cost less than the memory
 # would, and every triangle still gets a SIMD box test.
 
-from fpsgl.core.base cimport free, int32_t, memset
-from fpsgl.core.maths cimport (Box, Vec3, absolute, along, f4, f4_at_most, f4_load, f4_max, f4_min, f4_splat, f4_sub,
-                               sub, vec3)
+from fpsgl.core.common cimport (Box, Vec3, absolute, along, f4, f4_at_most, f4_load, f4_max, f4_min, f4_splat, f4_sub,
+                                free, int32_t, memset, sub, vec3)
 from fpsgl.core.geometry.triangle cimport Triangle
 
 cdef enum:

@@ -1,9 +1,9 @@
 # Builds a Mesh top down by the binned surface area heuristic (Wald 2007, "On fast construction of SAH-based
 # bounding volume hierarchies"). Each node takes up to three binary splits.
 
-from fpsgl.core.base cimport INFINITY, free, int32_t, malloc, memcmp, memcpy, memset, qsort, reserve, shrink, uint32_t
-from fpsgl.core.maths cimport (Vec3, box_between, component, f4, f4_add, f4_div, f4_load, f4_max, f4_min, f4_mul,
-                               f4_splat, f4_store, f4_sub, vec3)
+from fpsgl.core.common cimport (INFINITY, Vec3, box_between, component, f4, f4_add, f4_div, f4_load, f4_max, f4_min,
+                                f4_mul, f4_splat, f4_store, f4_sub, free, int32_t, malloc, memcmp, memcpy, memset,
+                                qsort, reserve, shrink, uint32_t, vec3)
 from fpsgl.core.geometry.bvh cimport BvhRef, Leaf, Mesh, NOWHERE, Node, WHOLE_LEAF, free_mesh, leaf_part
 
 cdef enum:

@@ -3,8 +3,8 @@
 # Coordinates are relative to the query, so they are small however far from the origin it is. The capsule's axis runs
 # from (0, 0, 0) to (0, axis, 0).
 
-from fpsgl.core.base cimport INFINITY, sqrt
-from fpsgl.core.maths cimport Vec3, add, along, clamp, cross, dot, length, negated, raised, scaled, sub, unit_or, vec3
+from fpsgl.core.common cimport (INFINITY, Vec3, add, along, clamp, cross, dot, length, negated, raised, scaled, sqrt,
+                                sub, unit_or, vec3)
 
 cdef extern from *:
     const double SWEEP_PRECISION "1e-10"  # metres; 1e-6 gives false normals at seams

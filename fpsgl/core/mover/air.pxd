@@ -1,7 +1,7 @@
 # Flying: one sweep, and after a hit the vertical and horizontal parts in turn. Apart, neither can be turned into the
 # other, so running at a cliff gains no height and pressing on a wall does not slow a fall.
 
-from fpsgl.core.maths cimport Vec3, flattened, length, scaled
+from fpsgl.core.common cimport Vec3, flattened, length, scaled
 from fpsgl.core.space cimport Contact, IN_GROUND, enter_phase
 from fpsgl.core.mover.body cimport (BAND, CharacterBody, Mover, SKIN, Support, cache_surroundings, is_walkable,
                                     leave_ground, move_until_hit)

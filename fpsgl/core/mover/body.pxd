@@ -1,8 +1,7 @@
 # A character's state, and the context of one move. docs/movement.md explains the whole mover.
 
-from fpsgl.core.base cimport INFINITY, int32_t, memmove, memset, uint32_t, uint64_t
-from fpsgl.core.maths cimport (Box, Vec3, along, box_grown, box_of_capsule, box_swept, dot, raised, scaled,
-                               sin_cos_degrees, unit_or, vec3)
+from fpsgl.core.common cimport (Box, INFINITY, Vec3, along, box_grown, box_of_capsule, box_swept, dot, int32_t, memmove,
+                                memset, raised, scaled, sin_cos_degrees, uint32_t, uint64_t, unit_or, vec3)
 from fpsgl.core.geometry cimport BvhRef, NO_TRIANGLE
 from fpsgl.core.space cimport (Contact, NO_SHAPE, Penetrations, ProfileCounters, QueryCache, QueryFilter, SOLIDS, Shape,
                                Space, cast_capsule, is_cached, refresh_cache, shape_bounds, update_proxy)

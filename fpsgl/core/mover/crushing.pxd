@@ -1,9 +1,8 @@
 # A platform cannot be stopped, so with no room left it goes into the character. The character keeps the penetration
 # vector, and meets that platform as if it were so far back: it is never on the wrong side of it, however thin it is.
 
-from fpsgl.core.base cimport INFINITY, int32_t
-from fpsgl.core.maths cimport (MAX_PLANES, Vec3, add, along, dot, flattened, length, negated, raised, scaled, sub,
-                               unit_or, vec3)
+from fpsgl.core.common cimport (INFINITY, MAX_PLANES, Vec3, add, along, dot, flattened, int32_t, length, negated,
+                                raised, scaled, sub, unit_or, vec3)
 from fpsgl.core.space cimport (Contact, MAX_COORDINATE, MAX_PENETRATIONS, MESHES, PLATFORM, PLATFORMS, PROPS,
                                Penetrations, Query, QueryFilter, RAY, STATICS, SWEEP, Shape, cast_ray, find_shape,
                                new_query, penetration_index, test_mesh)

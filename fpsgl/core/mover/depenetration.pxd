@@ -1,7 +1,7 @@
 # Getting out of things. Sweeps never lead into anything, so this is only for what was put there or moved in.
 
-from fpsgl.core.maths cimport (MAX_PLANES, Planes, Vec3, add, add_plane, along, clamp, dot, flattened, length,
-                               nearest_allowed, negated, raised, scaled, sin_cos_degrees, sub, unit_or, vec3)
+from fpsgl.core.common cimport (MAX_PLANES, Planes, Vec3, add, add_plane, along, clamp, dot, flattened, length,
+                                nearest_allowed, negated, raised, scaled, sin_cos_degrees, sub, unit_or, vec3)
 from fpsgl.core.space cimport (CHARACTERS, Contact, MESHES, PROPS, QueryFilter, SOLIDS, STATIC, Space, cast_capsule,
                                cast_ray, deepest_overlap)
 from fpsgl.core.mover.body cimport (BAND, CONTACT_DISTANCE, CharacterBody, Controller, JOSTLED, Mover, SKIN, axis_of,

@@ -1,7 +1,6 @@
 # Walking: short substeps, each a horizontal pass and then a drop back to the ground.
 
-from fpsgl.core.base cimport fabs
-from fpsgl.core.maths cimport Vec3, dot, length, scaled, sub, vec3
+from fpsgl.core.common cimport Vec3, dot, fabs, length, scaled, sub, vec3
 from fpsgl.core.space cimport IN_GROUND, enter_phase
 from fpsgl.core.mover.body cimport (BAND, CharacterBody, IN_WEDGE, Mover, NEGLIGIBLE, ON_FACE, ON_NOSE, Support,
                                     cache_surroundings, leave_ground)

@@ -1,6 +1,6 @@
 # Finding the ground again at the end of a substep.
 
-from fpsgl.core.maths cimport Vec3, along, dot, flattened, length, sub, unit_or, vec3
+from fpsgl.core.common cimport Vec3, along, dot, flattened, length, sub, unit_or, vec3
 from fpsgl.core.geometry cimport ALL_EDGES, FACE, Triangle, edges_passed_outside, has_triangle, read_triangle
 from fpsgl.core.space cimport (Contact, IN_GROUND, STATIC, Shape, cast_capsule, count_work, enter_phase, find_shape,
                                mesh_point)

@@ -1,9 +1,8 @@
 # One horizontal pass. It keeps the wished x and z and takes y from the ground plane, so slopes cost no speed and turn
 # no heading.
 
-from fpsgl.core.base cimport INFINITY
-from fpsgl.core.maths cimport (Planes, Vec3, add_plane, along, dot, flattened, length, nearest_allowed, negated, scaled,
-                               unit_or, vec3)
+from fpsgl.core.common cimport (INFINITY, Planes, Vec3, add_plane, along, dot, flattened, length, nearest_allowed,
+                                negated, scaled, unit_or, vec3)
 from fpsgl.core.geometry cimport GRAZING
 from fpsgl.core.space cimport Contact, IN_STEP, enter_phase
 from fpsgl.core.mover.body cimport (ABOVE, CEILING_COSINE, CharacterBody, IN_WEDGE, Mover, NEGLIGIBLE, ON_NOSE, SIDES,

@@ -1,7 +1,6 @@
 # A whole move. It reads the space and writes only its own character, so that many can run at once.
 
-from fpsgl.core.base cimport sqrt
-from fpsgl.core.maths cimport Vec3, add, dot, flattened, highest, lowest, scaled, sub, vec3
+from fpsgl.core.common cimport Vec3, add, dot, flattened, highest, lowest, scaled, sqrt, sub, vec3
 from fpsgl.core.space cimport IN_SLIDE, MAX_COORDINATE, MESHES, PROPS, ProfileCounters, Space, enter_phase
 from fpsgl.core.mover.air cimport fly
 from fpsgl.core.mover.body cimport (BELOW, CONTACT_DISTANCE, CharacterBody, Controller, DISTURBED, JOSTLED, MoveResult,

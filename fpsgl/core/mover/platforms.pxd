@@ -1,10 +1,9 @@
 # Moving meshes, and how they and props carry and push characters. It all happens in the world's step, so nobody lags
 # a tick and riders never meet each other half carried.
 
-from fpsgl.core.base cimport int32_t
-from fpsgl.core.maths cimport (Box, Pose, Quat, Vec3, add, atan2_degrees, box_grown, box_of_capsule, box_swept,
-                               box_union, boxes_overlap, dot, length, pose_between, raised, rotation_vector, scaled,
-                               sub, turn_between, vec3)
+from fpsgl.core.common cimport (Box, Pose, Quat, Vec3, add, atan2_degrees, box_grown, box_of_capsule, box_swept,
+                                box_union, boxes_overlap, dot, int32_t, length, pose_between, raised, rotation_vector,
+                                scaled, sub, turn_between, vec3)
 from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
 from fpsgl.core.space cimport (CHARACTER, CHARACTERS, PLATFORM, PLATFORMS, STATICS, Shape, ShapeList, Space, find_shape,
                                same_pose, set_pose, swept_bounds, update_proxy)

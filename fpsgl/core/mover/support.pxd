@@ -1,8 +1,7 @@
 # What counts as a step, and what holds a character up.
 
-from fpsgl.core.base cimport fabs
-from fpsgl.core.maths cimport (Planes, Vec3, along, dot, flattened, length, nearest_allowed, negated, raised, scaled,
-                               sub, unit_or, vec3)
+from fpsgl.core.common cimport (Planes, Vec3, along, dot, fabs, flattened, length, nearest_allowed, negated, raised,
+                                scaled, sub, unit_or, vec3)
 from fpsgl.core.geometry cimport EDGE, FACE, ROUND, VERTEX
 from fpsgl.core.space cimport Contact, IN_STEP, cast_capsule, enter_phase
 from fpsgl.core.mover.body cimport (CONTACT_DISTANCE, CharacterBody, IN_WEDGE, MAX_PROBES, MoveResult, Mover, ON_BANK,

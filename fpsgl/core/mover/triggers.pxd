@@ -1,9 +1,8 @@
 # Entering and leaving triggers. Each straight leg of a move is swept, so a thin trigger cannot be skipped; and a box
 # is convex, so a leg passes through it at most once. A step is a leg too, in the frame of each trigger that moved.
 
-from fpsgl.core.base cimport INFINITY, int32_t, reserve
-from fpsgl.core.maths cimport (Pose, Vec3, box_of_capsule, box_swept, length, raised, sub, to_local, to_world, unit_or,
-                               vec3)
+from fpsgl.core.common cimport (INFINITY, Pose, Vec3, box_of_capsule, box_swept, int32_t, length, raised, reserve, sub,
+                                to_local, to_world, unit_or, vec3)
 from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
 from fpsgl.core.space cimport (CHARACTER, Contact, OVERLAP, Query, SWEEP, Shape, ShapeList, Space, TRIGGER,
                                box_shape_holds, find_shape, new_query, same_pose, swept_bounds, test_mesh, update_proxy)

@@ -1,7 +1,6 @@
 # Motion up and down, sliding along whatever is too steep to stop it.
 
-from fpsgl.core.base cimport INFINITY
-from fpsgl.core.maths cimport Planes, Vec3, add_plane, along, length, scaled, vec3
+from fpsgl.core.common cimport INFINITY, Planes, Vec3, add_plane, along, length, scaled, vec3
 from fpsgl.core.geometry cimport FACE
 from fpsgl.core.space cimport Contact, PROP
 from fpsgl.core.mover.body cimport (ABOVE, CEILING_COSINE, CharacterBody, Controller, IN_WEDGE, MAX_PUSHES, Mover,

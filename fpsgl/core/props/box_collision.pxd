@@ -4,8 +4,8 @@
 # along its own normal unless the box is well through its plane. Edges give the normal only when no face can. And what
 # only grazes the rim of the box's face is no contact.
 
-from fpsgl.core.base cimport INFINITY, fabs, sqrt
-from fpsgl.core.maths cimport Basis, Vec3, add, component, cross, dot, into, negated, out_of, scaled, sub, vec3
+from fpsgl.core.common cimport (Basis, INFINITY, Vec3, add, component, cross, dot, fabs, into, negated, out_of, scaled,
+                                sqrt, sub, vec3)
 from fpsgl.core.geometry cimport SPECK_AREA_SQUARED, TOUCHING_AXIS, Triangle, face_normal
 from fpsgl.core.props.contact_points cimport (CollisionPair, Polygon, clip_to_face, cycled, main_axis, may_close,
                                               unit_axis)

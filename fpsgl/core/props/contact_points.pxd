@@ -1,8 +1,7 @@
 # Where a prop touches another thing, or soon may. Each test works in the axes of a box, about its centre.
 
-from fpsgl.core.base cimport INFINITY, fabs, int32_t, reserve
-from fpsgl.core.maths cimport (Basis, Box, Vec3, absolute, add, along, box_union, component, dot, negated, out_of,
-                               scaled, sub, vec3)
+from fpsgl.core.common cimport (Basis, Box, INFINITY, Vec3, absolute, add, along, box_union, component, dot, fabs,
+                                int32_t, negated, out_of, reserve, scaled, sub, vec3)
 
 cdef extern from *:
     const double FLAT_ON "0.1"  # a normal with less than this along a box's axis meets that side's rim squarely

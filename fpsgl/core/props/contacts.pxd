@@ -1,9 +1,8 @@
 # Contacts with meshes and other props, as constraints for the solver.
 
-from fpsgl.core.base cimport INFINITY, int32_t, memset, sqrt
-from fpsgl.core.maths cimport (Basis, Box, Pose, Vec3, add, along, basis_of, box_grown, box_of_capsule, box_placed,
-                               box_swept, capped, cross, dot, into, length, lowest_lane, negated, out_of, pose_between,
-                               rotation_vector, scaled, sub, turn_between, vec3)
+from fpsgl.core.common cimport (Basis, Box, INFINITY, Pose, Vec3, add, along, basis_of, box_grown, box_of_capsule,
+                                box_placed, box_swept, capped, cross, dot, int32_t, into, length, lowest_lane, memset,
+                                negated, out_of, pose_between, rotation_vector, scaled, sqrt, sub, turn_between, vec3)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, Mesh, Triangle, child_boxes, child_part, is_triangle,
                                   overlapping_lanes, read_triangle, spread_box)
 from fpsgl.core.space cimport Shape

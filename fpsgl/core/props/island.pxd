@@ -1,8 +1,7 @@
 # Props that may touch one another, and the memory for a pass over them. Nothing here outlasts a step. Whatever a tree
 # finds is checked against exact bounds and sorted by id, because a tree's boxes and order depend on its history.
 
-from fpsgl.core.base cimport free, int32_t, int64_t, qsort, reserve
-from fpsgl.core.maths cimport Box, Vec3, box_grown, boxes_overlap, length, sub
+from fpsgl.core.common cimport Box, Vec3, box_grown, boxes_overlap, free, int32_t, int64_t, length, qsort, reserve, sub
 from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
 from fpsgl.core.space cimport KIND_COUNT, PLATFORM, PROP, Shape, ShapeList, Space, shape_bounds
 from fpsgl.core.mover cimport Controller, KinematicBody, SKIN

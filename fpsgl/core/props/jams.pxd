@@ -2,8 +2,7 @@
 # if it had stalled: held back by a lag, and pressing with a limited force. So the prop keeps to its own side however
 # deep the platform goes, and the lag is made up as soon as there is room.
 
-from fpsgl.core.base cimport int32_t
-from fpsgl.core.maths cimport Box, Vec3, add, along, box_grown, boxes_overlap, capped, dot, length, sub, vec3
+from fpsgl.core.common cimport Box, Vec3, add, along, box_grown, boxes_overlap, capped, dot, int32_t, length, sub, vec3
 from fpsgl.core.space cimport MAX_COORDINATE, PLATFORM, Shape, Space, find_shape, shape_bounds
 from fpsgl.core.mover cimport KinematicBody
 from fpsgl.core.props.contacts cimport add_manifold, collide_mesh, platform_velocity

@@ -1,8 +1,7 @@
 # Props on a character's head. A jump or standing up cannot wait for the next step, so it lifts them at once, with all
 # that lies on them, if there is room and their weight is within its push force. A prop's slack is how far it must rise.
 
-from fpsgl.core.base cimport copysign, fabs, int32_t, memset
-from fpsgl.core.maths cimport Vec3, box_of_capsule, box_swept, into, raised, vec3
+from fpsgl.core.common cimport Vec3, box_of_capsule, box_swept, copysign, fabs, int32_t, into, memset, raised, vec3
 from fpsgl.core.space cimport CHARACTER, CHARACTERS, Contact, MESHES, PROP, PROPS, SOLIDS, Shape, Space, shape_bounds
 from fpsgl.core.mover cimport (ABOVE, BAND, CharacterBody, Controller, Mover, NEGLIGIBLE, OVERHEAD, SHORTEST_DT, SKIN,
                                headroom, keep_in_bounds, move_until_hit, start_mover, sync_shape)

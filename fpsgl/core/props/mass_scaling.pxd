@@ -2,8 +2,7 @@
 # light prop to a heavy one. So a prop that is pressed from both sides is solved with more inertia, and the same weight.
 # Every balance of forces stays as it was.
 
-from fpsgl.core.base cimport int32_t
-from fpsgl.core.maths cimport along, length, vec3
+from fpsgl.core.common cimport along, int32_t, length, vec3
 from fpsgl.core.props.island cimport Island
 from fpsgl.core.props.rigid_body cimport HEAVIEST_PROP, RigidBody, solver_mass
 from fpsgl.core.props.solver cimport Constraint, SUBSTEPS

@@ -1,7 +1,6 @@
 # Finding all that one prop touches.
 
-from fpsgl.core.base cimport int32_t
-from fpsgl.core.maths cimport Vec3, along, negated, scaled, sub, vec3
+from fpsgl.core.common cimport Vec3, along, int32_t, negated, scaled, sub, vec3
 from fpsgl.core.space cimport CHARACTERS, MESHES, PROP, Shape, find_shape
 from fpsgl.core.mover cimport BAND, CharacterBody, Controller, PLACED, SKIN, axis_of, carried, is_walkable, lower_centre
 from fpsgl.core.props.contact_points cimport CollisionPair, ContactPoint

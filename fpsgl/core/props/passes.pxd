@@ -1,8 +1,7 @@
 # One pass over an island: find its contacts, solve them, and move its props.
 
-from fpsgl.core.base cimport INFINITY, int32_t
-from fpsgl.core.maths cimport (Basis, Pose, RADIANS_PER_DEGREE, Vec3, add, along, capped, dot, length, quat_about,
-                               quat_normalised, quat_product, scaled, sub, unit_or, vec3)
+from fpsgl.core.common cimport (Basis, INFINITY, Pose, RADIANS_PER_DEGREE, Vec3, add, along, capped, dot, int32_t,
+                                length, quat_about, quat_normalised, quat_product, scaled, sub, unit_or, vec3)
 from fpsgl.core.geometry cimport TOUCHING_AXIS
 from fpsgl.core.space cimport (CHARACTERS, Contact, MAX_COORDINATE, NO_SHAPE, QueryFilter, STATICS, Shape, Space,
                                cast_capsule, deepest_overlap, set_pose)

@@ -1,9 +1,8 @@
 # A character's push. A move only leaves a push on the prop. The next step solves it with the prop's contacts, as a
 # motor of limited force, so it is steady against a wall and the same at any tick rate.
 
-from fpsgl.core.base cimport fabs, int32_t, memset
-from fpsgl.core.maths cimport (Vec3, add, box_of_capsule, capped, clamp, dot, flattened, into, length, negated, scaled,
-                               sub, unit_or, vec3)
+from fpsgl.core.common cimport (Vec3, add, box_of_capsule, capped, clamp, dot, fabs, flattened, int32_t, into, length,
+                                memset, negated, scaled, sub, unit_or, vec3)
 from fpsgl.core.space cimport Contact, MESHES, PROPS, Query, SWEEP, Shape, Space, find_shape, new_query, test_mesh
 from fpsgl.core.mover cimport (CEILING_COSINE, CONTACT_DISTANCE, CharacterBody, Controller, JOSTLED, MAX_FORCE,
                                MAX_PUSHERS, MoveHit, Mover, NUDGE, OVERHEAD, SKIN, axis_of, carried, depenetrate,

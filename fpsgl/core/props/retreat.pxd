@@ -1,8 +1,7 @@
 # A character gives way to props that a platform drives. The prop meets it where it could retreat to, and after the pass
 # it goes as much of that way as the prop took. So it is never overtaken, and once it is cornered the prop stops.
 
-from fpsgl.core.base cimport int32_t
-from fpsgl.core.maths cimport Vec3, add, along, dot, flattened, length, negated, scaled, sub, unit_or, vec3
+from fpsgl.core.common cimport Vec3, add, along, dot, flattened, int32_t, length, negated, scaled, sub, unit_or, vec3
 from fpsgl.core.space cimport MESHES, PROPS, Shape, Space, find_shape
 from fpsgl.core.mover cimport (CEILING_COSINE, CharacterBody, Controller, JOSTLED, Mover, NEGLIGIBLE, NUDGE,
                                SQUIRT_RATIO, carried, collide_and_slide, headroom, is_walkable, keep_in_bounds,

@@ -1,8 +1,8 @@
 # A prop's state, and waking it. docs/props.md explains the whole solver.
 
-from fpsgl.core.base cimport int16_t, int32_t, uint32_t
-from fpsgl.core.maths cimport (Basis, Box, Vec3, absolute, add, along, basis_inverse, box_grown, box_swept,
-                               boxes_overlap, capped, cross, dot, length, out_of, scaled, sub, unit_or, vec3)
+from fpsgl.core.common cimport (Basis, Box, Vec3, absolute, add, along, basis_inverse, box_grown, box_swept,
+                                boxes_overlap, capped, cross, dot, int16_t, int32_t, length, out_of, scaled, sub,
+                                uint32_t, unit_or, vec3)
 from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
 from fpsgl.core.space cimport MESHES, PROP, PROPS, Shape, Space, shape_bounds, update_proxy
 

@@ -1,8 +1,7 @@
 # Contact points where either thing is a sphere or a capsule.
 
-from fpsgl.core.base cimport INFINITY
-from fpsgl.core.maths cimport (Vec3, add, along, clamp, dot, highest, length, lowest, negated, out_of, scaled, sub,
-                               unit_or, vec3)
+from fpsgl.core.common cimport (INFINITY, Vec3, add, along, clamp, dot, highest, length, lowest, negated, out_of,
+                                scaled, sub, unit_or, vec3)
 from fpsgl.core.geometry cimport ClosestPoint, TOUCHING_AXIS, Triangle, closest_to_axis, face_normal
 from fpsgl.core.props.box_collision cimport SeparatingAxis, try_triangle
 from fpsgl.core.props.contact_points cimport CollisionPair, Polygon, add_point, clip_to_face, unit_axis

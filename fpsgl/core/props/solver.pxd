@@ -3,8 +3,8 @@
 #
 # A contact may have a gap, which it lets close and no more. So props stop at a surface and need not first enter it.
 
-from fpsgl.core.base cimport fabs, int32_t
-from fpsgl.core.maths cimport Basis, Vec3, add, along, capped, clamp, cross, dot, out_of, sub, unit_or, vec3
+from fpsgl.core.common cimport (Basis, Vec3, add, along, capped, clamp, cross, dot, fabs, int32_t, out_of, sub, unit_or,
+                                vec3)
 
 cdef extern from *:
     # Radians a second. At 60 Hz a stack sways without end; at 30 Hz five crates sag 7 mm.

@@ -1,8 +1,7 @@
 # The props' part of a step. It is cut into slices, and in each slice props whose reaches overlap form an island. An
 # island takes as many passes as its fastest prop needs, and sleeps and wakes as one.
 
-from fpsgl.core.base cimport int32_t
-from fpsgl.core.maths cimport Vec3, box_grown, box_swept, clamp, dot, length, scaled, sub, vec3
+from fpsgl.core.common cimport Vec3, box_grown, box_swept, clamp, dot, int32_t, length, scaled, sub, vec3
 from fpsgl.core.space cimport (CHARACTER, CHARACTERS, MESHES, PLATFORM, PLATFORMS, PROP, PROPS, Shape, ShapeList, Space,
                                shape_bounds)
 from fpsgl.core.mover cimport Controller, KinematicBody, SKIN

@@ -1,8 +1,8 @@
 # Props entering and leaving the triggers that ask for them.
 
-from fpsgl.core.base cimport fabs, int32_t, reserve
-from fpsgl.core.maths cimport (Basis, Pose, Vec3, absolute, basis_of, box_grown, cross, dot, highest, into, length,
-                               out_of, pose_between, quat_inverse, quat_product, sub, to_local, vec3)
+from fpsgl.core.common cimport (Basis, Pose, Vec3, absolute, basis_of, box_grown, cross, dot, fabs, highest, int32_t,
+                                into, length, out_of, pose_between, quat_inverse, quat_product, reserve, sub, to_local,
+                                vec3)
 from fpsgl.core.geometry cimport GRAZING, TreeWalk, next_item, start_walk
 from fpsgl.core.space cimport PROP, Shape, ShapeList, Space, TRIGGER, find_shape, shape_bounds, swept_bounds
 from fpsgl.core.mover cimport IdList, TriggerVolume, carried, index_in, remember_id

@@ -1,7 +1,7 @@
 # Rays, sweeps and overlaps against a whole space. Each finds one contact.
 
-from fpsgl.core.base cimport INFINITY, int32_t
-from fpsgl.core.maths cimport Box, Vec3, add, along, box_of_capsule, box_swept, boxes_overlap, raised, scaled, sub, vec3
+from fpsgl.core.common cimport (Box, INFINITY, Vec3, add, along, box_of_capsule, box_swept, boxes_overlap, int32_t,
+                                raised, scaled, sub, vec3)
 from fpsgl.core.geometry cimport (AabbTree, ClosestPoint, FACE, NO_TRIANGLE, ROUND, TREE_STACK, TreeNode, Triangle,
                                   sweep_triangle)
 from fpsgl.core.space.counters cimport IN_TREE, count_work, enter_phase

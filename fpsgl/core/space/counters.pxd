@@ -1,6 +1,6 @@
 # What the profiler counts. Queries and moves carry a pointer to them, which is NULL unless they are profiled.
 
-from fpsgl.core.base cimport int64_t
+from fpsgl.core.common cimport int64_t
 
 cdef extern from *:
     """

@@ -1,9 +1,8 @@
 # A lower bound on how far a query travels before it can touch each of four boxes, in float32. Every rounding errs
 # towards visiting a box, so the exact tests alone decide a result.
 
-from fpsgl.core.base cimport INFINITY, fabs
-from fpsgl.core.maths cimport (Box, Vec3, component, f4, f4_add, f4_at_most, f4_div, f4_max, f4_min, f4_mul, f4_splat,
-                               f4_sqrt, f4_store, f4_sub, highest, lowest, lowest_lane, sub, vec3)
+from fpsgl.core.common cimport (Box, INFINITY, Vec3, component, f4, f4_add, f4_at_most, f4_div, f4_max, f4_min, f4_mul,
+                                f4_splat, f4_sqrt, f4_store, f4_sub, fabs, highest, lowest, lowest_lane, sub, vec3)
 from fpsgl.core.geometry cimport Boxes4, BvhRef, MAX_MESH_DEPTH, NOWHERE, child_part, spread_box
 from fpsgl.core.space.query cimport Query
 from fpsgl.core.space.query_cache cimport CACHE_SIZE

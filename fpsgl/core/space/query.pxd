@@ -3,8 +3,7 @@
 # Each triangle's answer is its own, and ties go to the deeper contact, then the lower id, then the lower row. So the
 # result does not depend on the order of the search.
 
-from fpsgl.core.base cimport INFINITY, int32_t, uint32_t
-from fpsgl.core.maths cimport Vec3, add
+from fpsgl.core.common cimport INFINITY, Vec3, add, int32_t, uint32_t
 from fpsgl.core.geometry cimport BvhRef, ClosestPoint, EDGE, Feature
 from fpsgl.core.space.counters cimport ProfileCounters
 from fpsgl.core.space.query_cache cimport QueryCache

@@ -1,8 +1,7 @@
 # A character's cut through the static trees: the few triangles and subtrees that touch a box round it. Queries inside
 # the box start from these and not from the roots. It is only a cache: no result depends on it.
 
-from fpsgl.core.base cimport uint32_t, uint64_t
-from fpsgl.core.maths cimport Box, box_holds, component, dot, f4_splat, f4_store, lowest_lane
+from fpsgl.core.common cimport Box, box_holds, component, dot, f4_splat, f4_store, lowest_lane, uint32_t, uint64_t
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, NOWHERE, Node, TreeWalk, child_boxes, child_part, is_triangle,
                                   next_item, overlapping_lanes, spread_box, start_walk)
 from fpsgl.core.space.counters cimport IN_TREE, ProfileCounters, count_work, enter_phase

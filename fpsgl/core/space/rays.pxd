@@ -1,8 +1,7 @@
 # A ray through one mesh. It has a loop of its own, because a ray needs half the arithmetic that a capsule does.
 
-from fpsgl.core.base cimport INFINITY, copysign, fabs, int32_t
-from fpsgl.core.maths cimport (Vec3, component, f4, f4_at_most, f4_load, f4_max, f4_min, f4_mul, f4_splat, f4_store,
-                               f4_sub, lowest_lane)
+from fpsgl.core.common cimport (INFINITY, Vec3, component, copysign, f4, f4_at_most, f4_load, f4_max, f4_min, f4_mul,
+                                f4_splat, f4_store, f4_sub, fabs, int32_t, lowest_lane)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, ClosestPoint, FLOAT_ROUNDING, Node, Triangle, child_boxes, leaf_part,
                                   ray_triangle)
 from fpsgl.core.space.pruning cimport (PRUNE_PADDING, SEARCH_STACK, StackEntry, push_all_but_nearest, reciprocal,

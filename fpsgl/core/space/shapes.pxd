@@ -1,9 +1,9 @@
 # Everything that can be touched is a Shape, and a Space holds them: one list and one tree for each kind.
 
-from fpsgl.core.base cimport MAX_ARRAY_ITEMS, free, int32_t, int64_t, memcmp, memmove, reserve, uint32_t, uint64_t
-from fpsgl.core.maths cimport (Basis, Box, Pose, Vec3, absolute, basis_of, box_between, box_grown, box_holds,
-                               box_of_capsule, box_placed, box_union, highest, into, length, out_of, rotation_vector,
-                               sub, turn_between)
+from fpsgl.core.common cimport (Basis, Box, MAX_ARRAY_ITEMS, Pose, Vec3, absolute, basis_of, box_between, box_grown,
+                                box_holds, box_of_capsule, box_placed, box_union, free, highest, int32_t, int64_t, into,
+                                length, memcmp, memmove, out_of, reserve, rotation_vector, sub, turn_between, uint32_t,
+                                uint64_t)
 from fpsgl.core.geometry cimport (AabbTree, BvhRef, Mesh, NO_NODE, Triangle, read_triangle, tree_insert, tree_remove,
                                   tree_reserve)
 

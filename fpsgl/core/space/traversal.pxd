@@ -1,7 +1,6 @@
 # A capsule through a mesh's tree, or through a query cache, nearest box first.
 
-from fpsgl.core.base cimport INFINITY, int32_t
-from fpsgl.core.maths cimport Vec3, add, box_between, box_of_capsule, into, lowest_lane, vec3
+from fpsgl.core.common cimport INFINITY, Vec3, add, box_between, box_of_capsule, int32_t, into, lowest_lane, vec3
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, ClosestPoint, Triangle, child_boxes, child_part, closest_to_axis,
                                   face_normal, is_triangle, node_boxes, sweep_triangle)
 from fpsgl.core.space.counters cimport IN_TREE, IN_TRIANGLES, ProfileCounters, count_work, enter_phase

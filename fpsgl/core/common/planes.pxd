@@ -3,8 +3,8 @@
 # It is Seidel's incremental method: if the best point for the first i planes breaks plane i, the best for i + 1 lies
 # on plane i, which leaves the same problem with one dimension fewer.
 
-from fpsgl.core.base cimport INFINITY
-from fpsgl.core.maths.vectors cimport Vec3, along, clamp, cross, dot, length, scaled, vec3
+from fpsgl.core.common.runtime cimport INFINITY
+from fpsgl.core.common.vectors cimport Vec3, along, clamp, cross, dot, length, scaled, vec3
 
 cdef enum:
     MAX_PLANES = 16

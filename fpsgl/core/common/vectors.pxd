@@ -1,6 +1,6 @@
 # Float64 vectors, passed by value.
 
-from fpsgl.core.base cimport fabs, sqrt
+from fpsgl.core.common.runtime cimport fabs, sqrt
 
 ctypedef struct Vec3:
     double x

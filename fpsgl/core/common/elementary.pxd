@@ -1,8 +1,8 @@
 # Sine, cosine, arctangent and exponential from + - * / and sqrt alone. libm's differ between systems in the last
 # bit, and a replay would drift. Each reduces its argument, then sums a Taylor series by Horner's rule.
 
-from fpsgl.core.base cimport fabs, floor, fmod, ldexp, sqrt
-from fpsgl.core.maths.vectors cimport clamp
+from fpsgl.core.common.runtime cimport fabs, floor, fmod, ldexp, sqrt
+from fpsgl.core.common.vectors cimport clamp
 
 cdef extern from *:
     const double RADIANS_PER_DEGREE "(3.141592653589793 / 180)"

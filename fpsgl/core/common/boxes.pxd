@@ -1,7 +1,7 @@
 # Axis-aligned boxes.
 
-from fpsgl.core.maths.rotations cimport Basis, out_of
-from fpsgl.core.maths.vectors cimport Vec3, absolute, add, along, highest, lowest, scaled, sub, vec3
+from fpsgl.core.common.rotations cimport Basis, out_of
+from fpsgl.core.common.vectors cimport Vec3, absolute, add, along, highest, lowest, scaled, sub, vec3
 
 ctypedef struct Box:
     Vec3 low

@@ -1,8 +1,8 @@
 # Unit quaternions (x, y, z, w), rotation matrices and rigid poses.
 
-from fpsgl.core.base cimport sqrt
-from fpsgl.core.maths.elementary cimport RADIANS_PER_DEGREE, atan2_degrees, sin_cos_degrees
-from fpsgl.core.maths.vectors cimport Vec3, add, along, cross, dot, length, scaled, sub, unit_or, vec3
+from fpsgl.core.common.elementary cimport RADIANS_PER_DEGREE, atan2_degrees, sin_cos_degrees
+from fpsgl.core.common.runtime cimport sqrt
+from fpsgl.core.common.vectors cimport Vec3, add, along, cross, dot, length, scaled, sub, unit_or, vec3
 
 ctypedef struct Quat:
     double x
