@@ -40,7 +40,7 @@ class Platform(Collider):
         """The pose to reach in the next `World.step`: v' = R v + position."""
     def teleport(self, position: _Numbers, rotation: _Numbers = (0, 0, 0, 1)) -> None:
         """Be there at once, carrying and pushing nothing."""
-    def _reshape(self, vertices: ArrayLike, triangles: ArrayLike) -> None: ...
+    def set_mesh(self, vertices: ArrayLike, triangles: ArrayLike) -> None: ...
     position: Final[_Vector]
     rotation: Final[_Quaternion]
     def pose(self, alpha: float = 1.0) -> tuple[_Vector, _Quaternion]:
@@ -66,7 +66,7 @@ class Trigger(Collider):
     rotation: _Quaternion
     def teleport(self, position: _Numbers, rotation: _Numbers = (0, 0, 0, 1)) -> None:
         """Be there at once, meeting nobody on the way."""
-    def _resize(self, size: _Numbers) -> None: ...
+    def set_size(self, size: _Numbers) -> None: ...
     size: Final[_Vector]
     occupied: Final[bool]
     props: Final[list[Prop]]

@@ -1,6 +1,7 @@
 """Users' files as text."""
 
 import logging
+import unicodedata
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it takes an empty file for one that it could not decode
 
@@ -10,3 +11,8 @@ def decode_text(data: bytes) -> str:
     from bs4 import UnicodeDammit  # slow to import, and presets, GLB files and our own shaders do without it
 
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def fold(name: str) -> str:
+    """Names that a person would call the same come out equal."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -4,7 +4,6 @@ import math
 import os
 import stat
 import time
-import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from fpsgl.errors import LoadError
+from fpsgl.text import fold
 
 POLL_SECONDS = 0.25
 FILE_CLOCK_TICK = 0.02  # seconds by which a file's times may lag the clock
@@ -83,12 +83,12 @@ class FileWatcher:
         @cache
         def listing(folder: str) -> dict[str, str]:
             with suppress(OSError), os.scandir(find(folder) or ".") as entries:
-                return {_folded(entry.name): entry.path for entry in entries}
+                return {fold(entry.name): entry.path for entry in entries}
             return {}
 
         def find(path: str) -> str:
             folder, name = os.path.split(path)
-            return path if not name or os.access(path, os.F_OK) else listing(folder).get(_folded(name), path)
+            return path if not name or os.access(path, os.F_OK) else listing(folder).get(fold(name), path)
 
         stamps = dict.fromkeys(paths, MISSING)
         for path in stamps:
@@ -109,10 +109,6 @@ class FileWatcher:
             content = hash(Path(path).read_bytes())
             self._hashes[path] = stamp if abs(now / 1e9 - status.st_mtime) > COARSEST_CLOCK else UNKNOWN, content
         return *stamp, content
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _places_for_buffers(file: Path) -> list[Path]:

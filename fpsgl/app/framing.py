@@ -7,7 +7,7 @@ import numpy as np
 
 from fpsgl._core import World
 from fpsgl.level import Level
-from fpsgl.level.marks import read_marks
+from fpsgl.level.tags import read_tags
 from fpsgl.scene import Camera, Node, Scene
 from fpsgl.scene.transforms import face_normals, transform
 from fpsgl.scene.values import Array, Vector
@@ -34,7 +34,7 @@ ENOUGH_SEEN = 0.5  # of the area that the fullest side shows
 
 def is_place(level: Level, height: float) -> bool:
     """It has a spawn node, or room for a player of that height on open ground, on a floor or between walls."""
-    marks = read_marks([node for root in level.scene.roots for node in root.walk()], lambda _: None)
+    marks = read_tags([node for root in level.scene.roots for node in root.walk()], lambda _: None)
     vertices, triangles = level.scene.triangles(node for node, mark in marks.items() if mark.kind in ("solid", "only"))
     if not len(triangles):
         return False

@@ -2,9 +2,10 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path, PurePath, PurePosixPath
+
+from fpsgl.text import fold
 
 REMOTE = re.compile(r"[a-z][a-z0-9+.-]+://|//|/\?", re.IGNORECASE)  # a URL, a Windows share or a Windows device
 LOCAL_URI = re.compile(r"\Afile:(?://(?:localhost)?(?=/|.:)|(?!//))(?:/(?=.:))?", re.IGNORECASE)
@@ -63,11 +64,6 @@ def guesses(reference: str) -> Iterator[tuple[str, ...]]:
 
 def is_remote(reference: str) -> bool:
     return REMOTE.match(_local(reference)) is not None
-
-
-def fold(name: str) -> str:
-    """Names that a person would call the same come out equal."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _local(reference: str) -> str:

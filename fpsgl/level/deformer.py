@@ -120,10 +120,10 @@ class DeformingDriver(RigidDriver):
         vertices = self._vertices()
         low, high = vertices.min(axis=0), vertices.max(axis=0)
         if isinstance(self.collider, Trigger):
-            self.collider._resize(np.maximum(high - low, THINNEST))
+            self.collider.set_size(np.maximum(high - low, THINNEST))
             self.colliders[self.collider] = tuple(((low + high) / 2).tolist()), IDENTITY
         else:
-            self.collider._reshape(vertices, self._triangles)
+            self.collider.set_mesh(vertices, self._triangles)
         vanished = any(abs(self._values[scale][axis]) < VANISHED * min(full, 1) for scale, axis, full in self._scales)
         return sorted(high - low)[1] > SPECK and not vanished
 

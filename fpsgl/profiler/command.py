@@ -7,10 +7,10 @@ from pathlib import Path
 from rich.console import Console
 
 from fpsgl._core import Character
+from fpsgl.app.checksums import picture_with_checksum, svg_with_checksum
 from fpsgl.app.errors import UsageError
 from fpsgl.app.outputs import check_picture, save_picture
 from fpsgl.app.progress import progress
-from fpsgl.app.signature import signed_picture, signed_svg
 from fpsgl.app.simulation import LevelFile
 from fpsgl.control import Settings
 from fpsgl.profiler.flame import find_py_spy, record_flame_graph
@@ -50,9 +50,11 @@ def profile_level(
     else:
         print_summary(summary, Console(highlight=False))
     if heatmap:
-        save_picture(heatmap, HEATMAP, signed_picture(draw_heatmap(level.world, profile, summary), "PNG", HEATMAP))
+        save_picture(
+            heatmap, HEATMAP, picture_with_checksum(draw_heatmap(level.world, profile, summary), "PNG", HEATMAP)
+        )
         log.info("saved %s", heatmap)
     if flame:
         log.info("sampling with py-spy")
-        save_picture(flame, FLAME, signed_svg(record_flame_graph(py_spy, body, profile.route), FLAME))
+        save_picture(flame, FLAME, svg_with_checksum(record_flame_graph(py_spy, body, profile.route), FLAME))
         log.info("saved %s", flame)

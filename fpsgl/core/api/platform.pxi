@@ -41,7 +41,7 @@ cdef class Platform(Collider):
         self.put(PlatformState(pose, pose, pose, vec3(0, 0, 0), vec3(0, 0, 0)))
         wake_around(space, self.shape)
 
-    def _reshape(self, vertices, triangles):
+    def set_mesh(self, vertices, triangles):
         """For `Level`, whose snapshots hold the shape. Characters that the new one overlaps step out of it."""
         cdef Mesh mesh
         memset(&mesh, 0, sizeof(Mesh))

@@ -35,7 +35,7 @@ cdef class Trigger(Collider):
         space.triggers_moving = True
         return 0
 
-    def _resize(self, size):
+    def set_size(self, size):
         """For `Level`, whose snapshots hold the size."""
         cdef Vec3 half
         cdef Mesh mesh

@@ -15,13 +15,12 @@ from fpsgl.formats.context import NOT_TEXT, LoadContext, UnreadableError
 from fpsgl.formats.images import EncodedImage, read_image
 from fpsgl.formats.obj import exporters, maps
 from fpsgl.formats.obj.maps import TextureMap, numbers
-from fpsgl.formats.paths import fold
 from fpsgl.scene import Material
 from fpsgl.scene.color import linear_to_srgb
 from fpsgl.scene.mesh import BRIGHTEST_FRACTION
 from fpsgl.scene.transforms import saturate
 from fpsgl.scene.values import Array
-from fpsgl.text import decode_text
+from fpsgl.text import decode_text, fold
 
 MAP_KEYWORD = re.compile("map_|bump|norm")
 REFLECTIVE = 3, 6  # the `illum` with which Blender writes metalness as Ka
