@@ -8,6 +8,7 @@ from fpsgl.render.items import Batcher
 from fpsgl.render.materials import MaterialTable
 from fpsgl.render.skydome import SkyDomes, candidates
 from fpsgl.scene import Material, Node, Scene, SceneBuffers
+from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
@@ -26,7 +27,7 @@ class RenderScene:
         self._batcher = Batcher(device, self._materials)
         self._sky_domes = SkyDomes()
         self._layout = self._scene_revision = -1
-        self._frame = 0
+        self._frame, self._was_tinted = 0, False
         self._static_until = self._static_next = -1  # nodes that last moved by this revision of the scene are static
         self._static_keys, self._static_boxes = np.zeros(0, np.int64), np.zeros((0, 2, 3))
         self.revision = object()  # replaced when any shadow may have changed
@@ -48,6 +49,7 @@ class RenderScene:
             self._update_materials(changed)
         if buffers.revision != self._scene_revision or new_period:
             self._update_transforms(scene, buffers)
+            self._update_tints(scene, buffers)
             self._update_visibility(buffers)
             self._scene_revision, self.revision = buffers.revision, object()
         elif self.custom.any():
@@ -76,7 +78,7 @@ class RenderScene:
         batches, count, ids = items.batches, len(items.rows), buffers.ids[items.rows]
         self.instance_data = np.zeros((count, INSTANCE_SIZE), "f4")
         self.instance_data[:, GRID_OFFSET], self.instance_data[:, NODE_ID] = items.grid_offsets, ids
-        self.instance_data[:, COLOR] = self._materials.colors.take(items.materials, axis=0)
+        self._tints = np.ones((count, 4), "f4")  # linear, with each instance's opacity
         self.centres, self.halves, self.mirrored = np.zeros((count, 3)), np.zeros((count, 3)), np.zeros(count, bool)
         self.blended = items.per_item([batch.material.blended for batch in batches])
         self.may_be_opaque = items.per_item([batch.material.may_be_opaque for batch in batches])
@@ -97,7 +99,7 @@ class RenderScene:
 
     def _update_materials(self, materials: list[Material]) -> None:
         table = self._materials
-        self.instance_data[:, COLOR] = table.colors.take(self.items.materials, axis=0)
+        self.instance_data[:, COLOR] = table.colors.take(self.items.materials, axis=0) * self._tints[:, :3]
         updated = {table.groups[one]: table.gpu_materials[one] for one in materials if one in table.groups}
         for batch in self.items.batches:
             before = batch.material
@@ -136,10 +138,23 @@ class RenderScene:
             parts = candidates(scene, buffers.ids, items, np.flatnonzero(wide), self._materials.materials, placements)
             self._is_sky = self._sky_domes.find(parts, items, placements, self.centres, self.halves)
 
+    def _update_tints(self, scene: Scene, buffers: SceneBuffers) -> None:
+        items, tints = self.items, self._tints
+        is_tinted = bool((buffers.tint != 1).any())
+        instanced = [(span, _node(scene, node_id).instance_colors) for node_id, span in items.instanced]
+        colored = [(span, colors) for span, colors in instanced if colors is not None]
+        if is_tinted or colored or self._was_tinted or self._scene_revision < 0:
+            tints[:, :3], tints[:, 3] = srgb_to_linear(buffers.tint)[items.rows] if is_tinted else 1, 1
+            for span, colors in colored:
+                tints[span, :3] *= srgb_to_linear(colors[:, :3])
+                tints[span, 3] = colors[:, 3].clip(0, 1) if colors.shape[1] == 4 else 1
+            self.instance_data[:, COLOR] = self._materials.colors.take(items.materials, axis=0) * tints[:, :3]
+        self._was_tinted = is_tinted or bool(colored)
+
     def _update_visibility(self, buffers: SceneBuffers) -> None:
         rows = self.items.rows
-        self.instance_data[:, FADE] = self.opacity = buffers.opacity[rows]
-        self.visible = (buffers.visible * buffers.camera_visible * buffers.opacity > 0)[rows]
+        self.instance_data[:, FADE] = self.opacity = buffers.opacity[rows] * self._tints[:, 3]
+        self.visible = (buffers.visible * buffers.camera_visible > 0)[rows] & (self.opacity > 0)
         casts = (buffers.visible * buffers.casts_shadow > 0)[rows] & ~self._is_sky
         dynamic = (buffers.row_revisions[rows] > self._static_until) | self.skinned | self.custom
         self.static_casters, self.dynamic_casters = casts & ~dynamic, casts & dynamic

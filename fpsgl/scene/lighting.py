@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from fpsgl.scene import values
+from fpsgl.scene.environment_map import EnvironmentMap
 from fpsgl.scene.values import Check, Checked, Numbers
 
 
@@ -23,6 +24,7 @@ class Light(Checked):
     range: float = math.inf
     inner_angle: float = 0.0  # degrees from a spot's axis
     outer_angle: float = 45.0
+    casts_shadow: bool = True  # of a point or spot light
 
     checks: ClassVar[dict[str, Check]] = {
         "kind": values.one_of("point", "spot", "directional"),
@@ -30,6 +32,7 @@ class Light(Checked):
         "intensity": values.between(0),
         "range": values.between(1e-30, math.inf),
         **dict.fromkeys(("inner_angle", "outer_angle"), values.between(0, 90)),
+        "casts_shadow": values.one_of(False, True),
     }
 
 
@@ -45,6 +48,8 @@ class Environment(Checked):
     ground_color: Numbers = (0.60, 0.57, 0.53)
     clouds: float = 0.4  # the share of the sky that they cover; they cast no shadows
     ambient: float = 1.0  # scales the light that comes from the sky and the ground
+    fill: float = 0.04  # the least light anywhere, as the radiance of a white surface
+    map: Any = None  # takes the sky's place: set a .hdr file or a linear [h, w, 3] panorama; get an `EnvironmentMap`
     fog_distance: float = 600.0  # metres at which fog hides half of a surface; inf for none
     exposure: float = 1.0
     background: Numbers | None = None  # a plain colour to show in place of the sky
@@ -53,7 +58,8 @@ class Environment(Checked):
     checks: ClassVar[dict[str, Check]] = {
         "sun_direction": values.direction,
         **dict.fromkeys(("sun_color", "sky_color", "horizon_color", "ground_color"), values.color),
-        **dict.fromkeys(("sun_intensity", "ambient", "exposure"), values.between(0)),
+        **dict.fromkeys(("sun_intensity", "ambient", "fill", "exposure"), values.between(0)),
+        "map": values.optional(lambda given, _: given if isinstance(given, EnvironmentMap) else EnvironmentMap(given)),
         "clouds": values.fraction,
         "fog_distance": values.between(1e-6, math.inf),
         "background": values.optional(values.color),

@@ -18,6 +18,7 @@ Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 Filter: TypeAlias = Literal["linear", "nearest"]
 
 MAPS = ("color_map", "metallic_roughness_map", "normal_map", "occlusion_map", "emissive_map")
+GLASS_CLARITY = 0.9  # the share of light that clear glass lets through, as in shaders/mesh.frag.glsl
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ class Material(Checked):
     emissive: Numbers = (0.0, 0.0, 0.0)
     emissive_strength: float = 1.0
     unlit: bool = False
-    alpha_mode: Literal["opaque", "mask", "blend"] | None = None  # None blends when alpha is under 1
+    alpha_mode: Literal["opaque", "mask", "blend", "add"] | None = None  # None blends when alpha is under 1
     alpha_cutoff: float = 0.5
     double_sided: bool = False
     color_map: Texture | None = None
@@ -98,6 +99,12 @@ class Material(Checked):
     occlusion_map: Texture | None = None
     occlusion_strength: float = 1.0
     emissive_map: Texture | None = None
+    transmission: float = 0.0  # the share of light that passes through it, as through glass, tinted by `color`
+    ior: float = 1.5  # the index of refraction
+    thickness: float = 0.0  # how far light travels inside it, in the mesh's units; at 0 it is a pane, and bends none
+    clearcoat: float = 0.0
+    clearcoat_roughness: float = 0.0
+    point_size: float = 1.0  # pixels, for a mesh of points
     grid: bool | None = None  # the metre grid; None leaves it to the environment's `grid`
     shader: Shader | None = None
     uniforms: dict[str, Any] = field(default_factory=dict)
@@ -110,9 +117,20 @@ class Material(Checked):
         **dict.fromkeys(("emissive_strength", "alpha_cutoff"), values.between(0)),
         **dict.fromkeys(("unlit", "double_sided"), values.one_of(False, True)),
         **dict.fromkeys(MAPS, values.optional(values.instance_of(Texture))),
+        **dict.fromkeys(("transmission", "clearcoat", "clearcoat_roughness"), values.fraction),
+        "ior": values.between(1),
+        "thickness": values.between(0),
+        "point_size": values.positive,
         "normal_scale": values.between(-1e30),
-        "alpha_mode": values.one_of("opaque", "mask", "blend", None),
+        "alpha_mode": values.one_of("opaque", "mask", "blend", "add", None),
         "grid": values.one_of(False, True, None),
         "shader": values.optional(values.instance_of(Shader)),
         "uniforms": values.instance_of(dict),
     }
+
+    @property
+    def coverage(self) -> float:
+        """The share of light that it stops, before its maps. From a half down, it casts no shadow."""
+        if self.alpha_mode == "add":
+            return 0.0
+        return (self.alpha if self.alpha_mode in ("blend", None) else 1) * (1 - GLASS_CLARITY * self.transmission)

@@ -9,8 +9,6 @@ from numpy.typing import ArrayLike
 from fpsgl.scene import shapes, values
 from fpsgl.scene.values import Array, Numbers, Vector
 
-BRIGHTEST_FRACTION = 2  # colours that were computed may pass 1 a little, but beyond this they are bytes
-
 _segments = values.between(3, 4096)
 
 
@@ -55,7 +53,7 @@ class Mesh:
         self.normals = floats(normals, "normals", count, 3)
         self.uvs = floats(uvs, "uvs", count, 2)
         self.uvs2 = floats(uvs2, "uvs2", count, 2)
-        self.colors = None if colors is None else _colors(np.asarray(colors), count)
+        self.colors = None if colors is None else values.colors(colors, "colors", count)
         self.tangents = floats(tangents, "tangents", count, 4)
         if (joints is None) != (weights is None):
             raise ValueError("joints and weights must be given together")
@@ -154,18 +152,6 @@ def _box(*size: float) -> Mesh:
     box = Mesh(_CUBE.vertices * size, _CUBE.indices, normals=_CUBE.normals, uvs=_CUBE.uvs)
     box.scaled_from = _CUBE, values.vector(size, "size")
     return box
-
-
-def _colors(given: Array, count: int) -> Array:
-    """Bytes come as uint8, but as often in a list, or in an array of a wider type."""
-    colors = values.array(given, "colors", (count, 4 if given.shape[1:] == (4,) else 3), np.float32)
-    highest = colors.max(initial=0)
-    if given.dtype == np.uint8 or highest > (1 if given.dtype.kind in "iu" else BRIGHTEST_FRACTION):
-        full = 65535 if given.dtype == np.uint16 and highest > 255 else 255
-        if highest > full:
-            raise ValueError(f"colors must be from 0 to 1, or from 0 to 255, but reach {highest:g}")
-        return values.array(colors / full, "colors", colors.shape, np.float32)
-    return colors
 
 
 def _whole_numbers(given: Array, name: str, shape: tuple[int | None, int], limit: int) -> Array:

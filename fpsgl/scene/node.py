@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from math import isfinite
+from math import atan2, degrees, hypot, isfinite, pi, radians
 from operator import not_
 from typing import Any, Generic, NamedTuple, NoReturn, TypeVar, cast
 
@@ -14,10 +14,11 @@ from fpsgl.scene import transforms, values
 from fpsgl.scene.lighting import Light
 from fpsgl.scene.material import Material
 from fpsgl.scene.mesh import Mesh
-from fpsgl.scene.table import DISPLAY_COLUMNS, NEW_AXES, ROOT, TOUCHED, NodeTable, RowSelection
+from fpsgl.scene.table import DISPLAY_COLUMNS, NEW_AXES, ROOT, TINT, TOUCHED, NodeTable, RowSelection
 from fpsgl.scene.values import Array, Numbers, Quaternion, Vector
 
 T = TypeVar("T")
+VERTICAL = 1e-9  # an axis that leans less than this has no heading
 NO_WEIGHTS = values.array((), "morph_weights", (None,))
 
 
@@ -53,14 +54,14 @@ class _DisplayAttribute(Generic[T]):
 class Node:
     """Made by `Scene.add`. Its transform is relative to its parent.
 
-    `visible`, `casts_shadow`, `shadow_only` and `opacity` act on its descendants too. A hidden node casts no shadow
-    and gives no light. `shadow_only` suits one's own body in first person. `opacity` fades it as one object, whatever
-    its materials, and keeps its shadow.
+    `visible`, `casts_shadow`, `shadow_only`, `opacity` and `tint` act on its descendants too. A hidden node casts no
+    shadow and gives no light. `shadow_only` suits one's own body in first person. `opacity` fades it as one object,
+    whatever its materials, and keeps its shadow.
     """
 
     __slots__ = (
-        "__weakref__", "_children", "_id", "_instances", "_light", "_morph_weights", "_parent", "_parts", "_row",
-        "_scene", "_skin", "_table", "extras", "name",
+        "__weakref__", "_children", "_id", "_instance_colors", "_instances", "_light", "_morph_weights", "_parent",
+        "_parts", "_row", "_scene", "_skin", "_table", "extras", "name",
     )  # fmt: skip
 
     visible = _DisplayAttribute[bool]("visible", bool, bool)
@@ -78,6 +79,7 @@ class Node:
         self._children: dict[Node, None] = {}
         self._parts: tuple[Part, ...] = ()
         self._instances: Array | None = None
+        self._instance_colors: Array | None = None
         self._morph_weights = NO_WEIGHTS
         self._light: Light | None = None
         self._skin: Skin | None = None
@@ -171,6 +173,41 @@ class Node:
         self._table.stale[self._row] = NEW_AXES
 
     @property
+    def yaw(self) -> float:
+        """Degrees about its parent's Y, growing to the left as a player's does. Setting it keeps pitch and roll."""
+        (right_x, _, right_z), _, (back_x, _, back_z) = transforms.quat_axes(self.rotation)
+        return degrees(atan2(back_x, back_z) if hypot(back_x, back_z) > VERTICAL else atan2(-right_z, right_x))
+
+    @yaw.setter
+    def yaw(self, yaw: float) -> None:
+        turn = transforms.quat_from_euler(radians(values.between(-1e30)(yaw, "yaw") - self.yaw))
+        self.rotation = transforms.quat_multiply(turn, self.rotation)
+
+    def look_at(self, target: Numbers, *, upright: bool = False, model_front: bool = False) -> None:
+        """Turns its -Z, along which cameras and lights point, to a point in the world other than its own.
+
+        `upright` changes only the yaw. `model_front` turns +Z there instead, which is the front of a glTF model.
+        """
+        offset = np.subtract(values.vector(target, "target"), self.world_position)
+        if self._parent is not None:
+            offset = offset @ np.linalg.pinv(self._parent.world_matrix[:3, :3])
+        x, y, z = (offset * (1, not upright, 1) * (-1 if model_front else 1)).tolist()
+        if x or y or z:
+            yaw = atan2(x, z) - pi if x or z else radians(self.yaw)
+            self.rotation = transforms.quat_from_euler(yaw, atan2(y, hypot(x, z)))
+
+    @property
+    def tint(self) -> Vector:
+        """Multiplies the colour of this node and its descendants, and of nothing else that shares their materials."""
+        return tuple(self._table.display[self._row, TINT].tolist())
+
+    @tint.setter
+    def tint(self, tint: Numbers) -> None:
+        if (color := values.color(tint, "tint")) != self.tint:
+            self._table.display[self._row, TINT] = color
+            self._table.touch(self._row)
+
+    @property
     def scale(self) -> Vector:
         """May be set to one number."""
         return tuple(self._table.scales[self._row].tolist())
@@ -246,8 +283,22 @@ class Node:
             matrices.flags.writeable = False
         if getattr(matrices, "shape", None) != getattr(self._instances, "shape", None):
             self._table.change_layout(self._row)
+            self._instance_colors = None
         self._table.touch(self._row)
         self._instances = matrices
+
+    @property
+    def instance_colors(self) -> Array | None:
+        """A tint for each instance: sRGB [N, 3], or [N, 4] with opacity. A new number of instances clears them."""
+        return self._instance_colors
+
+    @instance_colors.setter
+    def instance_colors(self, colors: ArrayLike | None) -> None:
+        if colors is not None and self._instances is None:
+            raise ValueError("set instances before instance_colors")
+        count = 0 if self._instances is None else len(self._instances)
+        self._instance_colors = None if colors is None else values.colors(colors, "instance_colors", count)
+        self._table.touch(self._row)
 
     @property
     def morph_weights(self) -> Array:

@@ -65,6 +65,7 @@ class Scene:
         matrix: ArrayLike | None = None,
         parts: Iterable[tuple[Mesh, Material]] | None = None,
         instances: ArrayLike | None = None,
+        instance_colors: ArrayLike | None = None,
         light: Light | None = None,
         visible: bool = True,
         casts_shadow: bool = True,
@@ -79,7 +80,8 @@ class Scene:
         node = Node(self, self._table, instance_of(str)(name, "name"))
         self._nodes[node.id] = node
         given: dict[str, Any] = {"matrix": matrix, "position": position, "rotation": rotation, "scale": scale}
-        given |= {"parts": parts, "instances": instances, "light": light, "parent": parent}
+        given |= {"parts": parts, "instances": instances, "instance_colors": instance_colors}
+        given |= {"light": light, "parent": parent}
         try:
             for attribute, value in given.items():
                 if value is not None:
@@ -104,6 +106,8 @@ class Scene:
             parent = root if node.parent is None else copies[node.parent]
             copy = copies[node] = self.add(name=node.name, parent=parent, parts=node.parts, instances=node.instances)
             copy.light, copy.morph_weights, copy.extras = node.light, node.morph_weights, dict(node.extras)
+            if node.instance_colors is not None:
+                copy.instance_colors = node.instance_colors
         rows, source_rows = [node.row for node in copies.values()], [node.row for node in copies]
         for column in "positions", "rotations", "scales", "local", "display", "stale":
             getattr(self._table, column)[rows] = getattr(other._table, column)[source_rows]

@@ -10,6 +10,7 @@ from fpsgl.scene.values import Array
 FIRST_ROWS = 32
 ROOT = 0  # an identity row that is the parent of top-level nodes, and of itself
 DISPLAY_COLUMNS = "visible", "casts_shadow", "camera_visible", "opacity"  # each multiplies down the hierarchy
+TINT = slice(4, 7)  # and so do these, which follow them
 CLEAN, TOUCHED, NEW_AXES = 0, 1, 3  # bits of `stale`; a new rotation or scale makes new axes
 
 
@@ -30,6 +31,7 @@ class SceneBuffers(NamedTuple):
     casts_shadow: Array
     camera_visible: Array  # 0 for `shadow_only`
     opacity: Array
+    tint: Array  # [N, 3], sRGB
 
 
 class NodeTable:
@@ -44,8 +46,8 @@ class NodeTable:
     scales: Array = np.ones((1, 3))
     local: Array = np.eye(4)[None]
     world: Array = np.eye(4)[None]
-    display: Array = np.ones((1, 4))
-    world_display: Array = np.ones((1, 4))
+    display: Array = np.ones((1, 7))
+    world_display: Array = np.ones((1, 7))
 
     def __init__(self) -> None:
         vars(self).update({name: blank.repeat(FIRST_ROWS, axis=0) for name, blank in _BLANK_ROW.items()})
@@ -92,7 +94,8 @@ class NodeTable:
 
     def buffers(self) -> SceneBuffers:
         self.update()
-        columns = self.row_revisions, self.row_layout_revisions, self.ids, self.world, *self.world_display.T
+        display = *self.world_display.T[: TINT.start], self.world_display[:, TINT]
+        columns = self.row_revisions, self.row_layout_revisions, self.ids, self.world, *display
         views = [np.asarray(column.data.toreadonly()) for column in columns]
         return SceneBuffers(self.revision, self.layout_revision, *views)
 

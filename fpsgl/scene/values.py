@@ -13,6 +13,8 @@ Vector: TypeAlias = tuple[float, float, float]
 Quaternion: TypeAlias = tuple[float, float, float, float]
 Check: TypeAlias = Callable[[Any, str], Any]
 
+BRIGHTEST_FRACTION = 2  # colours that were computed may pass 1 a little, but beyond this they are bytes
+
 
 def vector(value: Numbers, name: str) -> Vector:
     try:
@@ -107,6 +109,19 @@ def array(value: ArrayLike, name: str, shape: tuple[int | None, ...], dtype: DTy
         raise ValueError(f"{name} must be finite")
     result.setflags(write=False)
     return result
+
+
+def colors(value: ArrayLike, name: str, count: int) -> Array:
+    """[count, 3 or 4], from 0 to 1. Bytes come as uint8, but as often in a list, or in an array of a wider type."""
+    given = np.asarray(value)
+    found = array(given, name, (count, 4 if given.shape[1:] == (4,) else 3), np.float32)
+    highest = found.max(initial=0)
+    if given.dtype == np.uint8 or highest > (1 if given.dtype.kind in "iu" else BRIGHTEST_FRACTION):
+        full = 65535 if given.dtype == np.uint16 and highest > 255 else 255
+        if highest > full:
+            raise ValueError(f"{name} must be from 0 to 1, or from 0 to 255, but reach {highest:g}")
+        return array(found / full, name, found.shape, np.float32)
+    return found
 
 
 def every(flags: Array) -> bool:

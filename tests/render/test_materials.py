@@ -238,3 +238,20 @@ def test_only_a_grey_box_level_gets_the_grid_unasked(renderer, count, part, expe
     assert has_grid(renderer, scene) == expected
     scene.environment.grid = True
     assert has_grid(renderer, scene)
+
+
+def test_a_tint_colours_one_copy_and_its_children_alone(renderer):
+    scene, shared = void(), flat()
+    parent = scene.add()
+    for x, above in (-1, parent), (1, None):
+        scene.add(card(), shared, position=(x, 0, -1), parent=above)
+    for parent.tint, left in ((1, 0, 0), RED), ((1, 1, 1), WHITE):
+        assert quadrants(renderer, scene)[:2] == [left, WHITE]
+
+
+def test_each_instance_has_its_own_colour(renderer):
+    scene = void()
+    node = scene.add(card(), flat(), instances=[(-1, 0, -1), (1, 0, -1)], instance_colors=[RED, BLUE])
+    assert quadrants(renderer, scene)[:2] == [RED, BLUE]
+    node.instance_colors = [(0, 1, 0, 1), (1, 1, 1, 0)]
+    assert quadrants(renderer, scene)[:2] == [GREEN, BLACK]

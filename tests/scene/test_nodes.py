@@ -198,3 +198,22 @@ def test_a_copied_scene_moves_on_its_own(duplicate):
     twin = duplicate(scene)
     twin.find("joint").position = 0, 3, 0
     assert np.allclose(twin.triangles()[0] - scene.triangles()[0], (0, 3, 0))
+
+
+def test_yaw_turns_left_and_keeps_the_pitch():
+    node = Scene().add()
+    node.look_at((0, 1, -1))
+    node.yaw = 90
+    assert node.yaw == pytest.approx(90)
+    assert -node.world_matrix[2, :3] == pytest.approx([-(0.5**0.5), 0.5**0.5, 0])
+
+
+@pytest.mark.parametrize("target", [(4, -2, 1), (1, 9, 3), (-5, 2, 3)])
+def test_a_node_looks_at_a_point_in_the_world_whatever_its_parent_does(target):
+    scene = Scene()
+    node = scene.add(parent=scene.add(position=(1, 2, 3), rotation=(0.3, 0.5, 0.1, 1), scale=(1, 2, 3)))
+    wanted = np.subtract(target, (1, 2, 3)) / np.linalg.norm(np.subtract(target, (1, 2, 3)))
+    for model_front, sign in (False, -1), (True, 1):
+        node.look_at(target, model_front=model_front)
+        axis = node.world_matrix[2, :3]
+        assert sign * axis / np.linalg.norm(axis) == pytest.approx(wanted)

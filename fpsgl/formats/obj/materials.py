@@ -17,9 +17,8 @@ from fpsgl.formats.obj import exporters, maps
 from fpsgl.formats.obj.maps import TextureMap, numbers
 from fpsgl.scene import Material
 from fpsgl.scene.color import linear_to_srgb
-from fpsgl.scene.mesh import BRIGHTEST_FRACTION
 from fpsgl.scene.transforms import saturate
-from fpsgl.scene.values import Array
+from fpsgl.scene.values import BRIGHTEST_FRACTION, Array
 from fpsgl.text import decode_text, fold
 
 MAP_KEYWORD = re.compile("map_|bump|norm")

@@ -15,8 +15,7 @@ from fpsgl.formats.obj.statements import Statements, read_statements
 from fpsgl.formats.origins import FAR
 from fpsgl.formats.sides import backed_faces, single_sided
 from fpsgl.scene import Mesh, Node, Part, Scene, transforms
-from fpsgl.scene.mesh import BRIGHTEST_FRACTION
-from fpsgl.scene.values import Array
+from fpsgl.scene.values import BRIGHTEST_FRACTION, Array
 from fpsgl.text import decode_text
 
 
