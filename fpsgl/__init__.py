@@ -19,7 +19,7 @@ from fpsgl._core import (
     World,
 )
 from fpsgl.errors import LoadError, LoadWarning
-from fpsgl.scene import Camera, Environment, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
+from fpsgl.scene import Camera, Environment, Fog, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
 
 if TYPE_CHECKING:
     from fpsgl.control import Event, Input, Player, Settings, State, load_settings, save_settings
@@ -48,6 +48,7 @@ __all__ = [
     "Crowd",
     "Environment",
     "Event",
+    "Fog",
     "Hit",
     "Input",
     "Level",

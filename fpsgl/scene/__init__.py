@@ -1,7 +1,7 @@
 """Nodes, meshes, materials, lights, cameras and animation, as plain data with no GL."""
 
 from fpsgl.scene.animation import Channel, Clip
-from fpsgl.scene.camera import Camera
+from fpsgl.scene.camera import Camera, Fog
 from fpsgl.scene.group import NodeGroup
 from fpsgl.scene.lighting import Environment, Light
 from fpsgl.scene.material import Material, Shader, Texture
@@ -15,6 +15,7 @@ __all__ = [
     "Channel",
     "Clip",
     "Environment",
+    "Fog",
     "Light",
     "Material",
     "Mesh",
