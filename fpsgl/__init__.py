@@ -15,6 +15,7 @@ from fpsgl._core import (
     Prop,
     RayHits,
     StaticMesh,
+    TriangleMesh,
     Trigger,
     World,
 )
@@ -69,6 +70,7 @@ __all__ = [
     "State",
     "StaticMesh",
     "Texture",
+    "TriangleMesh",
     "Trigger",
     "World",
     "load_level",

@@ -35,10 +35,14 @@ class Collider:
 class StaticMesh(Collider): ...
 
 @final
+class TriangleMesh:
+    def __init__(self, vertices: ArrayLike, triangles: ArrayLike) -> None: ...
+
+@final
 class Platform(Collider):
-    def move_to(self, position: _Numbers, rotation: _Numbers = (0, 0, 0, 1)) -> None:
-        """The pose to reach in the next `World.step`: v' = R v + position."""
-    def teleport(self, position: _Numbers, rotation: _Numbers = (0, 0, 0, 1)) -> None:
+    def move_to(self, position: _Numbers, rotation: _Numbers | None = None) -> None:
+        """The pose to reach in the next `World.step`: v' = R v + position. No rotation means the one it began with."""
+    def teleport(self, position: _Numbers, rotation: _Numbers | None = None) -> None:
         """Be there at once, carrying and pushing nothing."""
     def set_mesh(self, vertices: ArrayLike, triangles: ArrayLike) -> None: ...
     position: Final[_Vector]
@@ -115,6 +119,18 @@ class World:
     def add_mesh(
         self, vertices: ArrayLike, triangles: ArrayLike, kinematic: Literal[True], *, layer: int = 1, name: str = ""
     ) -> Platform: ...
+    def add_instance(
+        self,
+        mesh: TriangleMesh,
+        position: _Numbers = (0, 0, 0),
+        rotation: _Numbers = (0, 0, 0, 1),
+        scale: float = 1,
+        *,
+        kinematic: bool = False,
+        layer: int = 1,
+        name: str = "",
+    ) -> StaticMesh | Platform:
+        """A collider that shares the mesh's triangles and tree: v' = R (scale v) + position."""
     def add_box(
         self,
         size: _Numbers,

@@ -1,11 +1,12 @@
 # The Python faces of shapes. A collider owns its shapes' memory, and its world keeps it alive until it is removed.
 
-from fpsgl.core.common cimport MAX_ARRAY_ITEMS, Pose, Quat, Vec3, as_tuple, int32_t, pose_between, quat, uint32_t, vec3
+from fpsgl.core.common cimport (MAX_ARRAY_ITEMS, Pose, Quat, Vec3, as_tuple, int32_t, memset, pose_between, quat,
+                                uint32_t, vec3)
 from fpsgl.core.geometry cimport Leaf, Mesh, free_mesh
 from fpsgl.core.space cimport (NO_SHAPE, STATIC, Shape, ShapeType, Space, add_shape, reserve_shapes, reset_proxy,
                                set_pose)
 from fpsgl.core.props cimport wake_around
-# Uses arguments, saving, world
+# Uses arguments, saving, triangle_mesh, world
 
 import copyreg
 
@@ -18,6 +19,8 @@ cdef class Collider:
     cdef Shape* shape  # the first of shape_count; NULL until it joins a world
     cdef int32_t shape_count
     cdef Mesh mesh
+    cdef TriangleMesh shared  # the owner of the mesh's memory, for an instance
+    cdef bint is_instance  # the garbage collector may clear `shared` before this is freed
     cdef object _fingerprint
     cdef object __weakref__
 
@@ -25,13 +28,17 @@ cdef class Collider:
         raise TypeError(f"a {type(self).__name__} is made by a World's add_ methods")
 
     def __dealloc__(self):
-        free_mesh(&self.mesh)
+        if not self.is_instance:
+            free_mesh(&self.mesh)
 
     def __repr__(self):
         return f"<{type(self).__name__} {self.name!r}>" if self.name else f"<{type(self).__name__} {self.id}>"
 
     cdef Shape* nth_shape(self, int32_t index) noexcept:
         return self.shape
+
+    cdef void share(self, TriangleMesh shared) noexcept:
+        self.mesh, self.shared, self.is_instance, self._fingerprint = shared.mesh, shared, True, shared.checksum
 
     cdef int join(self, World world, Shape* shape, ShapeType kind, uint32_t layer, int32_t count=1) except -1:
         """The last step of making a collider. Its shapes have their poses and sizes already."""
@@ -82,6 +89,9 @@ cdef class Collider:
             space = self.writable_space()
             wake_around(space, self.shape)
             self.mesh, mesh[0] = mesh[0], self.mesh
+            if self.is_instance:
+                memset(mesh, 0, sizeof(Mesh))
+                self.shared, self.is_instance = None, False
             reset_proxy(space, self.shape)
             wake_around(space, self.shape)
         finally:
@@ -167,11 +177,24 @@ cdef class StaticMesh(Collider):
 
     cdef int enter(self, World world, Vec3 origin, uint32_t layer) except -1:
         set_pose(&self.fixed, Pose(origin, quat(0, 0, 0, 1)))
+        self.fixed.aligned = True
+        return self.join(world, &self.fixed, STATIC, layer)
+
+    cdef int enter_as_instance(self, World world, TriangleMesh shared, Pose pose, double scale,
+                               uint32_t layer) except -1:
+        self.share(shared)
+        self._fingerprint = zlib.crc32(repr((pose, scale)).encode(), shared.checksum)
+        set_pose(&self.fixed, pose)
+        self.fixed.scale = scale
         return self.join(world, &self.fixed, STATIC, layer)
 
     cdef object definition(self):
+        if self.is_instance:
+            return self.shared, self.fixed.pose, self.fixed.scale
         return pack_mesh(&self.mesh), self.fixed.pose.position
 
     cdef int define(self, World world, object definition) except -1:
+        if isinstance(definition[0], TriangleMesh):
+            return self.enter_as_instance(world, definition[0], definition[1], definition[2], 0)
         unpack_mesh(definition[0], &self.mesh)
         return self.enter(world, definition[1], 0)

@@ -1,11 +1,11 @@
 # The Python face of a moving mesh.
 
-from fpsgl.core.common cimport Pose, Vec3, as_tuple, memset, uint32_t, vec3
+from fpsgl.core.common cimport Pose, Quat, Vec3, as_tuple, memset, uint32_t, vec3
 from fpsgl.core.geometry cimport Mesh
-from fpsgl.core.space cimport PLATFORM, Shape, Space, reset_proxy, set_pose
+from fpsgl.core.space cimport MAX_COORDINATE, PLATFORM, Shape, Space, reset_proxy, set_pose
 from fpsgl.core.mover cimport KinematicBody
 from fpsgl.core.props cimport wake_around
-# Uses arguments, collider, saving, world
+# Uses arguments, collider, saving, triangle_mesh, world
 
 ctypedef struct PlatformState:
     Pose pose
@@ -19,23 +19,29 @@ ctypedef struct PlatformState:
 cdef class Platform(Collider):
     """A mesh that is moved from outside. It carries what stands on it and pushes what is in its way."""
     cdef KinematicBody slab
+    cdef Quat rest  # its rotation when none is given
 
-    cdef int enter(self, World world, uint32_t layer) except -1:
-        self.slab.target = origin_pose()
+    cdef int enter(self, World world, uint32_t layer, Pose pose) except -1:
+        self.slab.target, self.rest = pose, pose.rotation
         set_pose(&self.slab.shape, self.slab.target)
         return self.join(world, &self.slab.shape, PLATFORM, layer)
 
-    def move_to(self, position, rotation=(0, 0, 0, 1)):
+    cdef int read_target(self, object position, object rotation, Pose* pose) except -1:
+        pose.rotation = self.rest
+        read_vector(position, "position", MAX_COORDINATE, &pose.position)
+        return 0 if rotation is None else read_rotation(rotation, &pose.rotation)
+
+    def move_to(self, position, rotation=None):
         """The pose to reach in the next World.step: v' = R v + position."""
         cdef Pose pose
-        read_pose(position, rotation, &pose)
+        self.read_target(position, rotation, &pose)
         self.writable_space()
         self.slab.target = pose
 
-    def teleport(self, position, rotation=(0, 0, 0, 1)):
+    def teleport(self, position, rotation=None):
         """Be there at once, carrying and pushing nothing."""
         cdef Pose pose
-        read_pose(position, rotation, &pose)
+        self.read_target(position, rotation, &pose)
         cdef Space* space = self.writable_space()
         wake_around(space, self.shape)
         self.put(PlatformState(pose, pose, pose, vec3(0, 0, 0), vec3(0, 0, 0)))
@@ -85,6 +91,12 @@ cdef class Platform(Collider):
         unpack(state, &saved, sizeof(saved))
         return self.put(saved)
 
+    cdef object definition(self):
+        return self.shared if self.is_instance else pack_mesh(&self.mesh), self.rest
+
     cdef int define(self, World world, object definition) except -1:
-        unpack_mesh(definition, &self.mesh)
-        return self.enter(world, 0)
+        if isinstance(definition[0], TriangleMesh):
+            self.share(definition[0])
+        else:
+            unpack_mesh(definition[0], &self.mesh)
+        return self.enter(world, 0, Pose(vec3(0, 0, 0), definition[1]))

@@ -6,7 +6,7 @@ from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, QueryFilter, 
                                remove_shapes)
 from fpsgl.core.mover cimport Controller, carry_characters, cross_triggers_in_step, move_platforms, move_triggers
 from fpsgl.core.props cimport Island, cross_triggers_with_props, free_island, give_way_to_props, move_props, set_gravity
-# Uses arguments, collider, hits, platform, prop, saving, trigger
+# Uses arguments, collider, hits, platform, prop, saving, triangle_mesh, trigger
 
 
 @cython.final
@@ -73,9 +73,19 @@ cdef class World:
         read_mesh(vertices, triangles, &collider.mesh, NULL if kinematic else &origin)
         collider.name = name
         if kinematic:
-            (<Platform>collider).enter(self, bits)
+            (<Platform>collider).enter(self, bits, origin_pose())
         else:
             (<StaticMesh>collider).enter(self, origin, bits)
+        return collider
+
+    def add_instance(self, TriangleMesh mesh not None, position=(0, 0, 0), rotation=(0, 0, 0, 1), scale=1, *,
+                     bint kinematic=False, layer=1, name=""):
+        """A collider that shares the mesh's triangles and tree: v' = R (scale v) + position."""
+        cdef Pose pose
+        read_pose(position, rotation, &pose)
+        cdef double size = read_number(scale, "scale", MIN_INSTANCE_SCALE, MAX_INSTANCE_SCALE)
+        collider = new_instance(self, mesh, pose, size, kinematic, read_bits(layer, "layer"))
+        collider.name = name
         return collider
 
     def add_box(self, size, position, mass=10, *, rotation=(0, 0, 0, 1), friction=0.5, restitution=0.0, layer=1,
@@ -137,7 +147,11 @@ cdef class World:
     @property
     def nbytes(self):
         """Memory kept for triangles and their trees."""
-        return sum([mesh_bytes(&(<Collider>collider).mesh) for collider in self.members.values()])
+        cdef Collider collider
+        cdef dict sizes = {}  # by address, so that a shared mesh counts once
+        for collider in self.members.values():
+            sizes[<size_t>collider.mesh.leaves] = mesh_bytes(&collider.mesh)
+        return sum(sizes.values())
 
     def raycast(self, origin, direction, max_distance=INFINITY, *, mask=ALL_LAYERS, ignore=None):
         """The nearest hit, or None."""

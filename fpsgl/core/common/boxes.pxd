@@ -24,6 +24,11 @@ cdef inline Box box_grown(Box box, double margin) noexcept nogil:
     return box
 
 
+cdef inline Box box_scaled(Box box, double scale) noexcept nogil:
+    """About the origin, by a positive factor."""
+    return Box(scaled(box.low, scale), scaled(box.high, scale))
+
+
 cdef inline Box box_swept(Box box, Vec3 motion) noexcept nogil:
     box.low, box.high = add(box.low, lowest(motion, vec3(0, 0, 0))), add(box.high, highest(motion, vec3(0, 0, 0)))
     return box

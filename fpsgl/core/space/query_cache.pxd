@@ -59,7 +59,8 @@ cdef inline void refresh_cache(QueryCache* nearby, const Space* space, uint32_t 
     while (shape := <const Shape*>next_item(&walk)) != NULL:
         if not shape.layer & mask:
             continue
-        if tail == CACHE_SIZE or dot(shape.pose.position, shape.pose.position) > 0:  # parts must share an origin
+        # Parts must share an origin and axes.
+        if tail == CACHE_SIZE or not shape.aligned or dot(shape.pose.position, shape.pose.position) > 0:
             nearby.count, tail = -1, 0
             break
         ring[tail].shape, ring[tail].part = shape, shape.mesh.root

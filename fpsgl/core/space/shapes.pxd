@@ -1,9 +1,9 @@
 # Everything that can be touched is a Shape, and a Space holds them: one list and one tree for each kind.
 
 from fpsgl.core.common cimport (Basis, Box, MAX_ARRAY_ITEMS, Pose, Vec3, absolute, basis_of, box_between, box_grown,
-                                box_holds, box_of_capsule, box_placed, box_union, free, highest, int32_t, int64_t, into,
-                                length, memcmp, memmove, out_of, reserve, rotation_vector, sub, turn_between, uint32_t,
-                                uint64_t)
+                                box_holds, box_of_capsule, box_placed, box_scaled, box_union, free, highest, int32_t,
+                                int64_t, into, length, memcmp, memmove, out_of, reserve, rotation_vector, scaled, sub,
+                                turn_between, uint32_t, uint64_t)
 from fpsgl.core.geometry cimport (AabbTree, BvhRef, Mesh, NO_NODE, Triangle, read_triangle, tree_insert, tree_remove,
                                   tree_reserve)
 
@@ -45,6 +45,7 @@ ctypedef struct Shape:
     bint moved  # in the last step
     void* owner  # the Collider whose memory this is
     const Mesh* mesh  # NULL for a sphere or an upright capsule
+    bint aligned  # a static mesh that is neither turned nor scaled, as most are, and so is quicker to search
     double radius
     double axis  # a capsule's upper centre is this far above pose.position, its lower one
     Pose pose
@@ -53,6 +54,7 @@ ctypedef struct Shape:
     Vec3 velocity  # of pose.position
     Vec3 angular_velocity  # radians a second
     const Penetrations* penetrations  # a character's
+    double scale  # of its mesh; only a static instance's is other than 1
 
 ctypedef struct ShapeList:  # in order of id
     Shape** items
@@ -86,7 +88,7 @@ cdef inline void set_pose(Shape* shape, Pose pose) noexcept nogil:
 cdef inline Box shape_bounds(const Shape* shape) noexcept nogil:
     if shape.mesh == NULL:
         return box_of_capsule(shape.pose.position, shape.axis, shape.radius)
-    return box_placed(shape.mesh.bounds, &shape.basis, shape.pose.position)
+    return box_placed(box_scaled(shape.mesh.bounds, shape.scale), &shape.basis, shape.pose.position)
 
 
 cdef inline bint same_pose(const Pose* a, const Pose* b) noexcept nogil:
@@ -105,15 +107,28 @@ cdef inline Box swept_bounds(const Shape* shape) noexcept nogil:
                      bounding_radius(shape.mesh) * angle * angle / 8)
 
 
+cdef inline Vec3 mesh_vector(const Shape* shape, Vec3 vector) noexcept nogil:
+    """In the mesh's axes and units. Distances along a direction that is taken there are still the world's."""
+    if shape.aligned:
+        return vector
+    vector = into(&shape.basis, vector)
+    return vector if shape.scale == 1 else scaled(vector, 1 / shape.scale)
+
+
 cdef inline Vec3 mesh_point(const Shape* shape, Vec3 point) noexcept nogil:
-    point = sub(point, shape.pose.position)
-    return point if shape.kind == STATIC else into(&shape.basis, point)
+    return mesh_vector(shape, sub(point, shape.pose.position))
+
+
+cdef inline void scale_triangle(Triangle* triangle, double scale) noexcept nogil:
+    if scale != 1:
+        triangle[0] = Triangle(scaled(triangle.a, scale), scaled(triangle.b, scale), scaled(triangle.c, scale))
 
 
 cdef inline int32_t placed_triangle(const Shape* shape, BvhRef part, Vec3 origin, Triangle* triangle) noexcept nogil:
     """Gives its corners along the world's axes, relative to a mesh_point, and returns its row."""
     cdef int32_t row = read_triangle(shape.mesh, part, origin, triangle)
-    if shape.kind != STATIC:
+    if not shape.aligned:
+        scale_triangle(triangle, shape.scale)
         triangle[0] = Triangle(out_of(&shape.basis, triangle.a), out_of(&shape.basis, triangle.b),
                                out_of(&shape.basis, triangle.c))
     return row
@@ -162,7 +177,7 @@ cdef inline bint reserve_shapes(Space* space, ShapeType kind, int64_t extra) noe
 cdef inline void add_shape(Space* space, Shape* shape) noexcept nogil:
     """After reserve_shapes."""
     cdef ShapeList* members = &space.members[<int>shape.kind]
-    shape.id, shape.previous = space.next_id, shape.pose
+    shape.id, shape.previous, shape.scale = space.next_id, shape.pose, shape.scale or 1
     space.next_id += 1
     members.items[members.count] = shape
     members.count += 1

@@ -1,6 +1,6 @@
 # A capsule through a mesh's tree, or through a query cache, nearest box first.
 
-from fpsgl.core.common cimport INFINITY, Vec3, add, box_between, box_of_capsule, int32_t, into, lowest_lane, vec3
+from fpsgl.core.common cimport INFINITY, Vec3, add, box_between, box_of_capsule, int32_t, lowest_lane, vec3
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, ClosestPoint, Triangle, child_boxes, child_part, closest_to_axis,
                                   face_normal, is_triangle, node_boxes, sweep_triangle)
 from fpsgl.core.space.counters cimport IN_TREE, IN_TRIANGLES, ProfileCounters, count_work, enter_phase
@@ -9,7 +9,7 @@ from fpsgl.core.space.pruning cimport (SEARCH_STACK, StackEntry, SweepPruner, ai
 from fpsgl.core.space.query cimport Query, RAY, SWEEP, record_contact
 from fpsgl.core.space.query_cache cimport QueryCache
 from fpsgl.core.space.rays cimport trace_ray
-from fpsgl.core.space.shapes cimport STATIC, Shape, mesh_point, placed_triangle
+from fpsgl.core.space.shapes cimport Shape, mesh_point, mesh_vector, placed_triangle
 
 
 cdef inline double touch_triangle(const Query* query, const Triangle* triangle, double radius,
@@ -67,12 +67,13 @@ cdef inline void test_mesh(Query* query, const Shape* shape) noexcept nogil:
     cdef StackEntry stack[SEARCH_STACK]
     cdef SweepPruner pruner
     cdef Vec3 origin = mesh_point(shape, query.origin), axis = vec3(0, query.axis, 0), direction = query.direction
-    if shape.kind != STATIC:
-        axis, direction = into(&shape.basis, axis), into(&shape.basis, direction)
+    cdef double radius = pruning_radius(query)
+    if not shape.aligned:
+        axis, direction, radius = mesh_vector(shape, axis), mesh_vector(shape, direction), radius / shape.scale
     if query.query_type == RAY:
         trace_ray(query, shape, origin, direction)
         return
-    aim_pruner(&pruner, box_between(origin, add(origin, axis)), pruning_radius(query), direction)
+    aim_pruner(&pruner, box_between(origin, add(origin, axis)), radius, direction)
     stack[0] = StackEntry(0, shape.mesh.root, shape)
     traverse(query, &pruner, origin, stack, 1)
 
