@@ -31,7 +31,7 @@ def test_the_shipped_file_is_what_the_script_makes(model, tmp_path):
 
 def test_every_repeating_clip_ends_as_it_began(model):
     for clip in model.animations:
-        if clip.name not in ("Jump", "Land"):
+        if clip.name not in ("Jump", "Land", "Mantle", "Death"):
             assert all(np.allclose(channel.values[0], channel.values[-1], atol=1e-4) for channel in clip.channels)
 
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from tools.character import body
 from tools.character.actions import ACTIONS
+from tools.character.combat import COMBAT
 from tools.character.cycles import CYCLES
-from tools.character.skeleton import BONES, Pose, offset, solve
+from tools.character.skeleton import BONES, GRIP, SIDES, Pose, offset, solve
+from tools.character.traversal import TRAVERSAL
 from tools.glb import Channel, Glb
 
 OUTPUT = Path(__file__).parents[2] / "assets" / "character.glb"
@@ -20,6 +22,8 @@ def build() -> bytes:
     nodes: dict[str, int] = {}
     for bone, (parent, _) in BONES.items():
         nodes[bone] = glb.node(bone, nodes[parent] if parent else None, translation=offset(bone))
+    for side in SIDES:  # a blade runs along its +Y, and a barrel along its +Z
+        glb.node(f"Grip.{side}", nodes[f"Hand.{side}"], translation=GRIP, rotation=(0.5**0.5, 0, 0, 0.5**0.5))
     inverse_binds = np.tile(np.eye(4), (len(BONES), 1, 1))
     inverse_binds[:, :3, 3] -= [place for _, place in BONES.values()]
     mesh = glb.mesh("Hiker", [body.primitive(glb.material("Hiker", roughness=0.85))])
@@ -28,6 +32,8 @@ def build() -> bytes:
         glb.animation(name, _channels(nodes, seconds, pose_at, ACTION_KEYS))
     for name, cycle in CYCLES.items():
         glb.animation(name, _channels(nodes, cycle.seconds, cycle.pose, CYCLE_KEYS))
+    for name, (seconds, pose_at) in (TRAVERSAL | COMBAT).items():
+        glb.animation(name, _channels(nodes, seconds, pose_at, ACTION_KEYS))
     return glb.to_bytes()
 
 

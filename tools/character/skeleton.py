@@ -43,6 +43,7 @@ for _name, _side in SIDES.items():
         f"Foot.{_name}": (f"Shin.{_name}", (_side * LEG_X, ANKLE_Y, 0)),
         f"Toe.{_name}": (f"Foot.{_name}", (_side * LEG_X, ANKLE_Y + BALL[1], BALL[2])),
     }
+GRIP = (0, -0.05, 0)  # the middle of the fist, from the wrist
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,16 @@ class Arm:
     elbow: float = 12
     spread: float = 10
     turn_in: float = 10
+    wrist: float = 0  # tips what the fist holds away from the shoulder
+
+
+@dataclass(frozen=True)
+class Reach:
+    """An arm, described by where its hand is."""
+
+    wrist: ArrayLike
+    hand: Angles  # unturned, it hangs with its thumb forward
+    elbow: ArrayLike  # the way that it points
 
 
 @dataclass(frozen=True)
@@ -71,7 +82,7 @@ class Pose:
     chest: Angles
     head: Angles
     legs: tuple[Leg, ...]
-    arms: tuple[Arm, ...]
+    arms: tuple[Arm | Reach, ...]
     pack: float = 0  # how far its bottom swings out from the back
     scarf: tuple[Angles, Angles] = ((-12, -25, 0), (-50, -55, 0))  # its two halves; unturned, they point straight back
 
@@ -111,10 +122,15 @@ def solve(pose: Pose) -> dict[str, Array]:
         world[f"Thigh.{name}"], world[f"Shin.{name}"] = _reach(np.asarray(leg.ankle) - hip, side * leg.knee_out)
         world[f"Foot.{name}"] = turn(leg.pitch, side * leg.turn_out)
         world[f"Toe.{name}"] = turn(leg.pitch - leg.toe, side * leg.turn_out)
-        upper = chest @ turn(-arm.swing, roll=side * arm.spread) @ turn(yaw=-side * arm.turn_in)
-        world[f"UpperArm.{name}"] = upper
-        world[f"Forearm.{name}"] = upper @ turn(-arm.elbow)
-        world[f"Hand.{name}"] = upper @ turn(-1.1 * arm.elbow, roll=-side * 8)
+        if isinstance(arm, Reach):
+            chain = ("Hips", "Spine"), ("Spine", "Chest"), ("Chest", f"UpperArm.{name}")
+            shoulder = np.asarray(pose.position) + sum(world[parent] @ offset(bone) for parent, bone in chain)
+            upper, forearm = _reach_arm(np.asarray(arm.wrist) - shoulder, np.asarray(arm.elbow))
+            hand = turn(*arm.hand)
+        else:
+            upper = chest @ turn(-arm.swing, roll=side * arm.spread) @ turn(yaw=-side * arm.turn_in)
+            forearm, hand = upper @ turn(-arm.elbow), upper @ turn(arm.wrist - 1.1 * arm.elbow, roll=-side * 8)
+        world[f"UpperArm.{name}"], world[f"Forearm.{name}"], world[f"Hand.{name}"] = upper, forearm, hand
     return {
         bone: _quaternion(world[parent].T @ world[bone] if parent else world[bone])
         for bone, (parent, _) in BONES.items()
@@ -133,6 +149,21 @@ def _reach(to_ankle: Array, knee_yaw: float) -> tuple[Array, Array]:
     straight = np.column_stack([hinge, up, np.cross(hinge, up)])
     bend = np.degrees(np.arccos(distance / (2 * LEG_BONE)))
     return straight @ turn(-bend), straight @ turn(bend)
+
+
+def _reach_arm(to_wrist: Array, elbow: Array) -> tuple[Array, Array]:
+    """An arm that is too short points at its mark."""
+    upper, lower = SHOULDER_Y - ELBOW_Y, ELBOW_Y - WRIST_Y
+    up = -to_wrist / np.linalg.norm(to_wrist)
+    distance = min(float(np.linalg.norm(to_wrist)), 0.995 * (upper + lower))
+    hinge = np.cross(elbow, up)
+    hinge /= np.linalg.norm(hinge)
+    straight = np.column_stack([hinge, up, np.cross(hinge, up)])
+    at_shoulder, at_wrist = (
+        np.degrees(np.arccos((near**2 + distance**2 - far**2) / (2 * near * distance)))
+        for near, far in ((upper, lower), (lower, upper))
+    )
+    return straight @ turn(at_shoulder), straight @ turn(-at_wrist)
 
 
 def _quaternion(matrix: Array) -> Array:
