@@ -345,3 +345,36 @@ class FollowCamera:
 
 def decode_meshopt(data: bytes | memoryview, count: int, stride: int, mode: str, filter: str) -> NDArray[np.uint8]:
     """For the glTF reader: the bytes of a packed buffer view. Raises ValueError if it is damaged."""
+
+@final
+class Hierarchy:
+    """Works in place on the columns of a scene's `NodeTable`."""
+
+    def bind(self, *columns: NDArray[Any]) -> None: ...
+    def update(self, revision: int) -> bool:
+        """Brings the matrices of stale rows up to date, and gives them this revision. False if there were none."""
+    def joint_matrices(self, rows: NDArray[np.intp], inverse_bind: NDArray[np.float64]) -> NDArray[np.float64]: ...
+
+@final
+class Track:
+    """[times, bones, 10] positions, rotations and scales. `bones` are their places in a skeleton."""
+
+    def __init__(self, times: ArrayLike, poses: ArrayLike, bones: ArrayLike) -> None: ...
+
+_Layer: TypeAlias = tuple[Track, float, float, bytes | None, bool]  # time, weight, bone mask and whether it is additive
+
+@final
+class Poser:
+    """Points, offsets and axes are in the world."""
+
+    def __init__(self, hierarchy: Hierarchy, rows: ArrayLike, ids: ArrayLike, rest: ArrayLike) -> None: ...
+    def pose(self, layers: list[_Layer]) -> None: ...
+    def place(self, bone: int, position: _Numbers, yaw: float, pitch: float, roll: float) -> None: ...
+    def point(self, bone: int, local: _Numbers = (0, 0, 0)) -> _Vector: ...
+    def shift(self, bone: int, offset: _Numbers) -> None: ...
+    def turn(self, bone: int, axis: _Numbers, degrees: float) -> None: ...
+    def reach(self, upper: int, lower: int, end: int, target: _Numbers, pole: _Numbers) -> None:
+        """Two-bone IK. A straight limb bends towards the direction `pole`."""
+
+def pose_skeletons(jobs: list[tuple[Poser, list[_Layer], int, _Numbers, float, float, float]]) -> None:
+    """Each job is a poser, its layers, and the arguments of its `place`."""
