@@ -5,24 +5,68 @@ import threading
 import numpy as np
 
 from fpsgl.audio.clip import RATE, Clip, Samples
-from fpsgl.scene.values import between, instance_of
+from fpsgl.scene.values import Array, between, instance_of
 
 MAX_VOICES = 32
 MAX_GAIN = 16.0
 PITCH_RANGE = (0.01, 100.0)
+RAMP_FRAMES = RATE // 50
 KNEE = 0.8  # the sum is untouched up to here, and bends smoothly towards 1 above
 
 
 class Voice:
-    """One playing of a clip."""
+    """One playing of a clip. Its volume, pitch and pan can be set while it plays."""
+
+    __slots__ = (
+        "__weakref__", "_attenuation", "_cursor", "_ended", "_heard_at", "_loop", "_pan", "_pitch", "_rate",
+        "_samples", "_side", "_stopping", "_volume",
+    )  # fmt: skip
 
     def __init__(self, clip: Clip, volume: float, pitch: float, pan: float, loop: bool) -> None:
-        pan = between(-1, 1)(pan, "pan")
-        self._gains = between(0, MAX_GAIN)(volume, "volume") * np.minimum([1 - pan, 1 + pan], 1)
-        self._step = between(*PITCH_RANGE)(pitch, "pitch") * clip.rate / RATE
-        self._samples, self._loop = clip.samples, loop
+        self.volume, self.pitch, self.pan = volume, pitch, pan
+        self._samples, self._rate, self._loop = clip.samples, clip.rate, loop
+        self._attenuation, self._side = 1.0, 0.0  # from its place in the level
+        self._heard_at: Array | None = None  # the gains at the end of the last block
         self._cursor = 0.0
         self._stopping = self._ended = False
+
+    @property
+    def volume(self) -> float:
+        return self._volume
+
+    @volume.setter
+    def volume(self, volume: float) -> None:
+        self._volume: float = between(0, MAX_GAIN)(volume, "volume")
+
+    @property
+    def pitch(self) -> float:
+        return self._pitch
+
+    @pitch.setter
+    def pitch(self, pitch: float) -> None:
+        self._pitch: float = between(*PITCH_RANGE)(pitch, "pitch")
+
+    @property
+    def pan(self) -> float:
+        return self._pan
+
+    @pan.setter
+    def pan(self, pan: float) -> None:
+        self._pan: float = between(-1, 1)(pan, "pan")
+
+    @property
+    def _step(self) -> float:
+        return self._pitch * self._rate / RATE
+
+    def _gains(self, frames: int) -> Array:
+        """Left and right. A change is spread over up to 20 ms, since a sudden one would click."""
+        pan = min(max(self._pan + self._side, -1), 1)
+        gains: Array = self._volume * self._attenuation * np.minimum([1 - pan, 1 + pan], 1)
+        earlier, self._heard_at = self._heard_at, gains
+        if earlier is None or (earlier == gains).all():
+            return gains
+        share = np.minimum(np.arange(1, frames + 1) / min(max(frames, 1), RAMP_FRAMES), 1)
+        return np.asarray(earlier + (gains - earlier) * share[:, None])
 
     @property
     def playing(self) -> bool:
@@ -47,7 +91,7 @@ class Voice:
             cursors = cursors[cursors <= length - 1]
         index = cursors.astype(np.intp)
         before, after = self._samples[index % length], self._samples[(index + 1) % length]
-        sound = (before + (after - before) * (cursors - index)[:, None]) * self._gains
+        sound = (before + (after - before) * (cursors - index)[:, None]) * self._gains(len(cursors))
         if self._stopping:
             sound *= np.linspace(1, 0, len(sound))[:, None]
             self._ended = True
@@ -74,8 +118,10 @@ class Mixer:
         self._volume: float = between(0, 1)(value, "volume")
 
     def play(self, clip: Clip, volume: float = 1.0, pitch: float = 1.0, pan: float = 0.0, loop: bool = False) -> Voice:
-        """With every voice busy, the one nearest its end gives way, and a loop only if all are loops."""
-        voice = Voice(instance_of(Clip)(clip, "clip"), volume, pitch, pan, loop)
+        return self.start(Voice(instance_of(Clip)(clip, "clip"), volume, pitch, pan, loop))
+
+    def start(self, voice: Voice) -> Voice:
+        """With every voice busy, the one with least left to hear gives way, and a loop only if all are loops."""
         with self._lock:
             if len(self._voices) == MAX_VOICES:
                 expendable = min(self._voices, key=_worth)
@@ -103,6 +149,7 @@ class Mixer:
         """Lets that many frames go by unheard."""
         for voice in self._sounding():
             voice._advance(frames)
+            voice._heard_at = None
 
     def _sounding(self) -> list[Voice]:
         with self._lock:
@@ -111,7 +158,8 @@ class Mixer:
 
 
 def _worth(voice: Voice) -> tuple[bool, bool, float]:
-    return voice.playing, voice._loop, (len(voice._samples) - voice._cursor) / voice._step
+    left = 1.0 if voice._loop else (len(voice._samples) - voice._cursor) / voice._step
+    return voice.playing, voice._loop, left * voice._attenuation
 
 
 def _limited(block: Samples) -> Samples:

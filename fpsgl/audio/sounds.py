@@ -8,12 +8,14 @@ from collections.abc import Iterable, Mapping
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from fpsgl.audio import device, surfaces
 from fpsgl.audio.clip import Clip, FilePath
 from fpsgl.audio.mixer import Mixer, Voice
-from fpsgl.scene.values import between
+from fpsgl.audio.spatial import Emitter, position_of
+from fpsgl.scene import Camera
+from fpsgl.scene.values import between, instance_of, positive, vector
 
 Sound: TypeAlias = Clip | FilePath
 Sounds: TypeAlias = Sound | Iterable[Sound]
@@ -61,6 +63,8 @@ class Audio:
         self._files: dict[Path, Clip] = {}
         self._output: device.OutputStream | None = None
         self._pan = STEP_PAN
+        self._listener = Camera()
+        self._emitters: list[Emitter] = []
         self.set_sounds(footsteps, jump, land, surfaces)
 
     @property
@@ -122,10 +126,42 @@ class Audio:
         self.close()
 
     def play(
-        self, sound: Sound, volume: float = 1.0, pitch: float = 1.0, pan: float = 0.0, *, loop: bool = False
+        self,
+        sound: Sound,
+        volume: float = 1.0,
+        pitch: float = 1.0,
+        pan: float = 0.0,
+        *,
+        loop: bool = False,
+        at: Any = None,
+        radius: float = 4.0,
     ) -> Voice:
-        """Plays a clip or a file, which is read once. `pan` runs from -1 on the left to 1 on the right."""
-        return self.mixer.play(_clip(sound, self._files), volume, pitch, pan, loop)
+        """Plays a clip or a file, which is read once. `pan` runs from -1 on the left to 1 on the right.
+
+        `at` is a point, or a node or anything with a `position`, which the sound then follows.
+        It is at 71% of its volume `radius` metres away, and from there on falls with distance.
+        """
+        voice = Voice(_clip(sound, self._files), volume, pitch, pan, loop)
+        if at is not None:
+            if position_of(at) is None:
+                raise ValueError(f"{at!r} has been removed, so it has no place; play the sound first")
+            source = at if hasattr(at, "position") else vector(at, "at")
+            emitter = Emitter(voice, source, positive(radius, "radius"))
+            emitter.place(self._listener)
+            self._emitters = [*(each for each in self._emitters if each.voice.playing), emitter]
+        return self.mixer.start(voice)
+
+    def listen(self, camera: Camera) -> None:
+        """Hears the level from here, with each sound where its source is now. An `App` calls it every frame."""
+        self._listener = instance_of(Camera)(camera, "camera")
+        self._emitters = [emitter for emitter in self._emitters if emitter.voice.playing]
+        for emitter in self._emitters:
+            emitter.place(camera)
+
+    def stop_placed(self) -> None:
+        """Stops every sound that was played `at` somewhere, as on leaving a level."""
+        for emitter in self._emitters:
+            emitter.voice.stop()
 
     def footstep(self, material: str = "", pitch: float = 1.0) -> None:
         self._steps_on(material).play(STEP_VOLUME, pitch, -self._pan)
