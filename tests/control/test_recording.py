@@ -138,7 +138,7 @@ def test_an_existing_file_is_kept_unless_told_otherwise(recorded):
     ("old", "new", "message"),
     [
         ("fpsgl-recording", "other", "not an fpsgl recording"),
-        ('"version":1', '"version":2', "a version 2 recording"),
+        ('"version":2', '"version":3', "a version 3 recording"),
         ('"scale":2.0', '"scale":"big"', "line 1: .*scale"),
         ('"scale":2.0', '"scale":1e300', "line 1: .*scale"),
         ('"gravity":20.0', '"gravity":-1', "line 2: air.gravity"),

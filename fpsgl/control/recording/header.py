@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 FORMAT = "fpsgl-recording"
-VERSION = 1
+VERSION = 2  # it only adds to version 1, so one reader serves both
 
 
 class RecordedLevel(msgspec.Struct, frozen=True):
@@ -16,6 +16,15 @@ class RecordedLevel(msgspec.Struct, frozen=True):
     scale: Annotated[float, msgspec.Meta(ge=1e-9, le=1e9)] = 1.0  # as `load_scene` allows
     up: Literal["y", "z"] = "y"
     fingerprint: str = ""
+    in_code: bool = False  # it was made by a program, and has no path
+
+
+class RecordedGame(msgspec.Struct, frozen=True):
+    """The `App` that made a recording."""
+
+    seed: Annotated[int, msgspec.Meta(ge=0)]
+    demo: bool = True
+    name: str = "App"  # of its class, for messages only
 
 
 class Version(msgspec.Struct, frozen=True):
@@ -28,6 +37,7 @@ class Version(msgspec.Struct, frozen=True):
 class Header(Version, frozen=True):
     fpsgl: str
     level: RecordedLevel
+    game: RecordedGame | None = None
 
 
 def fingerprint(vertices: ArrayLike, triangles: ArrayLike) -> str:

@@ -11,7 +11,8 @@ import msgspec
 from fpsgl.control import actions
 from fpsgl.control.actions import Action, Start, Step
 from fpsgl.control.parameters import checked_strides
-from fpsgl.control.recording.header import FORMAT, VERSION, Header, RecordedLevel, Version
+from fpsgl.control.recording.game import External, Level, Line, unwrapped
+from fpsgl.control.recording.header import FORMAT, VERSION, Header, RecordedGame, RecordedLevel, Version
 from fpsgl.control.recording.lines import decode_line
 from fpsgl.control.settings import Settings
 from fpsgl.control.settings.files import from_table
@@ -20,7 +21,7 @@ from fpsgl.errors import LoadError
 
 MAX_LINE = 1 << 22  # characters
 
-_decoder = msgspec.json.Decoder(actions.AnyAction)
+_decoder = msgspec.json.Decoder(Line)
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,15 @@ class Recording:
     settings: Settings = field(repr=False)  # at the start
     start: Start = field(repr=False)
     actions: list[Action] = field(repr=False)
+    game: RecordedGame | None = None  # if an `App` made it
 
     @property
     def ticks(self) -> int:
-        return sum(isinstance(action, Step) for action in self.actions)
+        return sum(isinstance(action, Step) for action in map(unwrapped, self.actions))
 
     @property
     def duration(self) -> float:
-        return sum(action.dt for action in self.actions if isinstance(action, Step))
+        return sum(action.dt for action in map(unwrapped, self.actions) if isinstance(action, Step))
 
 
 def load_recording(path: str | os.PathLike[str]) -> Recording:
@@ -72,7 +74,7 @@ def read(path: str, lines: Iterator[tuple[int, str]]) -> Recording:
         found.append(action)
     if not found or not isinstance(start := found[0], Start):
         raise LoadError(path, "the recording ends before its player starts")
-    return Recording(path, header.fpsgl, header.level, from_table(start.settings), start, found[1:])
+    return Recording(path, header.fpsgl, header.level, from_table(start.settings), start, found[1:], header.game)
 
 
 def read_header(path: str, line: str) -> Header:
@@ -82,8 +84,8 @@ def read_header(path: str, line: str) -> Header:
         claim = None
     if claim is None or claim.format != FORMAT:
         raise LoadError(path, "not an fpsgl recording in UTF-8; make one with `fpsgl play --record FILE`")
-    if claim.version != VERSION:
-        raise LoadError(path, f"a version {claim.version} recording, and this fpsgl reads version {VERSION}")
+    if not 1 <= claim.version <= VERSION:
+        raise LoadError(path, f"a version {claim.version} recording, and this fpsgl reads versions 1 to {VERSION}")
     try:
         header: Header = decode_line(line, msgspec.json.Decoder(Header))
     except (msgspec.DecodeError, ValueError) as error:
@@ -93,8 +95,12 @@ def read_header(path: str, line: str) -> Header:
 
 def settings_after(action: Action, settings: Settings | None) -> Settings | None:
     """Checks an action against the settings in force."""
-    if isinstance(action, Start) != (settings is None):
-        raise ValueError('"start" must come first, and once')
+    if isinstance(action, Start) != (settings is None) or (
+        isinstance(action, External) and isinstance(action.action, Start)
+    ):
+        raise ValueError('"start" must come first, and once for each level')
+    if isinstance(action := unwrapped(action), Level):
+        return None
     if isinstance(action, Start | actions.Tune):
         return from_table(action.settings)
     if isinstance(action, actions.Stride):

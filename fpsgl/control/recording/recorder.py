@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from fpsgl.control.actions import Action, Point, Position, Start, Step
-from fpsgl.control.recording.header import FORMAT, VERSION, Header, RecordedLevel
+from fpsgl.control.recording.game import Level
+from fpsgl.control.recording.header import FORMAT, VERSION, Header, RecordedGame, RecordedLevel
 from fpsgl.control.recording.lines import encode_line
 
 TIME_SLACK = 1e-6  # sixty ticks of 1/60 may sum to just under a second
@@ -17,9 +18,14 @@ class Recorder:
     """Give it to one new `Player`. Raises FileExistsError if the file exists, unless `overwrite`."""
 
     def __init__(
-        self, path: str | os.PathLike[str], level: RecordedLevel | None = None, overwrite: bool = False
+        self,
+        path: str | os.PathLike[str],
+        level: RecordedLevel | None = None,
+        overwrite: bool = False,
+        *,
+        game: RecordedGame | None = None,
     ) -> None:
-        header = encode_line(Header(FORMAT, VERSION, version("fpsgl"), level or RecordedLevel()))
+        header = encode_line(Header(FORMAT, VERSION, version("fpsgl"), level or RecordedLevel(), game))
         self._file = Path(path).open("wb" if overwrite else "xb")  # noqa: SIM115
         self._file.write(header)
         self._last: Position | None = None
@@ -30,9 +36,12 @@ class Recorder:
         if self._file.closed:
             return
         last, self._last = self._last, Position(time, foot)
+        if isinstance(action, Level):
+            self._write(self._last)
+            self._last = None
         self._write(action)
         if isinstance(action, Step) and last and math.floor(time + TIME_SLACK) > math.floor(last.time + TIME_SLACK):
-            self._write(self._last)
+            self._write(Position(time, foot))
         self._file.flush()
 
     def _write(self, action: Action) -> None:
