@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fpsgl._core import Poser
 from fpsgl.scene import values
 from fpsgl.scene.node import Node, select_rows
 from fpsgl.scene.table import NEW_AXES, TOUCHED
@@ -38,6 +39,11 @@ class NodeGroup:
         for column, new in changes:
             column[rows] = new
         table.stale[rows] |= TOUCHED if rotations is None and scales is None else NEW_AXES
+
+    def poser(self) -> Poser:
+        """For skeletal animation of these nodes, whose present transforms are its rest pose."""
+        rest = np.hstack([self.positions, self.rotations, self.scales])
+        return Poser(self._table.hierarchy, self._selection.rows(), [node.id for node in self.nodes], rest)
 
     @property
     def positions(self) -> Array:

@@ -348,7 +348,9 @@ class Skin:
 
     def matrices(self) -> Array:
         """From the mesh's space to the world, for each joint as it stands now."""
-        return np.asarray(self.inverse_bind @ self._selection.world_matrices())
+        table = self._selection.table
+        table.update()
+        return table.hierarchy.joint_matrices(self._selection.rows(), self.inverse_bind)
 
 
 def select_rows(nodes: tuple[Node, ...]) -> RowSelection:

@@ -1,10 +1,10 @@
-"""The numbers of all of a scene's nodes, one row a node, so that a whole hierarchy is updated in a few array steps."""
+"""The numbers of all of a scene's nodes, one row a node, so that a whole hierarchy is updated in one call."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fpsgl.scene.transforms import compose
+from fpsgl._core import Hierarchy
 from fpsgl.scene.values import Array
 
 FIRST_ROWS = 32
@@ -53,12 +53,17 @@ class NodeTable:
         vars(self).update({name: blank.repeat(FIRST_ROWS, axis=0) for name, blank in _BLANK_ROW.items()})
         self.revision = self.layout_revision = self._last_id = 0
         self._free = list(range(len(self.ids) - 1, ROOT, -1))
+        self.hierarchy = Hierarchy()
         self._open_views()
 
     def _open_views(self) -> None:
         """Setting one number through a memoryview takes a quarter of numpy's time."""
         self.coordinates: Any = self.positions.reshape(-1).data
         self.flags = self.stale.data
+        self.hierarchy.bind(
+            *(self.ids, self.parents, self.stale, self.row_revisions, self.positions, self.rotations, self.scales),
+            *(self.local, self.world, self.display, self.world_display),
+        )
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if not isinstance(value, memoryview)}
@@ -100,30 +105,8 @@ class NodeTable:
         return SceneBuffers(self.revision, self.layout_revision, *views)
 
     def update(self) -> None:
-        """Brings `local`, `world` and `world_display` up to date.
-
-        Both loops jump pointers: each round doubles the generations covered, so depth d takes log d rounds.
-        """
-        if not self.stale.any():
-            return
-        if len(rows := np.flatnonzero(self.stale == NEW_AXES)):
-            self.local[rows] = compose((0, 0, 0), self.rotations.take(rows, axis=0), self.scales.take(rows, axis=0))
-        moved, ancestors = self.stale != CLEAN, self.parents
-        while ancestors.any():
-            moved |= moved[ancestors]
-            ancestors = ancestors[ancestors]
-        rows = np.flatnonzero(moved)
-        self.revision += 1
-        self.row_revisions[rows] = self.revision
-        self.local[rows, 3, :3] = self.positions.take(rows, axis=0)
-        self.world[rows], self.world_display[rows] = self.local.take(rows, axis=0), self.display.take(rows, axis=0)
-        ancestors = np.where(moved, self.parents, ROOT)
-        while len(rows := rows[ancestors[rows] != ROOT]):
-            above = ancestors[rows]
-            self.world[rows] = self.world[rows] @ self.world[above]
-            self.world_display[rows] *= self.world_display[above]
-            ancestors[rows] = ancestors[above]
-        self.stale[moved] = CLEAN  # last, so that an interrupt leaves nothing half done
+        """Brings `local`, `world` and `world_display` up to date."""
+        self.revision += self.hierarchy.update(self.revision + 1)
 
 
 _BLANK_ROW = {name: getattr(NodeTable, name) for name in NodeTable.__annotations__}
