@@ -46,11 +46,8 @@ class Colliders:
     def follow(self, collider: Platform | Prop | Trigger, origin: Vector = (0, 0, 0)) -> None:
         self._followers[collider] = _Follower(self.nodes[collider], origin)
 
-    def remove(self, collider: Collider) -> tuple[list[Node], list[Collider]]:
-        """With its node, and so with the colliders of the nodes under that. It returns all that went."""
-        if collider not in self.nodes:
-            raise ValueError(f"{collider!r} is not one of this level's colliders")
-        node = self.nodes[collider]
+    def remove(self, node: Node) -> tuple[list[Node], list[Collider]]:
+        """With all that is under it, and their colliders. It returns all that went."""
         subtree = list(node.walk())
         if node.scene:
             self.scene.remove(node)

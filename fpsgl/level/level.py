@@ -13,10 +13,12 @@ from fpsgl.formats import Progress, load_scene_and_files
 from fpsgl.formats.context import no_progress
 from fpsgl.level.builder import LevelBuilder
 from fpsgl.level.colliders import Colliders
+from fpsgl.level.models import CollisionKind, ModelPlacer, ModelSource
 from fpsgl.level.playback import ClipPlayback
 from fpsgl.level.scale import scale_hint
 from fpsgl.level.spawn import Capsule, find_spawn, overhead_spawn, tagged_spawn
 from fpsgl.scene import Material, Mesh, Node, Scene, transforms, values
+from fpsgl.scene.scene import Model
 from fpsgl.scene.values import Numbers, Vector
 
 C = TypeVar("C", bound=Collider)
@@ -176,9 +178,48 @@ class Level:
         mesh = mesh or (Mesh.box(size) if material else None)
         return self._draw(self.world.add_trigger(size, position, rotation=rotation, props=props), mesh, material, name)
 
-    def remove(self, collider: Collider) -> None:
-        """Takes out a collider, its node and whatever is under that node."""
-        nodes, colliders = self._bindings.remove(collider)
+    def add_model(
+        self,
+        model: ModelSource,
+        position: Numbers = (0, 0, 0),
+        yaw: float = 0,
+        scale: float | Numbers = 1,
+        collision: CollisionKind = "solid",
+        *,
+        name: str | None = None,
+        **options: Any,
+    ) -> Any:
+        """Places a copy of a file, which is read once, or of a scene. Copies share their meshes and BVHs.
+
+        Returns a `StaticMesh`, `Platform`, `Prop` or `Trigger`, or with `collision="none"` its `Node`.
+        `options` are the keywords of `World.add_box` for a prop, or of `World.add_trigger` for a trigger.
+        """
+        placed, lowest = self._placer.place(model, position, yaw, scale, collision, name, options)
+        if isinstance(placed, Collider):
+            self._lower_floor_limit(placed, lowest)
+        return placed
+
+    def model(self, placed: Any) -> Model:
+        """The copy that `add_model` made, with its nodes and its clips, for an `Animator`."""
+        if (root := self._bindings.nodes.get(placed, placed)) not in self._placer.models:
+            raise ValueError(f"{placed!r} is not one of the models added to this level")
+        return self._placer.models[root]
+
+    def remove(self, collider: Collider | Node | Model) -> None:
+        """Takes out a collider, a node or a model, with every node under it and all of their colliders."""
+        thing = collider.root if isinstance(collider, Model) else collider
+        if isinstance(thing, Node) and thing.scene is self.scene:
+            node = thing
+        elif isinstance(thing, Collider) and thing in self._bindings.nodes:
+            node = self._bindings.nodes[thing]
+        elif isinstance(thing, Collider) and thing.world is self.world:
+            self.world.remove(thing)
+            return
+        else:
+            raise ValueError(f"{thing!r} is not one of this level's colliders, nodes or models")
+        nodes, colliders = self._bindings.remove(node)
+        for node in nodes:
+            self._placer.models.pop(node, None)
         self._animator.forget(nodes, colliders)
         for gone in colliders:
             if isinstance(gone, Platform):
@@ -217,6 +258,7 @@ class Level:
         self.scene, self.world, self.files = scene, World(), files
         self._bindings = Colliders(scene, self.world)
         self.colliders = self._bindings.named
+        self._placer = ModelPlacer(self._bindings)
         builder = LevelBuilder(self._bindings, warn)
         self._animator, solids = builder.animator, builder.build(progress)
         self.clips = {playback.name: playback for playback in reversed(self._animator.playbacks)}

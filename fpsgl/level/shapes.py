@@ -18,6 +18,13 @@ def beyond_the_edge(subject: str) -> ValueError:
     return ValueError(f"{subject} beyond the edge of the world, {WORLD_EDGE:,.0f} m from the origin")
 
 
+def is_ball(corners: Array, low: Array, high: Array) -> bool:
+    """Whether triangles, as [M, 3, 3] with these bounds, are near enough a sphere."""
+    points = np.concatenate([corners, corners.mean(axis=1, keepdims=True)], axis=1).reshape(-1, 3)
+    reach = np.linalg.norm(points - (low + high) / 2, axis=1) / (max((high - low).max(), THINNEST) / 2)
+    return bool(reach.min() > ROUNDNESS and reach.max() < 1 / ROUNDNESS)
+
+
 class CollisionMesh(NamedTuple):
     """A mesh collider, with its triangles in world space."""
 
@@ -49,7 +56,5 @@ class OrientedBox(NamedTuple):
         corners = (vertices[triangles] - position) @ axes.T
         low, high = (corners.min((0, 1)), corners.max((0, 1))) if len(corners) else (-np.abs(scale), np.abs(scale))
         size, offset = np.maximum(high - low, THINNEST), (low + high) / 2
-        points = np.concatenate([corners, corners.mean(axis=1, keepdims=True)], axis=1).reshape(-1, 3)
-        reach = np.linalg.norm(points - offset, axis=1) / (size.max() / 2)
-        is_round = len(corners) > 0 and reach.min() > ROUNDNESS and reach.max() < 1 / ROUNDNESS
+        is_round = len(corners) > 0 and is_ball(corners, low, high)
         return cls(size, position + offset @ axes, tuple(rotation.tolist()), tuple(offset.tolist()), is_round)

@@ -1,0 +1,175 @@
+"""Models placed in a level. All copies of one share its meshes, and one collision mesh with its BVH."""
+
+import math
+import os
+import warnings
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, cast, get_args
+
+import numpy as np
+
+from fpsgl._core import Collider, Platform, Prop, TriangleMesh, Trigger
+from fpsgl.errors import LoadWarning
+from fpsgl.formats import load_scene
+from fpsgl.level.builder import PROP_MASS
+from fpsgl.level.colliders import Colliders
+from fpsgl.level.shapes import THINNEST, is_ball
+from fpsgl.level.tags import read_tags
+from fpsgl.scene import Node, Scene, transforms, values
+from fpsgl.scene.scene import Model
+from fpsgl.scene.values import Array, Numbers, Vector
+
+CollisionKind: TypeAlias = Literal["solid", "none", "only", "platform", "prop", "trigger"]
+ModelSource: TypeAlias = str | os.PathLike[str] | Scene
+
+UNSEEN = ("only", "trigger", "spawn")  # the tags of nodes that are not drawn
+INTANGIBLE = ("none", "trigger", "spawn")
+KEPT_SCENES = 256  # a game may make a new one for every shot
+INSTANCE_SCALES = (1e-3, 1e3)  # as the core allows
+
+
+class Prefab:
+    """What the copies of one scene have in common."""
+
+    def __init__(self, scene: Scene, name: str) -> None:
+        def warn(cause: str) -> None:
+            warnings.warn(f"{name}: {cause}" if name else cause, LoadWarning, stacklevel=2)
+
+        self.scene, self.name, self.signature = scene, name, signature(scene)
+        self.tags = read_tags([node for root in scene.roots for node in root.walk()], warn)
+        meshes = [node for node in self.tags if node.parts]
+        solid = [node for node in meshes if self.tags[node].kind not in INTANGIBLE]
+        self.unseen = (
+            [node for node in meshes if self.tags[node].kind in UNSEEN]
+            if any(self.tags[node].kind not in UNSEEN for node in meshes)
+            else []
+        )
+        self.whole = (
+            solid or meshes
+        )  # one with nothing solid in it, such as "Coin-trigger", collides as all that it has
+        self._collision_meshes: dict[Vector, TriangleMesh] = {}
+
+    @cached_property
+    def geometry(self) -> tuple[Array, Array]:
+        vertices, triangles = self.scene.triangles(self.whole)
+        if not len(triangles):
+            raise ValueError(f"{self.name or 'the model'} has no triangles to collide with; give collision='none'")
+        return vertices, triangles
+
+    @cached_property
+    def bounds(self) -> Array:
+        corners = self.geometry[0][self.geometry[1]]
+        return np.array([corners.min((0, 1)), corners.max((0, 1))])
+
+    @cached_property
+    def is_round(self) -> bool:
+        return is_ball(self.geometry[0][self.geometry[1]], *self.bounds)
+
+    def collision_mesh(self, scale: Vector) -> TriangleMesh:
+        if scale not in self._collision_meshes:
+            self._collision_meshes[scale] = TriangleMesh(self.geometry[0] * scale, self.geometry[1])
+        return self._collision_meshes[scale]
+
+
+def signature(scene: Scene) -> list[object]:
+    """Changes when a scene is edited between two copies, so that each collides as it is drawn."""
+    return [
+        (
+            *(node.name, node.parent, [part.mesh for part in node.parts], repr(node.extras)),
+            *(
+                array.tobytes()
+                for array in (node.world_matrix, node.morph_weights, node.instances)
+                if array is not None
+            ),
+        )
+        for node in scene.nodes
+    ]
+
+
+class ModelPlacer:
+    def __init__(self, colliders: Colliders) -> None:
+        self._colliders, self._scene, self._world = colliders, colliders.scene, colliders.world
+        self._files: dict[Path, Prefab] = {}
+        self._scenes: dict[Scene, Prefab] = {}  # the most recently used last
+        self.models: dict[Node, Model] = {}  # by their roots
+
+    def place(
+        self,
+        source: ModelSource,
+        position: Numbers,
+        yaw: float,
+        scale: float | Numbers,
+        collision: CollisionKind,
+        name: str | None,
+        options: dict[str, Any],
+    ) -> tuple[Collider | Node, float]:
+        """Returns its collider, or its node if it has none, and the height of its lowest point that is ground."""
+        values.one_of(*get_args(CollisionKind))(collision, "collision")
+        if options and collision not in ("prop", "trigger"):
+            raise TypeError(f"{', '.join(options)} cannot be given with collision={collision!r}")
+        position = values.vector(position, "position")
+        rotation = transforms.quat_from_euler(math.radians(values.between(-1e30)(yaw, "yaw")))
+        scales = values.vector(cast(Numbers, (scale,) * 3 if np.isscalar(scale) else scale), "scale")
+        if not all(scales):
+            raise ValueError("scale must not be zero")
+        prefab = self._prefab(source)
+        name = prefab.name if name is None else name
+        model = self._scene.add_scene(
+            prefab.scene, animations=False, name=name, position=position, rotation=rotation, scale=scales
+        )
+        try:
+            collider = None if collision == "none" else self._add_collider(prefab, model, collision, options)
+        except BaseException:
+            self._scene.remove(model.root)
+            raise
+        for node in prefab.unseen:
+            model.nodes[node].parts = ()  # hiding the node would hide its children too
+        model.root.visible = collision != "only"
+        self.models[model.root] = model
+        is_ground = collision in ("solid", "only", "platform")
+        return collider or model.root, position[1] + min(prefab.bounds[:, 1] * scales[1]) if is_ground else math.inf
+
+    def _prefab(self, source: ModelSource) -> Prefab:
+        if isinstance(source, Scene):
+            if source is self._scene:
+                raise ValueError("a level cannot hold a copy of its own scene")
+            known = self._scenes.pop(source, None)
+            self._scenes[source] = known if known and known.signature == signature(source) else Prefab(source, "")
+            if len(self._scenes) > KEPT_SCENES:
+                del self._scenes[next(iter(self._scenes))]
+            return self._scenes[source]
+        if not isinstance(source, str | os.PathLike):
+            raise TypeError(f"the model must be a path or a Scene, not {type(source).__name__}")
+        if (path := Path(source).absolute()) not in self._files:
+            self._files[path] = Prefab(load_scene(source), path.stem)
+        return self._files[path]
+
+    def _add_collider(self, prefab: Prefab, model: Model, collision: str, options: dict[str, Any]) -> Collider:
+        root, world = model.root, self._world
+        position, rotation, scales = root.position, root.rotation, root.scale
+        origin: Vector = (0, 0, 0)
+        collider: Collider
+        if collision in ("prop", "trigger"):
+            low, high = prefab.bounds * scales
+            size = np.maximum(np.abs(high - low), THINNEST)
+            x, y, z = ((low + high) / 2).tolist()
+            centre, origin = transforms.rotate((x, y, z), rotation, position), (-x, -y, -z)
+            physics: dict[str, Any] = {"mass": PROP_MASS} | options
+            if collision == "trigger":
+                collider = world.add_trigger(options.pop("size", size), centre, rotation=rotation, **options)
+            elif prefab.is_round and len(set(np.abs(scales))) == 1:
+                collider = world.add_sphere(size.max() / 2, centre, rotation=rotation, **physics)
+            else:
+                collider = world.add_box(size, centre, rotation=rotation, **physics)
+        elif (
+            collision != "platform" and len(set(scales)) == 1 and INSTANCE_SCALES[0] <= scales[0] <= INSTANCE_SCALES[1]
+        ):
+            collider = world.add_instance(prefab.collision_mesh((1, 1, 1)), position, rotation, scales[0])
+        else:
+            mesh = prefab.collision_mesh(scales)
+            collider = world.add_instance(mesh, position, rotation, kinematic=collision == "platform")
+        self._colliders.tie(collider, root, *(model.nodes[node] for node in prefab.whole))
+        if isinstance(collider, Platform | Prop | Trigger):
+            self._colliders.follow(collider, origin)
+        return collider
