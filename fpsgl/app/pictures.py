@@ -11,7 +11,7 @@ from PIL import Image
 from fpsgl.app.checksums import picture_with_checksum
 from fpsgl.app.clock import DT, TICK_RATE
 from fpsgl.app.errors import DisplayError, UsageError
-from fpsgl.app.framing import frame, is_place
+from fpsgl.app.framing import is_place
 from fpsgl.app.outputs import check_output, check_picture, save_picture
 from fpsgl.app.progress import progress
 from fpsgl.app.route import Waypoint, follow, load_route
@@ -19,6 +19,7 @@ from fpsgl.app.simulation import ASSETS, LevelFile, Simulation
 from fpsgl.control import Input, Settings, load_settings
 from fpsgl.render import ContextError, Renderer
 from fpsgl.scene import Camera
+from fpsgl.scene.framing import Framing
 
 STILL_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 STILL_QUALITY, FILM_QUALITY = 92, 60
@@ -55,7 +56,7 @@ def save_shot(
             simulation.step(Input())  # finds the ground, so that the body stands
             camera = simulation.pose(1, DT)
     else:
-        camera, focus = frame(scene, size[0] / size[1])
+        camera, focus = Camera.framing(scene, size[0] / size[1]), tuple(Framing(scene).middle)
         scene.environment.fog_distance = max(scene.environment.fog_distance, CLEAR_AIR * camera.far)
         scene.environment.grid = bool(level_file.grid)
     if eye or target:

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from fpsgl import Mesh, Scene
-from fpsgl.app.framing import FILL, frame, is_place
+from fpsgl import Camera, Mesh, Scene
+from fpsgl.app.framing import is_place
 from fpsgl.level import Level
+from fpsgl.scene.framing import FILL
 
 
 def boxes(*parts, scale=1):
@@ -84,7 +85,7 @@ def test_triangles_lines_and_points_fill_a_picture_of_any_shape(seed):
     points = (random.normal(size=(30, 3)) * random.uniform(0.1, 1, 3) + 5) * 10 ** random.uniform(-4, 4)
     scene, aspect = of(Mesh(points, np.arange(30).reshape(-1, seed % 3 + 1))), 10 ** random.uniform(-1, 1)
     scene.add(Mesh.box((1e5, 1e5, 1e5)), visible=False)
-    camera, _ = frame(scene, aspect)
+    camera = Camera.framing(scene, aspect)
     clip = np.c_[points, np.ones(30)] @ camera.view_matrix() @ camera.projection_matrix(aspect)
     seen = np.abs(clip[:, :3] / clip[:, 3:])
     assert (clip[:, 3] > 0).all() and seen.max() < 1
@@ -94,5 +95,5 @@ def test_triangles_lines_and_points_fill_a_picture_of_any_shape(seed):
 @pytest.mark.parametrize("normal", [*np.eye(3), *-np.eye(3)])
 def test_a_one_sided_sheet_is_seen_from_its_front(normal):
     across = np.roll(normal, 1)
-    camera, _ = frame(of(Mesh([(0, 0, 0), across, np.cross(normal, across)])), 1)
+    camera = Camera.framing(of(Mesh([(0, 0, 0), across, np.cross(normal, across)])), 1)
     assert np.dot(camera.forward, normal) < -0.4
