@@ -14,7 +14,19 @@ from pathlib import Path
 
 CORE = Path(__file__).parent.parent / "fpsgl" / "core"
 # Lowest first. A folder may use only those before it.
-LAYERS = ("common", "geometry", "space", "mover", "props", "control", "cameras", "skeletal", "codecs", "api")
+LAYERS = (
+    "common",
+    "geometry",
+    "space",
+    "mover",
+    "props",
+    "control",
+    "cameras",
+    "skeletal",
+    "codecs",
+    "lighting",
+    "api",
+)
 WIDTH = 120
 
 DECLARATIONS = re.compile(r"^(from fpsgl\.core[\w.]* cimport (\([^)]*\)|.*)|# Uses .*(\n#     .*)*)\n", re.M)

@@ -1,7 +1,7 @@
 # What the core takes from the C library, and growing arrays.
 
 from libc.math cimport INFINITY, copysign, fabs, floor, fmod, ldexp, ldexpf, sqrt
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc, qsort, realloc
 from libc.string cimport memcmp, memcpy, memmove, memset
 
