@@ -23,7 +23,7 @@ from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.scene import Camera, Environment, Fog, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
 
 if TYPE_CHECKING:
-    from fpsgl.control import Event, Input, Player, Settings, State, load_settings, save_settings
+    from fpsgl.control import Event, Input, MovementMode, Player, Settings, State, load_settings, save_settings
     from fpsgl.formats import load_scene
     from fpsgl.level import Level, load_level
 else:
@@ -58,6 +58,7 @@ __all__ = [
     "LoadWarning",
     "Material",
     "Mesh",
+    "MovementMode",
     "Node",
     "NodeGroup",
     "Platform",

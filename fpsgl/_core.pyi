@@ -73,6 +73,7 @@ class Trigger(Collider):
     def set_size(self, size: _Numbers) -> None: ...
     size: Final[_Vector]
     occupied: Final[bool]
+    kind: Final[Literal["water", "ladder"] | None]
     props: Final[list[Prop]]
     crossings: Final[list[tuple[Literal["enter", "exit"], Prop]]]
 
@@ -166,6 +167,7 @@ class World:
         layer: int = 1,
         name: str = "",
         props: bool = False,
+        kind: Literal["water", "ladder"] | None = None,
     ) -> Trigger: ...
     def remove(self, collider: Collider) -> None: ...
     def step(self, dt: float) -> None: ...
@@ -208,6 +210,7 @@ class World:
     def capsule_fits(
         self, foot: _Numbers, radius: float, height: float, *, mask: int = ..., ignore: _Ignored = None
     ) -> bool: ...
+    def water_at(self, point: _Numbers, *, mask: int = ...) -> Trigger | None: ...
     def snapshot(self) -> bytes: ...
     def restore(self, data: bytes) -> None: ...
 
@@ -242,6 +245,9 @@ class Character(Collider):
     grounded: Final[bool]
     ground_normal: Final[_Vector]
     ground: Final[Collider | None]
+    base: Collider | None
+    triggers: Final[list[Trigger]]
+    water_depth: Final[float]
     crushed: Final[bool]
     hits: Final[list[Hit]]
     """Everything touched in the last move, the ground included."""
@@ -291,16 +297,18 @@ class Crowd(Collider):
 
 @final
 class Motor:
-    """The compiled part of `Player`. Not public. A tick is `begin`, and then either `walk` or `move`."""
+    """The compiled part of `Player`. Not public."""
 
     third_person: bool
     noclip: bool
-    gait_settled: bool
+    steady: bool
     character: Final[Character]
     last_ground: Final[Collider | None]
+    near_mode: Final[bool]
     placed: Final[bool]
-    velocity: Final[_Vector]
-    facing: Final[_Vector]
+    velocity: _Vector
+    facing: _Vector
+    splash: Final[tuple[Trigger | None, float, float]]
     angles: Final[tuple[float, float]]
     gait: Final[int]
     airborne: Final[tuple[bool, float, float]]
@@ -309,11 +317,26 @@ class Motor:
     time: Final[float]
     def __init__(self, character: Character, settings: Any, strides: Any) -> None: ...
     def tune(self, settings: Any, strides: Any, gait: int) -> None: ...
-    def begin(self, input: Any, dt: float) -> bool: ...
+    def step(
+        self,
+        move: _Numbers,
+        look: _Numbers,
+        rise: float,
+        run: bool,
+        jump: bool,
+        jump_released: bool,
+        crouch: bool,
+        actions: Any,
+        dt: float,
+    ) -> int: ...
     def set_gait(self, index: int) -> bool: ...
     def find_ground(self) -> None: ...
     def walk(self) -> int: ...
-    def move(self, velocity: _Numbers) -> int: ...
+    def cancel(self) -> None: ...
+    def checked_velocity(self, velocity: _Numbers, phase: float) -> _Vector: ...
+    def move(self, velocity: _Numbers, phase: float, restores_jumps: bool) -> int: ...
+    def hand_over(self) -> None: ...
+    def leave_base(self) -> None: ...
     def move_direction(self, move: _Numbers, rise: float, along_view: bool) -> _Vector: ...
     def take_crossings(self) -> list[tuple[Literal["enter", "exit"], Trigger]]: ...
     def look(self, right: float, up: float) -> None: ...

@@ -121,6 +121,13 @@ def land(s: Synth) -> Signal:
     return first + 0.6 * delayed(second, s.about(0.024)) + 0.05 * delayed(s.noise(600, 3000, 0.03, 0.045), 0.04)
 
 
+def splash(s: Synth) -> Signal:
+    """The slap of the body, the hole closing behind it, and spray falling back."""
+    slap = 0.5 * s.thud(70, 0.04) + 0.6 * s.noise(300, 3500, 0.004, 0.05)
+    spray = 0.2 * s.noise(900, 6000, 0.05, 0.07) + 0.1 * s.grains(600, 1500, 6000, 0.08, 0.08)
+    return (slap + 0.7 * delayed(s.bubbles(40), 0.05) + delayed(spray, 0.06)) * (1 - TIME / TIME[-1]) ** 0.5
+
+
 def finished(signal: Signal, loudness: float) -> bytes:
     """Levelled, trimmed and faded, as a 16-bit WAV file."""
     hertz = np.fft.rfftfreq(len(signal), 1 / RATE)
@@ -144,6 +151,7 @@ def clips() -> dict[str, bytes]:
     for i in range(OTHER_VARIATIONS):
         made[f"jump-{i + 1}.wav"] = finished(jump(Synth([1, i])), LOUDNESS)
         made[f"land-{i + 1}.wav"] = finished(land(Synth([2, i])), 2 * LOUDNESS)
+        made[f"splash-{i + 1}.wav"] = finished(splash(Synth([3, i])), 2 * LOUDNESS)
     return made
 
 

@@ -2,6 +2,7 @@
 
 from fpsgl.control.events import Event
 from fpsgl.control.inputs import Input
+from fpsgl.control.modes import MovementMode
 from fpsgl.control.parameters import AnimationParameters
 from fpsgl.control.player import Player
 from fpsgl.control.recording import Departure, RecordedLevel, Recorder, Recording, Replay, fingerprint, load_recording
@@ -28,6 +29,7 @@ __all__ = [
     "Event",
     "Field",
     "Input",
+    "MovementMode",
     "Player",
     "RecordedLevel",
     "Recorder",

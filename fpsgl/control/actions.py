@@ -4,7 +4,7 @@ from typing import Annotated, Any, Protocol, TypeAlias
 
 import msgspec
 
-from fpsgl.control.inputs import Input, gait_names
+from fpsgl.control.inputs import Input, name_set
 from fpsgl.control.settings import View
 from fpsgl.scene.values import Numbers
 
@@ -37,6 +37,8 @@ class Step(Action, frozen=True):
     held: tuple[str, ...] = ()
     look: tuple[Number, Number] | None = None
     rise: Number | None = None
+    jump_released: bool = False
+    actions: tuple[str, ...] = ()
 
 
 class Look(Action, frozen=True):
@@ -56,6 +58,14 @@ class Teleport(Action, frozen=True):
 
 class Push(Action, frozen=True):
     velocity: Point
+
+
+class Velocity(Action, frozen=True):
+    velocity: Point
+
+
+class Facing(Action, frozen=True):
+    facing: Point
 
 
 class Switch(Action, frozen=True):
@@ -85,7 +95,9 @@ class Position(Action, frozen=True):
     foot: Point
 
 
-AnyAction: TypeAlias = Start | Step | Look | Zoom | Teleport | Push | Switch | Fly | Tune | Stride | Restore | Position
+AnyAction: TypeAlias = (
+    Start | Step | Look | Zoom | Teleport | Push | Velocity | Facing | Switch | Fly | Tune | Stride | Restore | Position
+)
 
 
 class Log(Protocol):
@@ -106,11 +118,14 @@ def step_of(input: Input, dt: float) -> Step:
         run=bool(input.run),
         jump=bool(input.jump),
         crouch=bool(input.crouch),
-        held=tuple(sorted(gait_names(input.held))),
+        held=tuple(sorted(name_set(input.held))),
         look=(look_right, look_up) if look_right or look_up else None,
         rise=float(input.rise) or None,
+        jump_released=bool(input.jump_released),
+        actions=tuple(sorted(map(str, name_set(input.actions)))),
     )
 
 
 def input_of(step: Step) -> Input:
-    return Input(step.move, step.run, step.jump, step.crouch, step.held, step.look or (0.0, 0.0), step.rise or 0.0)
+    look, rise, actions = step.look or (0.0, 0.0), step.rise or 0.0, frozenset(step.actions)
+    return Input(step.move, step.run, step.jump, step.crouch, step.held, look, rise, step.jump_released, actions or ())

@@ -14,9 +14,11 @@ class Input(msgspec.Struct, frozen=True):
     crouch: bool = False  # held
     held: Collection[str] = ()  # further gaits asked for, by name
     look: Sequence[float] = (0.0, 0.0)  # (right, up) in degrees, applied before the step
-    rise: float = 0.0  # up or down, in flight only
+    rise: float = 0.0  # up or down, in flight and in water
+    jump_released: bool = False  # let go since the last step, which cuts a jump short
+    actions: Collection[str] = ()  # the user's own that are down
 
 
-def gait_names(held: Collection[str]) -> frozenset[str]:
-    """A bare name counts as that one gait."""
-    return frozenset([held] if held and isinstance(held, str) else held or ())
+def name_set(names: Collection[str]) -> frozenset[str]:
+    """A bare name counts as that one."""
+    return frozenset([names] if names and isinstance(names, str) else names or ())

@@ -25,6 +25,7 @@ class AnimationParameters(msgspec.Struct, frozen=True):
     jump_leg: float  # plus or minus `forward` by the leading leg, frozen at take-off
     phase: float  # of the walk cycle: the left foot plants at 0, and the right at 0.5
     playback_rate: float  # animation.speed_multiplier while moving on the ground, and otherwise 1
+    mode_phase: float = 0.0  # the movement mode's `phase`
 
 
 def checked_strides(strides: Mapping[str, Sequence[Sequence[float]]]) -> Strides:

@@ -1,24 +1,31 @@
 """The player: a character, a gait state machine and a camera, stepped by inputs."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any, get_args
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar, get_args
 
-from fpsgl._core import ALL_LAYERS, Character, FollowCamera, Motor, World, seal, unseal
+import msgspec
+
+from fpsgl._core import ALL_LAYERS, Character, FollowCamera, Hit, Motor, World, seal, unseal
 from fpsgl.control import actions
 from fpsgl.control.actions import Action, Log, Strides, point
 from fpsgl.control.events import Event, events_of
-from fpsgl.control.inputs import Input, gait_names
-from fpsgl.control.modes import MovementMode, Noclip
+from fpsgl.control.inputs import Input, name_set
+from fpsgl.control.modes import MovementMode
+from fpsgl.control.modes.vectors import UP, combine, dot
 from fpsgl.control.parameters import AnimationParameters, checked_strides
 from fpsgl.control.settings import Settings, State, View, load_settings
 from fpsgl.control.settings.files import from_table
 from fpsgl.control.settings.model import as_table, simulation_digest
 from fpsgl.control.settings.names import check_word
 from fpsgl.control.state_machine import StateMachine
-from fpsgl.scene import Camera
+from fpsgl.scene import Camera, transforms
 from fpsgl.scene.values import Numbers, Vector
 
+T = TypeVar("T")
+SnapshotParts = tuple[bytes, bytes, bytes, bytes]
+
+NO_TICK, BEGUN = -2, -1  # what `Motor.step` returns in place of events
 SNAPSHOT_TAG = b"fpsgl player\0"
 USUAL_NEAR = 0.05
 WIDEST_ASPECT = 32 / 9
@@ -63,7 +70,7 @@ class Player:
     def _assemble(self, character: Character, settings: Settings, strides: Strides) -> None:
         self._motor = Motor(character, settings, strides)
         self._camera = FollowCamera(self._motor, settings)
-        self._mode: MovementMode | None = None
+        self._machine = StateMachine(self._motor, settings)
         self._strides = strides
         self._log = None
         self._adopt(settings)
@@ -71,7 +78,7 @@ class Player:
     def _adopt(self, settings: Settings) -> None:
         self._settings = settings
         self._digest = simulation_digest(settings)
-        self._machine = StateMachine(self._motor, settings)
+        self._machine.configure(settings)
 
     def _shape_character(self) -> None:
         character, body = self.character, self._settings.body
@@ -82,26 +89,60 @@ class Player:
         if self._log:
             self._log.write(action, self.time, self.position)
 
+    def _unrecorded(self, run_modes: Callable[..., T], *arguments: Any) -> T:
+        """A replay's modes will do again whatever these do to the player."""
+        log, self._log = self._log, None
+        try:
+            return run_modes(self, *arguments)
+        finally:
+            self._log = log
+
     def step(self, input: Input, dt: float) -> list[Event]:
         """One tick. Call it after `World.step`."""
-        if not isinstance(input, Input):
-            raise TypeError(f"input must be an Input, not {type(input).__name__}")
-        if input.held:
-            for name in gait_names(input.held):
+        motor = self._motor
+        try:
+            held = input.held
+        except AttributeError:
+            raise TypeError(f"input must be an Input, not {type(input).__name__}") from None
+        if held:
+            for name in name_set(held):
                 check_word(name, self._settings.gaits, "a held gait")
-            self._motor.gait_settled = False
-        motor, events = self._motor, 0
-        if motor.begin(input, dt):
-            if self._mode:
-                events = motor.move(self._mode.step(self, input, dt))
-            else:
-                if not motor.gait_settled:
-                    self._machine.transition(input)
-                events = motor.walk()
+            motor.steady = False
+        events = motor.step(
+            input.move,
+            input.look,
+            input.rise,
+            input.run,
+            input.jump,
+            input.jump_released,
+            input.crouch,
+            input.actions,
+            dt,
+        )
+        if events == BEGUN:
+            events = self._unrecorded(self._machine.step, input, dt)
+        if events != NO_TICK:
             self._camera.follow()
         if self._log:
             self._record(actions.step_of(input, dt))
-        return events_of(events, motor, self._machine.gait) if events else []
+        return events_of(events, motor, self._machine.gait) if events > 0 else []
+
+    def add_mode(self, mode: MovementMode) -> None:
+        """Lets it start from the next step on. Each player needs its own instance."""
+        self._machine.add_mode(mode)
+
+    def remove_mode(self, name: str) -> None:
+        """Built-in ones can go too: "climb", "swim" and "mantle"."""
+        self._unrecorded(self._machine.remove_mode, name)
+
+    def aim(self, max_distance: float = math.inf) -> Hit | None:
+        """What is in the middle of the view, leaving out anything between the camera and the player."""
+        (start, rotation, _, _), body = self._camera.view(1), self.character
+        forward = transforms.rotate((0, 0, -1), rotation)
+        if self.view == "third":
+            to_pivot = combine((body.position, 1), (UP, self.eye_height), (start, -1))
+            start = combine((start, 1), (forward, max(dot(to_pivot, forward), 0)))
+        return body.world and body.world.raycast(start, forward, max_distance, mask=body.mask, ignore=body)
 
     def move_direction(self, input: Input, along_view: bool = False) -> Vector:
         """Where the input points in the world, at most 1 long: level, or along the view and with its `rise`."""
@@ -119,8 +160,10 @@ class Player:
         self._record(actions.Zoom(float(notches)))
 
     def teleport(self, foot: Numbers, yaw: float | None = None, pitch: float | None = None) -> None:
-        """Clears the velocity, and is not interpolated."""
+        """Ends any mode but noclip, clears the velocity, and is not interpolated."""
         self._motor.teleport(foot, yaw, pitch)
+        self._unrecorded(self._machine.end_mode)
+        self._motor.stop()
         self._camera.cut()
         self._record(
             actions.Teleport(point(foot), *(angle if angle is None else float(angle) for angle in (yaw, pitch)))
@@ -158,31 +201,36 @@ class Player:
 
     def snapshot(self) -> bytes:
         """The player and its character, for `restore` in this run, with these settings."""
-        return seal(SNAPSHOT_TAG, self._digest + self._camera.save() + self._motor.save())
+        parts = self._digest, self._machine.save(), self._camera.save(), self._motor.save()
+        return seal(SNAPSHOT_TAG, msgspec.msgpack.encode(parts))
 
     def restore(self, data: bytes) -> None:
-        self._load(data, with_character=True)
-        self._record(actions.Restore(bytes(data)))
-
-    def _load(self, data: bytes, with_character: bool) -> None:
-        payload, earlier = unseal(SNAPSHOT_TAG, data), self._camera.save()
-        if not payload.startswith(self._digest):
-            raise ValueError("the snapshot was taken with other settings")
-        payload = payload.removeprefix(self._digest)
-        self._camera.load(payload[: len(earlier)])
         try:
-            self._motor.load(payload[len(earlier) :], with_character)
+            digest, modes, camera, motor = msgspec.msgpack.decode(unseal(SNAPSHOT_TAG, data), type=SnapshotParts)
+        except msgspec.DecodeError:
+            raise ValueError("the snapshot is damaged, or is of another version") from None
+        if digest != self._digest:
+            raise ValueError("the snapshot was taken with other settings")
+        modes_state, earlier = self._machine.read(modes), self._camera.save()
+        self._camera.load(camera)
+        try:
+            self._motor.load(motor, True)
         except ValueError:
             self._camera.load(earlier)
             raise
-        self._mode = Noclip() if self._motor.noclip else None
+        self._machine.load(*modes_state)
+        self._record(actions.Restore(bytes(data)))
 
-    def __getstate__(self) -> tuple[Character, Settings, Strides, bytes]:
-        return self.character, self._settings, self._strides, self.snapshot()
+    def __getstate__(self) -> tuple[Any, ...]:
+        modes = self._machine.modes, None if self.flying else self._machine.mode
+        return self.character, self._settings, self._strides, self._camera.save(), self._motor.save(), *modes
 
-    def __setstate__(self, state: tuple[Character, Settings, Strides, bytes]) -> None:
-        self._assemble(*state[:3])
-        self._load(state[3], with_character=False)  # its world fills that in, perhaps later
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        *parts, camera, motor, modes, running = state
+        self._assemble(*parts)
+        self._camera.load(camera)
+        self._motor.load(motor, False)  # the character's world fills that in, perhaps later
+        self._machine.adopt(modes, running)
 
     @property
     def settings(self) -> Settings:
@@ -235,9 +283,8 @@ class Player:
     @flying.setter
     def flying(self, flying: bool) -> None:
         if bool(flying) != self.flying:
-            self._motor.stop()
+            self._unrecorded(self._machine.set_noclip, bool(flying))
             self._camera.cut()
-            self._motor.noclip, self._mode = flying, Noclip() if flying else None
         self._record(actions.Fly(self.flying))
 
     @property
@@ -250,8 +297,13 @@ class Player:
 
     @property
     def velocity(self) -> Vector:
-        """What the last step achieved, plus any velocity added since."""
+        """What the last step achieved, plus any added since. Setting it replaces all of it."""
         return self._motor.velocity
+
+    @velocity.setter
+    def velocity(self, velocity: Numbers) -> None:
+        self._motor.velocity = velocity  # type: ignore[assignment]
+        self._record(actions.Velocity(point(velocity)))
 
     @property
     def grounded(self) -> bool:
@@ -259,8 +311,18 @@ class Player:
 
     @property
     def facing(self) -> Vector:
-        """The body's heading, a horizontal unit vector."""
+        """The body's heading, a horizontal unit vector. In first person, setting it turns the view too."""
         return self._motor.facing
+
+    @facing.setter
+    def facing(self, facing: Numbers) -> None:
+        self._motor.facing = facing  # type: ignore[assignment]
+        self._record(actions.Facing(point(facing)))
+
+    @property
+    def mode(self) -> str:
+        """The name of the movement mode that is running, or else "walk"."""
+        return self._machine.mode.name if self._machine.mode else "walk"
 
     @property
     def yaw(self) -> float:
@@ -274,7 +336,7 @@ class Player:
 
     @property
     def state(self) -> State:
-        return State.IDLE if self.flying else self._machine.state
+        return self._machine.state
 
     @property
     def gait(self) -> str:

@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
 from fpsgl.formats import Progress
 from fpsgl.level.animator import LevelAnimator
 from fpsgl.level.colliders import Colliders
 from fpsgl.level.deformer import DeformingDriver
+from fpsgl.level.kinematics import RigidDriver
 from fpsgl.level.shapes import EMPTY_BOX, CollisionMesh, OrientedBox
 from fpsgl.level.tags import Tag, Warn, read_tags
+from fpsgl.level.volumes import is_surface, ladder_box, water_box
 from fpsgl.scene import Node, transforms
 
 PROP_MASS = 10.0
@@ -33,13 +36,14 @@ class LevelBuilder:
     def build(self, progress: Progress) -> list[CollisionMesh]:
         _make_roots(self.tagged("prop"))
         _fill_empties(self._covered, self._tags, self._warn)
-        meshes = [node for node, tag in self._tags.items() if node.parts and tag.kind in ("solid", "only")]
+        meshes = [node for node, tag in self._tags.items() if node.parts and tag.kind in ("solid", "only", "ladder")]
         solids = []
         for done, node in enumerate(meshes):
             progress("Colliders", done / len(meshes))
             with _naming(node):
                 solids.append(self._add_mesh(node))
-        for kind, add in ("prop", self._add_prop), ("trigger", self._add_trigger):
+        volumes = ("ladder", self._add_ladder), ("water", self._add_water)
+        for kind, add in (*volumes, ("prop", self._add_prop), ("trigger", self._add_trigger)):
             for node in self.tagged(kind):
                 with _naming(node):
                     add(self._tags[node], self._covered[node])
@@ -87,6 +91,27 @@ class LevelBuilder:
             prop = self._world.add_box(box.size, box.centre, **physics)
         x, y, z = box.offset
         self._colliders.follow(self._colliders.tie(prop, *nodes), (-x, -y, -z))
+
+    def _add_ladder(self, tag: Tag, nodes: list[Node]) -> None:
+        """Its node has the solid already, so the volume gets a node of its own."""
+        holder = self._scene.add(parent=nodes[0])
+        self._add_volume("ladder", ladder_box(self._scene, nodes), holder, self.animator.driver(nodes))
+
+    def _add_water(self, tag: Tag, nodes: list[Node]) -> None:
+        driver = self.animator.driver(nodes)
+        if isinstance(driver, DeformingDriver) and is_surface(self._scene, nodes):
+            driver = None  # waves
+        self._add_volume("water", water_box(self._scene, nodes, self._world, bool(driver)), nodes[0], driver)
+        for node in nodes:  # so that the surface shows from below
+            node.parts = [(mesh, replace(material, double_sided=True)) for mesh, material in node.parts]
+
+    def _add_volume(
+        self, kind: Literal["ladder", "water"], box: OrientedBox, node: Node, driver: RigidDriver | None
+    ) -> None:
+        trigger = self._world.add_trigger(box.size, box.centre, rotation=box.rotation, kind=kind)
+        self._colliders.tie(trigger, node)
+        if driver:
+            self.animator.attach(trigger, driver, EMPTY_BOX.triangles)
 
     def _add_trigger(self, tag: Tag, nodes: list[Node]) -> None:
         box = OrientedBox.around(self._scene, nodes)

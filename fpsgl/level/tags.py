@@ -7,13 +7,14 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fpsgl.scene import Node
 
-Kind: TypeAlias = Literal["solid", "none", "only", "prop", "trigger", "spawn"]
+Kind: TypeAlias = Literal["solid", "none", "only", "prop", "trigger", "ladder", "water", "spawn"]
 Warn: TypeAlias = Callable[[str], None]
 
 COPY_NUMBER = r"(?P<copy>[._]\d+)?"  # as Blender and others add to a name that is taken
-SUFFIX = re.compile(rf"-(?P<word>col|nocol|colonly|trigger|prop)(-(?P<mass>\d+([.,]\d+)?) ?kg)?{COPY_NUMBER}$", re.I)
-SPAWN = re.compile(f"spawn{COPY_NUMBER}", re.I)
 SUFFIXES: dict[str, Kind] = {"col": "solid", "nocol": "none", "colonly": "only", "prop": "prop", "trigger": "trigger"}
+SUFFIXES |= {"ladder": "ladder", "water": "water"}
+SUFFIX = re.compile(rf"-(?P<word>{'|'.join(SUFFIXES)})(-(?P<mass>\d+([.,]\d+)?) ?kg)?{COPY_NUMBER}$", re.I)
+SPAWN = re.compile(f"spawn{COPY_NUMBER}", re.I)
 COLLISIONS: dict[str, Kind] = {kind: kind for kind in SUFFIXES.values()}
 COLLISIONS |= {"true": "solid", "1": "solid", "false": "none", "0": "none"}
 RANGES = {"mass": (1e-3, 1e9), "friction": (0.0, 100.0), "restitution": (0.0, 1.0)}  # as the core allows

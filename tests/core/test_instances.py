@@ -7,6 +7,7 @@ import pickle
 import numpy as np
 import pytest
 
+import fpsgl
 from fpsgl import Mesh, TriangleMesh, World
 from fpsgl.scene import transforms
 
@@ -41,6 +42,20 @@ def test_rays_and_sweeps_meet_an_instance_where_they_meet_a_copy(scale):
                 hits += 1
                 assert found.distance == pytest.approx(wanted.distance, abs=1e-4)
     assert hits > 100
+
+
+@pytest.mark.parametrize("position", [(0, 0, 0), (3, 0, 2)])
+def test_a_player_and_props_rest_on_a_turned_and_scaled_instance(position):
+    world = World()
+    world.add_instance(shared(), position, yawed(45), 20)
+    box, ball = world.add_box((1, 1, 1), (position[0] + 12, 12, position[2])), world.add_sphere(0.5, (0, 12, 5))
+    player = fpsgl.Player(world, (0, 11, 0))
+    for _ in range(120):
+        world.step(1 / 60)
+        player.step(fpsgl.Input(move=(0, 1)), 1 / 60)
+    assert player.grounded
+    assert player.position[2] < -6
+    assert [player.position[1], box.position[1], ball.position[1]] == pytest.approx([10, 10.5, 10.5], abs=0.02)
 
 
 def test_copies_share_memory_even_through_a_pickle_and_outlive_the_mesh():

@@ -7,6 +7,7 @@ import numpy as np
 
 from tests.conftest import CORPUS
 from tests.soak.machines import MachineTrial
+from tests.soak.modes import ModeTrial
 from tests.soak.sites import cluttered_room, real_levels
 from tests.soak.trial import Trial
 
@@ -23,8 +24,8 @@ def soak(moves, seed=0, levels=()):
         moves -= len(trial.velocities)
 
 
-def machine_faults(seeds):
-    for trial in map(MachineTrial, seeds):
+def trial_faults(kind, seeds):
+    for trial in map(kind, seeds):
         if fault := trial.run():
             yield f"# {trial.name}: {fault}"
 
@@ -34,7 +35,7 @@ def main():
         description="Random moves, checked by brute force. Prints a program for each fault."
     )
     parser.add_argument("--moves", type=int, default=10_000_000)
-    parser.add_argument("--machines", type=int, default=3000, help="trials among platforms, props and triggers")
+    parser.add_argument("--trials", type=int, default=3000, help="among things that move, and of movement modes")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--corpus", type=Path, default=CORPUS, help="a folder of levels with a manifest.json")
     args = parser.parse_args()
@@ -48,9 +49,11 @@ def main():
         if sys.stderr.isatty():
             print(f"{moves:,} moves", end="\r", file=sys.stderr)
     print(f"# {faults} faults in {moves:,} moves, through clutter and {len(levels)} levels")
-    moving = list(machine_faults(range(args.seed * args.machines, (args.seed + 1) * args.machines)))
-    print(*moving, f"{len(moving)} faults in {args.machines:,} trials among things that move", sep="\n")
-    return int(faults + len(moving) > 0)
+    for kind in MachineTrial, ModeTrial:
+        found = list(trial_faults(kind, range(args.seed * args.trials, (args.seed + 1) * args.trials)))
+        print(*found, f"# {len(found)} faults in {args.trials:,} of {kind.__name__}", sep="\n")
+        faults += len(found)
+    return int(faults > 0)
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ class MachineTrial:
         self.machines = [self.piston, *(paddle(world, rng) for _ in range(rng.choice([0, 0, 2])))]
         spots = rng.permutation([(x, 0.02, z) for x in (-2, -0.7, 0.7, 2) for z in (-2, -0.7, 0.7, 2)])
         count = rng.integers(1, 4)
-        self.players = [fpsgl.Player(world, spot, SETTINGS[rng.integers(5)]) for spot in spots[:count]]
+        self.players = [fpsgl.Player(world, spot, SETTINGS[rng.integers(len(SETTINGS))]) for spot in spots[:count]]
         self.props = [self.add_prop(spot) for spot in spots[count : count + rng.choice([0, 0, 1, 4])]]
         self.trigger = world.add_trigger(
             rng.choice([0.01, 1, 9], 3), (0, 1, 0), rotation=rng.normal(size=4), props=True

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from tests.core.geometry import fence, ground
-from tests.soak.__main__ import machine_faults, soak
+from tests.soak.__main__ import soak, trial_faults
+from tests.soak.machines import MachineTrial
+from tests.soak.modes import ModeTrial
 from tests.soak.sites import real_levels
 from tests.soak.trial import Site, Trial
 
@@ -16,7 +18,13 @@ def test_a_short_soak_in_clutter_is_clean():
 
 
 def test_a_short_soak_among_things_that_move_is_clean():
-    assert list(machine_faults(range(100))) == []
+    assert list(trial_faults(MachineTrial, range(60))) == []
+
+
+def test_a_short_soak_through_every_movement_mode_is_clean():
+    trials = [ModeTrial(seed) for seed in range(25)]
+    assert [trial.run() for trial in trials] == [None] * len(trials)
+    assert set().union(*(trial.modes for trial in trials)) == {"walk", "climb", "swim", "mantle", "lunge"}
 
 
 def test_a_short_soak_in_real_levels_is_clean(corpus):

@@ -2,6 +2,7 @@
 
 from fpsgl.app.devices.events import Button
 from fpsgl.control import Input, Settings
+from fpsgl.control.settings.names import ACTIONS
 
 # `Input` has fields for these; every other gait with a binding goes in `Input.held`.
 BUILT_IN_GAITS = ("run", "crouch")
@@ -12,6 +13,7 @@ class ActionMap:
         self.down: set[str] = set()  # buttons
         self._pressed: set[str] = set()  # actions since the last tick, so that a tap between two is not lost
         self._toggled: set[str] = set()
+        self._was_jumping = False
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -21,6 +23,7 @@ class ActionMap:
             for action in (*settings.keys, *settings.buttons)
         }
         self._own_gaits = [name for name in settings.gaits if name in self._buttons and name not in BUILT_IN_GAITS]
+        self._own_actions = self._buttons.keys() - {*ACTIONS, *settings.gaits}
         self._toggled &= set(self.options.toggle)
 
     def actions_of(self, name: str) -> list[str]:
@@ -43,7 +46,8 @@ class ActionMap:
         return -right if options.invert_x else right, -up if options.invert_y else up
 
     def take_input(self, stick: tuple[float, float], flying: bool) -> Input:
-        held = self._pressed | {action for action, names in self._buttons.items() if names & self.down}
+        down = {action for action, names in self._buttons.items() if names & self.down}
+        held = self._pressed | down
 
         def axis(positive: str, negative: str) -> int:
             return (positive in held) - (negative in held)
@@ -57,7 +61,10 @@ class ActionMap:
             jump="jump" in self._pressed and not flying,
             crouch="crouch" in wanted and not flying,
             held=tuple(name for name in self._own_gaits if name in wanted),
-            rise=axis("jump", "crouch") if flying else 0,
+            rise=axis("jump", "crouch"),
+            jump_released=(self._was_jumping or "jump" in held) and "jump" not in down,
+            actions=frozenset(self._own_actions & wanted) or (),
         )
+        self._was_jumping = "jump" in down
         self._pressed.clear()
         return result

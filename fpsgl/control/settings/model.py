@@ -56,7 +56,8 @@ def settings_from(base: Table, changes: Table) -> Settings:
     for role in table["animation"]["clips"]:
         names.check_word(role, names.CLIP_ROLES, "a role in animation.clips")
     for name in table["controls"]["toggle"]:
-        names.check_word(name, table["gaits"], "a gait in controls.toggle")
+        own_actions = {*table["keys"], *table["buttons"]}.difference(names.ACTIONS)
+        names.check_word(name, {**table["gaits"], **dict.fromkeys(sorted(own_actions))}, "a gait in controls.toggle")
     for sound in SOUNDS:
         if BUILT_IN in table["audio"][sound] and len(table["audio"][sound]) > 1:
             raise ValueError(f"audio.{sound} must be files or {BUILT_IN!r}, not both")
@@ -127,7 +128,7 @@ def check_curve(keys: Curve, where: str) -> None:
 def checked_bindings(table: Table, section: str, known: tuple[str, ...]) -> Table:
     bindings = {}
     for action, typed in table[section].items():
-        names.check_word(action, (*names.ACTIONS, *table["gaits"]), f"an action in [{section}]")
+        names.check_action(action, (*names.ACTIONS, *table["gaits"]), f"an action in [{section}]")
         bindings[action] = tuple(name for binding in typed for name in names.spelled_out(binding))
         for name in bindings[action]:
             names.check_word(name, known, f"{section}.{action}")

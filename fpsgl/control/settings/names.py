@@ -4,7 +4,7 @@ import difflib
 import string
 from collections.abc import Collection
 
-PRESETS = ("default", "classic", "shooter", "adventure", "orbit")
+PRESETS = ("default", "classic", "shooter", "adventure", "orbit", "platformer")
 STANDING_GAITS = ("idle", "walk", "run")
 
 ACTIONS = (
@@ -45,6 +45,20 @@ def spelled_out(binding: str) -> tuple[str, ...]:
 
 def nearest(word: str, known: Collection[str]) -> str | None:
     return next(iter(difflib.get_close_matches(word.lower(), known, n=1)), None)
+
+
+def check_action(name: str, known: Collection[str], where: str) -> None:
+    """Any name is an action of the user's, unless it looks like a slip for a known one: Jump, jmup or forwards."""
+    if name in known:
+        return
+    typed = name.lower()
+    for word in known:
+        shorter, longer = sorted((typed, word), key=len)
+        drops_one = len(shorter) > 3 and any(longer[:i] + longer[i + 1 :] == shorter for i in range(1, len(longer)))
+        if drops_one or (typed[:1] == word[:1] and sorted(typed) == sorted(word)):
+            raise ValueError(f"{where} cannot be {name!r}; did you mean {word!r}?")
+    if not name.isidentifier():
+        raise ValueError(f"{where} cannot be {name!r}; use letters, digits and _")
 
 
 def check_word(word: object, known: Collection[str], where: str) -> None:

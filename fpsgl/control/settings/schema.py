@@ -22,6 +22,8 @@ class State(enum.StrEnum):
     CROUCH = "crouch"
     JUMP = "jump"
     FALL = "fall"
+    CLIMB = "climb"
+    SWIM = "swim"
 
 
 def about(description: str, low: float | None = None, high: float | None = None) -> Meta:
@@ -60,10 +62,13 @@ class Move(Section, frozen=True):
     along_slope: Annotated[bool, about("Measure speed along the slope, so that hills shorten the horizontal part.")]
     run_by_default: Annotated[bool, about("Run with no key held, and walk with the run key.")]
     turning: Annotated[
-        Literal["spring", "steer"],
-        about('Third person. "spring" moves at once and the body follows; "steer" moves where the body faces.'),
+        Literal["spring", "steer", "strafe"],
+        about(
+            'Third person. "spring" moves at once and the body follows; "steer" moves where the body faces; '
+            '"strafe" keeps the body facing the view.'
+        ),
     ]
-    turn_smooth_time: Annotated[float, about('Seconds, for "spring".', 0, 5)]
+    turn_smooth_time: Annotated[float, about('Seconds, for "spring" and "strafe".', 0, 5)]
     standing_turn_speed: Annotated[float, about('Degrees a second per radian left to turn, for "steer".', 0, 3600)]
     moving_turn_speed: Annotated[float, about("The same, with the input straight ahead.", 0, 3600)]
     speed_multiplier: Annotated[float, about("Scales the speed of every gait.", 0, 20)]
@@ -76,10 +81,33 @@ class Air(Section, frozen=True):
 
     gravity: Annotated[float, about("m/s², downwards.", 0, 500)]
     terminal_speed: Annotated[float, about("m/s. Falls level out here.", 0.1, 1000)]
+    jumps: Annotated[int, about("Jumps before the next landing: 2 is a double jump.", 1, 100)]
+    jump_cut: Annotated[float, about("The part of a jump's rising speed that is lost when its key is let go.", 0, 1)]
     coyote_time: Annotated[float, about("Seconds after walking off an edge in which a jump still works.", 0, 2)]
     jump_buffer: Annotated[float, about("Seconds for which a jump pressed too early is remembered.", 0, 2)]
     jump_timeout: Annotated[float, about("Seconds after a landing before the next jump. A press waits for it.", 0, 5)]
     fall_timeout: Annotated[float, about("Seconds without ground, after an edge, before the state is fall.", 0, 5)]
+
+
+class Mantle(Section, frozen=True):
+    """Climbing on to a ledge from the air."""
+
+    height: Annotated[float, about("Metres above the foot of the highest ledge. 0 is off.", 0, 10)]
+    speed: Annotated[float, about("m/s, up and then forwards. Leaving water by a bank uses it too.", 0.1, 50)]
+
+
+class Climb(Section, frozen=True):
+    """Ladders."""
+
+    speed: Annotated[float, about("m/s along a ladder.", 0.1, 50)]
+    jump_speed: Annotated[float, about("m/s, both upwards and away from the ladder, of a jump off it.", 0, 50)]
+
+
+class Swim(Section, frozen=True):
+    """Water."""
+
+    speed: Annotated[float, about("m/s. The run key adds a half.", 0.1, 50)]
+    wade_speed: Annotated[float, about("The part of a gait's speed that is left in water up to the waist.", 0.05, 1)]
 
 
 class Gait(Section, frozen=True):
@@ -161,6 +189,8 @@ class Orbit(Section, frozen=True):
     min_distance: Annotated[float, about("Metres. The closest zoom.", 0.1, 100)]
     max_distance: Annotated[float, about("Metres. The furthest zoom.", 0.1, 100)]
     shoulder: Annotated[float, about("Metres to the right of the pivot; negative is left.", -5, 5)]
+    aim_distance: Annotated[float, about("Metres behind the pivot while the action aim is down.", 0.1, 100)]
+    aim_shoulder: Annotated[float, about("Metres to the right of the pivot while aiming.", -5, 5)]
     follow_damping: Annotated[float, about("Seconds that the camera lags behind the body; 0 is rigid.", 0, 2)]
     ease_time: Annotated[float, about("Seconds to ease 63% of the way back out after being blocked.", 0, 5)]
     clearance: Annotated[float, about("Metres kept from every surface, at most the capsule's radius.", 0.02, 1)]
@@ -214,6 +244,9 @@ class Tables(Section, frozen=True):
     body: Body
     move: Move
     air: Air
+    mantle: Mantle
+    climb: Climb
+    swim: Swim
     gaits: dict[str, Gait]
     look: Look
     camera: Camera
@@ -223,6 +256,9 @@ class Tables(Section, frozen=True):
     orbit: Orbit
     animation: Animation
     controls: Controls
-    keys: Annotated[dict[str, Names], about("Keys and mouse buttons, for each action and each gait of your own.")]
+    keys: Annotated[
+        dict[str, Names],
+        about("Keys and mouse buttons, for each action and gait, your own included."),
+    ]
     buttons: Annotated[dict[str, Names], about("Gamepad buttons, likewise.")]
     audio: Audio

@@ -99,7 +99,8 @@ def checked(table: Any, base: Table, kind: Any = Tables, key: Key = ()) -> Table
 
 
 def suggestion(key: Key, name: str, siblings: dict[str, Entry], base: Table) -> str:
-    everywhere = {path[-1]: path for path, _, _ in reversed(list(walk(base))) if path[:2] != ("gaits", "idle")}
+    paths = sorted((path for path, _, _ in walk(base) if path[:2] != ("gaits", "idle")), key=lambda p: p[0] != "gaits")
+    everywhere = {path[-1]: path for path in reversed(paths)}
     candidates = everywhere | {sibling: (*key, sibling) for sibling in siblings}
     guess = name if name in candidates else nearest(name, siblings) or nearest(name, candidates)
     if name == "preset":

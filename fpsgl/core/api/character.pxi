@@ -1,12 +1,13 @@
 # The Python face of one character.
 
 from fpsgl.core.common cimport Vec3, as_tuple, dot, free, int32_t, reserve, uint32_t
-from fpsgl.core.space cimport CHARACTER, MAX_COORDINATE, Shape, Space, find_shape
-from fpsgl.core.mover cimport (ABOVE, BELOW, CharacterBody, Controller, Crossing, DISTURBED, MoveHit, MoveResult, Mover,
-                               ProbeRecord, SIDES, SKIN, clear_result, cross_triggers, is_walkable, leave_ground,
-                               move_controller, place, resize, set_slope_limit, start_mover, sync_shape, unsettle)
+from fpsgl.core.space cimport CHARACTER, MAX_COORDINATE, Shape, Space, TRIGGER, find_shape
+from fpsgl.core.mover cimport (ABOVE, BELOW, CharacterBody, Controller, Crossing, DISTURBED, IdList, MoveHit,
+                               MoveResult, Mover, PLAIN_TRIGGER, ProbeRecord, SIDES, SKIN, TriggerVolume, clear_result,
+                               cross_triggers, is_walkable, leave_ground, move_controller, place, resize,
+                               set_slope_limit, start_mover, sync_shape, unsettle, water_round)
 from fpsgl.core.props cimport finish_move, lift_props
-# Uses arguments, collider, controllers, hits, saving, world
+# Uses arguments, collider, controllers, hits, saving, trigger, world
 
 import enum
 
@@ -87,7 +88,8 @@ cdef class Character(Collider):
         cdef const Shape* shape
         cdef int32_t code
         for code in codes:
-            if (shape := self.find(code if code >= 0 else ~code)) != NULL:
+            shape = self.find(code if code >= 0 else ~code)
+            if shape != NULL and shape.kind == TRIGGER and (<const TriggerVolume*>shape).kind == PLAIN_TRIGGER:
                 crossings.append(("enter" if code >= 0 else "exit", <Collider>shape.owner))
         return crossings
 
@@ -149,6 +151,35 @@ cdef class Character(Collider):
     def ground(self):
         cdef const Shape* shape = self.find(self.body.support.shape)
         return <Collider>shape.owner if shape else None
+
+    @property
+    def base(self):
+        """What carries it in place of its ground, until it is set to None or the character teleports."""
+        cdef const Shape* shape = self.find(self.body.base) if self.body.has_base else NULL
+        return <Collider>shape.owner if shape else None
+
+    @base.setter
+    def base(self, Collider base):
+        self.writable_space()
+        if base is not None and base._world is not self._world:
+            raise ValueError(f"{base!r} is not in this character's world")
+        self.body.base, self.body.has_base = 0 if base is None else base.shape.id, base is not None
+
+    @property
+    def triggers(self):
+        """Those that it is inside, water and ladders included."""
+        cdef const IdList* inside = &self.controller.triggers
+        found = [self._world.members.get(inside.ids[i]) for i in range(0 if self._world is None else inside.count)]
+        return [trigger for trigger in found if isinstance(trigger, Trigger)]
+
+    @property
+    def water_depth(self):
+        """Metres from the foot up to the surface of the water that it is in, or 0."""
+        cdef double depth = 0
+        if self._world is not None:
+            self._world.check_readable()
+            water_round(&self._world.space, &self.controller, &depth)
+        return depth
 
     @property
     def crushed(self):

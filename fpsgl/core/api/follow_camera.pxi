@@ -39,7 +39,7 @@ cdef class FollowCamera:
 
     def reset_arm(self):
         cdef double zoom = self.data.now.arm.zoom
-        self.data.before.arm = self.data.now.arm = SpringArm(vec3(0, 0, 0), zoom, zoom, 1)
+        self.data.before.arm = self.data.now.arm = SpringArm(vec3(0, 0, 0), zoom, zoom, 0, 1)
 
     def follow(self):
         """Call it after each of the motor's ticks."""
@@ -48,7 +48,7 @@ cdef class FollowCamera:
         self.data.before = self.data.now
         advance_head(&self.data.now.head, &self.data.head, motor)
         if motor.state.third_person:
-            follow_body(&self.data.now.arm, &self.data.arm, motor.state.travel, motor.command.dt)
+            follow_body(&self.data.now.arm, &self.data.arm, motor.state.travel, motor.command.aim, motor.command.dt)
             line = camera_ray_at(&self.data, motor, self.motor.character.body, 1)
             ease_reach(&self.data.now.arm, &self.data.arm, self.clear_fraction(&line, 1), motor.command.dt)
 

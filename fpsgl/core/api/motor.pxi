@@ -1,18 +1,26 @@
-# The Python face of a motor. A tick is `begin`, and then either `walk` or `move`.
+# The Python face of a motor. A tick is `step`, and then, if that leaves it to the state machine, `walk` or `move`.
 
-from fpsgl.core.common cimport (INFINITY, Quat, Vec3, add, along, as_tuple, fabs, flattened, floor, free, highest,
-                                lowest, memset, negated, quat, quat_about, quat_dot, raised, rotated, vec3)
-from fpsgl.core.space cimport MAX_COORDINATE, Shape
-from fpsgl.core.mover cimport CharacterBody, Mover, PLACED, is_roofed, resolve_overlaps, start_mover, touch_down
-from fpsgl.core.control cimport (CROSSED, Gait, Heading, Intent, Interpolated, Locomotion, Look, MOVING_SPEED,
-                                 MotorData, MotorState, MoveCommand, MoveTuning, ahead_of, angle_about, at_most_unit,
-                                 begin_locomotion, begin_tick, come_to_rest, end_locomotion, finish_tick, foot_at,
-                                 heading_vector, intent_of, lerp, level_wish, pitched, press_jump, retune_look,
-                                 shorter_way, tune_motor, turn_body, turn_look, view_rotation, yaw_at)
+from fpsgl.core.common cimport (INFINITY, Quat, Vec3, add, along, as_tuple, atan2_degrees, fabs, flattened, floor, free,
+                                highest, int32_t, length, lowest, negated, quat, quat_about, quat_dot, raised, rotated,
+                                unit_or, vec3)
+from fpsgl.core.space cimport MAX_COORDINATE, Shape, TRIGGER
+from fpsgl.core.mover cimport (CharacterBody, IdList, Mover, PLACED, PLAIN_TRIGGER, TriggerVolume, is_roofed,
+                               resolve_overlaps, start_mover, touch_down, walk, water_round)
+from fpsgl.core.control cimport (CROSSED, Gait, GaitTuning, Heading, Intent, Interpolated, JUMPED, Locomotion, Look,
+                                 MOVING_SPEED, MotorData, MotorState, MoveCommand, MoveTuning, SPLASHED, ahead_of,
+                                 angle_about, at_most_unit, begin_locomotion, begin_tick, come_to_rest, end_locomotion,
+                                 face_view, finish_tick, foot_at, heading_vector, intent_of, is_strafing, lerp,
+                                 level_wish, override_locomotion, pitched, press_jump, retune_look, set_velocity,
+                                 shorter_way, tune_motor, turn_body, turn_look, view_rotation, wading_factor, yaw_at)
 # Uses arguments, character, collider, saving
+
+cdef enum:
+    NO_TICK = -2
+    BEGUN = -1
 
 cdef const double MAX_INPUT = 1e12
 cdef const double MAX_KICK = 1e6
+cdef const double TURNING_SPEED = 0.1  # m/s; a mode that goes slower sideways does not turn the body
 cdef const double SHORTEST_TICK = 1e-9  # a shorter one is none
 
 
@@ -32,8 +40,12 @@ cdef class Motor:
     cdef MotorData data
     cdef MotorState* state
     cdef readonly Character character
-    cdef public bint gait_settled  # the state machine sets it, and whatever could change its choice clears it
+    cdef public bint steady  # the state machine sets it, and whatever could change its mind clears it
+    cdef readonly bint near_mode  # false if no built-in movement mode could start in this tick
     cdef int conditions
+    cdef bint in_tick, was_turned
+    cdef MotorState earlier  # before this tick, unless it is steady,
+    cdef Vec3 earlier_velocity  # and the character's
 
     def __cinit__(self, Character character not None, settings, strides):
         cdef Look* look = &self.data.state.look
@@ -48,30 +60,48 @@ cdef class Motor:
 
     def tune(self, settings, strides, int gait):
         tune_motor(&self.data, settings, strides, gait)
-        self.gait_settled = False
+        self.steady = False
 
-    def begin(self, input, dt):
-        """Checks the input and turns the view. Returns False if `dt` is too short to be a tick."""
-        cdef Vec3 look = read_pair(input.look, "look"), stick = read_pair(input.move, "move")
-        cdef MoveCommand command = MoveCommand(vec3(stick.x, read_input(input.rise, "rise"), stick.z), read_dt(dt),
-                                               input.run, input.jump)
+    def step(self, move, look, rise, bint run, bint jump, bint jump_released, bint crouch, actions, dt):
+        """Checks the input, turns the view and begins a tick. While it is steady it also walks, and returns the bits
+        of the events. Otherwise it returns BEGUN, or NO_TICK if `dt` is too short for one."""
+        cdef Vec3 turn = read_pair(look, "look"), stick = read_pair(move, "move")
+        cdef MoveCommand command = MoveCommand(vec3(stick.x, read_input(rise, "rise"), stick.z), read_dt(dt), run, jump,
+                                               jump_released, actions and "aim" in actions)
         cdef const CharacterBody* body = self.character.body
-        cdef int conditions = (stick.x != 0
-                               or stick.z != 0) + 2 * command.run + 4 * bool(input.crouch) + 8 * body.grounded
+        cdef bint moving = stick.x != 0 or stick.z != 0
+        cdef int conditions = moving + 2 * run + 4 * crouch + 8 * body.grounded
         self.character.writable_space()
         cdef const Gait* gait = &self.data.gaits[self.state.gait]
-        if (conditions != self.conditions or body.squeezed or body.placement == PLACED or body.height != gait.height
-                or body.radius != gait.radius):
-            self.conditions, self.gait_settled = conditions, False
-        if look.x != 0 or look.z != 0:
-            turn_look(&self.state.look, &self.data.tuning.look, look.x, look.z)
+        self.near_mode = self.is_in_volume() or self.data.tuning.mantles and moving and not body.grounded
+        if (not self.steady or conditions != self.conditions or body.squeezed or body.placement == PLACED
+                or body.height != gait.height or body.radius != gait.radius or self.near_mode):
+            self.conditions, self.steady = conditions, False
+            self.earlier, self.earlier_velocity = self.data.state, body.velocity
+        if turn.x != 0 or turn.z != 0:
+            turn_look(&self.state.look, &self.data.tuning.look, turn.x, turn.z)
         if command.dt < SHORTEST_TICK:
             if command.jump:
                 press_jump(&self.state.motion)
-            return False
-        self.data.command = command
+            self.state.motion.jump_released |= command.jump_released
+            return NO_TICK
+        self.data.command, self.in_tick, self.was_turned = command, True, False
         begin_tick(&self.data, body)
-        return True
+        return self.walk() if self.steady else BEGUN
+
+    cdef inline bint is_in_volume(self) noexcept:
+        cdef const IdList* inside = &self.character.controller.triggers
+        cdef const Shape* shape
+        cdef int32_t i
+        for i in range(inside.count):
+            shape = self.character.find(inside.ids[i])
+            if shape != NULL and shape.kind == TRIGGER and (<const TriggerVolume*>shape).kind != PLAIN_TRIGGER:
+                return True
+        return False
+
+    def cancel(self):
+        """Takes back `step`, and whatever has been done to the motor since, on a tick that was not steady."""
+        self.data.state, self.character.body.velocity, self.in_tick = self.earlier, self.earlier_velocity, False
 
     def set_gait(self, int index):
         """Returns False, and changes nothing, if there is no room for it."""
@@ -100,37 +130,78 @@ cdef class Motor:
         if mover.body.grounded:
             self.state.last_ground = mover.body.support.shape
 
-    def walk(self):
+    cpdef int walk(self) except -1:
         """The controller step: acceleration, gravity, the jump and the move. Returns the bits of the events."""
         cdef const CharacterBody* body = self.character.body
         cdef Locomotion* motion = &self.state.motion
         cdef const MoveTuning* tuning = &self.data.tuning.move
         cdef double dt = self.data.command.dt
         cdef Intent intent = intent_of(&self.data, body)
-        self.character._move(begin_locomotion(motion, tuning, &self.data.gaits[self.state.gait].motion, body,
-                                              intent.wish, self.data.command.jump, dt), dt)
-        motion.pushing, self.state.walking = self.character.controller.push_count > 0, True
+        cdef GaitTuning gait = self.data.gaits[self.state.gait].motion
+        cdef bint leapt = motion.overridden and motion.kick.y > 0 and self.data.command.jump  # a mode took the press
+        if self.state.water_depth > 0:
+            gait.speed *= wading_factor(&self.data, body)
+        if self.data.command.jump and not leapt:
+            press_jump(motion)
+        motion.jump_released |= self.data.command.jump_released
+        self.character._move(begin_locomotion(motion, tuning, &gait, body, intent.wish, False, dt), dt)
+        motion.pushing = self.character.controller.push_count > 0
         end_locomotion(motion, tuning, body, dt)
-        return finish_tick(&self.data, body, &intent) | (CROSSED if self.character.undelivered else 0)
+        return self.finish(&intent) | (JUMPED if leapt else 0)
 
-    def move(self, velocity):
+    def checked_velocity(self, velocity, phase):
+        cdef Vec3 checked
+        read_input(phase, "a movement mode's phase")
+        read_vector(velocity, "a movement mode's velocity", MAX_KICK, &checked)
+        return as_tuple(checked)
+
+    def move(self, velocity, phase, bint restores_jumps):
         """In place of `walk`: goes by a movement mode's velocity."""
         cdef CharacterBody* body = self.character.body
         cdef Vec3 wish, edge = vec3(MAX_COORDINATE, MAX_COORDINATE, MAX_COORDINATE)
-        read_vector(velocity, "a movement mode's velocity", MAX_KICK, &wish)
+        read_vector(velocity, "velocity", MAX_KICK, &wish)
         cdef double dt = self.data.command.dt
+        cdef bint was_grounded = body.grounded
         cdef Intent intent = Intent(wish, 0, 0)
+        self.state.now.mode_phase = read_input(phase, "phase")
+        if not self.state.motion.overridden:
+            self.state.before.mode_phase = self.state.now.mode_phase
         if self.state.noclip:
             self.character._glide(highest(lowest(along(body.position, wish, dt), edge), negated(edge)))
             self.character._teleport(body.position)
             body.velocity = wish
         else:
             self.character._move(wish, dt)
-        if self.state.third_person:
-            turn_body(&self.state.now.heading, &self.data.tuning.heading, flattened(wish), 1, dt)
-        memset(&self.state.motion, 0, sizeof(Locomotion))
-        self.state.motion.slope_factor, self.state.walking = 1, False
-        return finish_tick(&self.data, body, &intent) | (CROSSED if self.character.undelivered else 0)
+        if is_strafing(&self.data) and not self.was_turned:
+            face_view(&self.data)
+        elif self.state.third_person and not self.was_turned and length(flattened(wish)) > TURNING_SPEED:
+            turn_body(&self.state.now.heading, &self.data.tuning.heading, unit_or(flattened(wish), wish), 1, dt)
+        override_locomotion(&self.state.motion, body, wish, was_grounded, dt)
+        if restores_jumps:
+            self.state.motion.air_jumps = 0
+        return self.finish(&intent)
+
+    cdef inline int finish(self, const Intent* intent) except -1:
+        cdef double depth = self.state.water_depth
+        cdef int events = finish_tick(&self.data, self.character.body, intent)
+        water_round(&self.character._world.space, &self.character.controller, &self.state.water_depth)
+        if depth == 0 < self.state.water_depth and not self.state.noclip:
+            self.state.splash_speed, events = max(-self.state.motion.request.y, 0), events | SPLASHED
+        self.in_tick = False
+        return events | (CROSSED if self.character.undelivered else 0)
+
+    def hand_over(self):
+        """Gives walking the last velocity of the mode that has ended."""
+        if self.state.motion.overridden:
+            set_velocity(&self.state.motion, self.character.body,
+                         add(self.state.motion.request, self.state.motion.kick))
+
+    def leave_base(self):
+        """The character keeps its base's velocity, as it does its ground's."""
+        cdef CharacterBody* body = self.character.body
+        if body.has_base and not body.grounded:
+            self.state.motion.kick = add(self.state.motion.kick, body.carried_velocity)
+        body.base, body.has_base = 0, False
 
     def move_direction(self, move, rise, bint along_view):
         cdef Vec3 stick = read_pair(move, "move")
@@ -158,6 +229,7 @@ cdef class Motor:
         """A teleport to where it is."""
         self.character._teleport(self.character.body.position)
         come_to_rest(self.state, self.character.body)
+        self.steady = False
 
     def teleport(self, foot, yaw, pitch):
         cdef Look look = self.state.look
@@ -187,6 +259,7 @@ cdef class Motor:
                 "forward": lerp(before.animation.forward, now.animation.forward, at),
                 "turn": lerp(before.animation.turn, now.animation.turn, at),
                 "speed": lerp(before.animation.speed, now.animation.speed, at),
+                "mode_phase": lerp(before.mode_phase, now.mode_phase, at),
                 "jump_leg": now.animation.jump_leg, "phase": cycles - floor(cycles),
                 "playback_rate": self.data.tuning.animation.speed_multiplier if striding else 1}
 
@@ -202,7 +275,7 @@ cdef class Motor:
             raise ValueError("the snapshot is damaged")
         if with_character:
             self.character._load(data[sizeof(state):])
-        self.data.state, self.gait_settled = state, False
+        self.data.state, self.steady = state, False
 
     @property
     def third_person(self):
@@ -231,10 +304,39 @@ cdef class Motor:
     def velocity(self):
         return as_tuple(add(self.character.body.velocity, self.state.motion.kick))
 
+    @velocity.setter
+    def velocity(self, velocity):
+        cdef Vec3 wanted
+        read_vector(velocity, "velocity", MAX_KICK, &wanted)
+        self.character.writable_space()
+        set_velocity(&self.state.motion, self.character.body, wanted)
+
     @property
     def facing(self):
         return as_tuple(heading_vector(self.state.now.heading.yaw) if self.state.third_person
                         else ahead_of(self.state.look.yaw))
+
+    @facing.setter
+    def facing(self, facing):
+        cdef Vec3 ahead
+        cdef Look* look = &self.state.look
+        read_vector(facing, "facing", MAX_INPUT, &ahead)
+        if ahead.x == ahead.z == 0:
+            raise ValueError("facing must have a horizontal part")
+        cdef double yaw = atan2_degrees(-ahead.x, -ahead.z), turn = shorter_way(yaw - self.state.now.heading.yaw)
+        self.state.now.heading, self.was_turned = Heading(self.state.now.heading.yaw + turn, 0), True
+        if not self.in_tick:  # frames blend only a turn that is made within a tick
+            self.state.before.heading = self.state.now.heading
+        if not self.state.third_person:
+            look.yaw, look.target_yaw, look.tick_yaw = quat_about(vec3(0, 1, 0), yaw), quat_about(vec3(0, 1, 0), yaw), 0
+
+    @property
+    def splash(self):
+        """The water that it is in, the height of its surface, and the speed downwards at which it went in."""
+        cdef double depth
+        cdef const Shape* water = water_round(self.character.writable_space(), &self.character.controller, &depth)
+        return (<Collider>water.owner if water else None, self.character.body.position.y + depth,
+                self.state.splash_speed)
 
     @property
     def angles(self):

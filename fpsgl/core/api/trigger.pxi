@@ -1,10 +1,14 @@
 # The Python face of a trigger.
 
-from fpsgl.core.common cimport Pose, Vec3, as_tuple, free, int32_t, int64_t, memcpy, memset, reserve, scaled, uint32_t
+from fpsgl.core.common cimport (Pose, Vec3, along, as_tuple, free, int32_t, int64_t, memcpy, memset, reserve, scaled,
+                                uint32_t, vec3)
 from fpsgl.core.geometry cimport Mesh, build_box_mesh
-from fpsgl.core.space cimport MAX_COORDINATE, Space, TRIGGER, set_pose, shape_bounds, update_proxy
-from fpsgl.core.mover cimport IdList, TriggerVolume
+from fpsgl.core.space cimport MAX_COORDINATE, Space, TRIGGER, same_pose, set_pose, shape_bounds, update_proxy
+from fpsgl.core.mover cimport IdList, LADDER, LADDER_REACH, TriggerVolume, VolumeKind, WATER
+from fpsgl.core.props cimport wake_around
 # Uses arguments, collider, saving, world
+
+cdef tuple VOLUME_KINDS = (None, "water", "ladder")  # in the order of VolumeKind
 
 ctypedef struct TriggerState:  # the ids of the props inside it follow
     Pose pose
@@ -25,28 +29,44 @@ cdef class Trigger(Collider):
         set_pose(&self.volume.shape, pose)
         self.volume.swept_from, self.volume.reports_props = pose, reports_props
         self.join(world, &self.volume.shape, TRIGGER, layer)
-        world.space.prop_triggers += reports_props
+        self.count_in(&world.space, 1)
+        return 0
+
+    cdef void count_in(self, Space* space, int change) noexcept:
+        space.prop_triggers += change * self.volume.reports_props
+        space.water_count += change * (self.volume.kind == WATER)
+
+    cdef double reach(self) noexcept:
+        return LADDER_REACH if self.volume.kind == LADDER else 0
+
+    cdef int build(self, object size, Mesh* mesh) except -1:
+        cdef Vec3 half
+        read_half_size(size, &half)
+        if not build_box_mesh(mesh, along(half, vec3(1, 1, 1), self.reach())):
+            raise MemoryError
         return 0
 
     cdef int put(self, Pose pose) except -1:
         cdef Space* space = self.writable_space()
+        cdef bint moves = not same_pose(&pose, &self.shape.pose)
+        if moves:
+            wake_around(space, self.shape)
         set_pose(self.shape, pose)
+        if moves:
+            wake_around(space, self.shape)
         update_proxy(space, self.shape, shape_bounds(self.shape))
         space.triggers_moving = True
         return 0
 
     def set_size(self, size):
         """For `Level`, whose snapshots hold the size."""
-        cdef Vec3 half
         cdef Mesh mesh
-        read_half_size(size, &half)
         memset(&mesh, 0, sizeof(Mesh))
-        if not build_box_mesh(&mesh, half):
-            raise MemoryError
+        self.build(size, &mesh)
         self.take_mesh(&mesh)
 
     def teleport(self, position, rotation=(0, 0, 0, 1)):
-        """Be there at once, pair nobody on the way."""
+        """Be there at once, meeting nobody on the way."""
         cdef Pose pose
         read_pose(position, rotation, &pose)
         self.put(pose)
@@ -75,7 +95,11 @@ cdef class Trigger(Collider):
 
     @property
     def size(self):
-        return as_tuple(scaled(self.mesh.bounds.high, 2))
+        return as_tuple(scaled(along(self.mesh.bounds.high, vec3(1, 1, 1), -self.reach()), 2))
+
+    @property
+    def kind(self):
+        return VOLUME_KINDS[<int>self.volume.kind]
 
     @property
     def occupied(self):
@@ -124,11 +148,13 @@ cdef class Trigger(Collider):
         memcpy(self.volume.props.ids, <const char*>state + sizeof(saved), len(state) - sizeof(saved))
         self.volume.props.count, self.volume.prop_crossings.count = (len(state) - sizeof(saved)) // sizeof(int32_t), 0
         self.volume.swept_from, self.shape.moved = saved.swept_from, saved.moved != 0
+        set_pose(self.shape, saved.pose)  # so that it wakes nothing
         return self.put(saved.pose)
 
     cdef object definition(self):
-        return pack_mesh(&self.mesh), self.volume.reports_props
+        return pack_mesh(&self.mesh), self.volume.reports_props, <int>self.volume.kind
 
     cdef int define(self, World world, object definition) except -1:
         unpack_mesh(definition[0], &self.mesh)
+        self.volume.kind = <VolumeKind><int>definition[2]
         return self.enter(world, origin_pose(), 0, definition[1])

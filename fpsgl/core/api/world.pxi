@@ -1,10 +1,11 @@
 # The Python face of a Space.
 
 from fpsgl.core.common cimport INFINITY, Pose, Vec3, as_tuple, int32_t, raised, uint32_t, vec3
-from fpsgl.core.geometry cimport build_box_mesh, mesh_bytes
-from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, QueryFilter, Space, cast_ray, free_space,
+from fpsgl.core.geometry cimport mesh_bytes
+from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, QueryFilter, Shape, Space, cast_ray, free_space,
                                remove_shapes)
-from fpsgl.core.mover cimport Controller, carry_characters, cross_triggers_in_step, move_platforms, move_triggers
+from fpsgl.core.mover cimport (Controller, VolumeKind, carry_characters, cross_triggers_in_step, move_platforms,
+                               move_triggers, water_at)
 from fpsgl.core.props cimport Island, cross_triggers_with_props, free_island, give_way_to_props, move_props, set_gravity
 # Uses arguments, collider, hits, platform, prop, saving, triangle_mesh, trigger
 
@@ -97,15 +98,15 @@ cdef class World:
                    mask=ALL_LAYERS, name=""):
         return new_sphere(radius, mass).enter(self, position, rotation, friction, restitution, layer, mask, name)
 
-    def add_trigger(self, size, position, *, rotation=(0, 0, 0, 1), layer=1, name="", bint props=False):
+    def add_trigger(self, size, position, *, rotation=(0, 0, 0, 1), layer=1, name="", bint props=False, kind=None):
         """A box, by its full extents and its centre, that reports characters, and with `props` those too."""
         cdef Trigger trigger = Trigger.__new__(Trigger)
-        cdef Vec3 half
         cdef Pose pose
-        read_half_size(size, &half)
+        if kind not in VOLUME_KINDS:
+            raise ValueError(f"kind must be 'water', 'ladder' or None, not {kind!r}")
+        trigger.volume.kind = <VolumeKind><int>VOLUME_KINDS.index(kind)
         read_pose(position, rotation, &pose)
-        if not build_box_mesh(&trigger.mesh, half):
-            raise MemoryError
+        trigger.build(size, &trigger.mesh)
         trigger.name = name
         trigger.enter(self, pose, read_bits(layer, "layer"), props)
         return trigger
@@ -116,7 +117,7 @@ cdef class World:
         collider.set_filter(collider.shape.layer, False)
         remove_shapes(&self.space, collider.shape, collider.shape_count)
         if isinstance(collider, Trigger):
-            self.space.prop_triggers -= (<Trigger>collider).volume.reports_props
+            (<Trigger>collider).count_in(&self.space, -1)
         collider._world = None
         del self.members[collider.shape.id]
 
@@ -190,6 +191,16 @@ cdef class World:
     def capsule_fits(self, foot, radius, height, *, mask=ALL_LAYERS, ignore=None):
         """Whether an upright capsule would be clear of everything. Touching is allowed."""
         return self.sweep_capsule(foot, radius, height, (0, 0, 0), mask=mask, ignore=ignore) is None
+
+    def water_at(self, point, *, mask=ALL_LAYERS):
+        """The water that a point is in, or None."""
+        cdef Vec3 place
+        cdef double depth
+        read_vector(point, "point", 4 * MAX_COORDINATE, &place)
+        cdef uint32_t bits = read_bits(mask, "mask")
+        self.check_readable()
+        cdef const Shape* water = water_at(&self.space, bits, place, 0, &depth)
+        return <Collider>water.owner if water else None
 
     def snapshot(self):
         """Everything that can change, as bytes. They are for one run of one version."""

@@ -5,7 +5,7 @@ from fpsgl.core.common cimport (Pose, Quat, Vec3, add, along, box_of_capsule, bo
 from fpsgl.core.geometry cimport (FACE, TreeWalk, Triangle, area_normal, has_triangle, next_item, read_triangle,
                                   start_walk)
 from fpsgl.core.space cimport (Contact, OVERLAP, PLATFORM, PROP, Query, QueryFilter, QueryType, RAY, SWEEP, Shape,
-                               is_in_scope, new_query, run_query, test_shape)
+                               is_in_scope, new_query, run_query, scale_triangle, test_shape)
 from fpsgl.core.mover cimport GOLDEN_ANGLE, carried
 
 cdef extern from *:
@@ -64,6 +64,7 @@ cdef inline bint is_broad(const Contact* hit, double width) noexcept nogil:
     if hit.feature != FACE or not has_triangle(hit.shape.mesh, hit.part):
         return False
     read_triangle(hit.shape.mesh, hit.part, vec3(0, 0, 0), &triangle)
+    scale_triangle(&triangle, hit.shape.scale)
     return length(area_normal(&triangle)) >= width * max(
         length(sub(triangle.a, triangle.b)), length(sub(triangle.b, triangle.c)), length(sub(triangle.c, triangle.a)))
 

@@ -50,7 +50,8 @@ cdef inline double dip_fraction(const Head* head) noexcept nogil:
 cdef inline void advance_head(Head* head, const HeadTuning* tuning, const MotorData* motor) noexcept nogil:
     cdef const Gait* gait = &motor.gaits[motor.state.gait]
     cdef double dt = motor.command.dt, earlier_stride = motor.state.before.stride.total
-    cdef bint widens = gait.fov_kick and motor.state.walking, strides = motor.state.now.stride.total > earlier_stride
+    cdef bint widens = gait.fov_kick and not motor.state.motion.overridden
+    cdef bint strides = motor.state.now.stride.total > earlier_stride
     head.eye_height = move_towards(head.eye_height, gait.eye_height, tuning.eye_speed * dt)
     head.fov_kick = ramped(head.fov_kick, widens, tuning.widen_time if widens else tuning.narrow_time, dt)
     head.dip_left = ramped(head.dip_left, 0, tuning.dip_time, dt)

@@ -1,4 +1,4 @@
-# Which way the body faces in third person, and the two ways in which input turns it.
+# Which way the body faces in third person, and the ways in which input turns it.
 
 from fpsgl.core.common cimport (RADIANS_PER_DEGREE, Vec3, atan2_degrees, clamp, dot, exponential, fabs, sin_cos_degrees,
                                 vec3)
@@ -7,6 +7,7 @@ from fpsgl.core.control.look cimport right_of
 
 ctypedef struct HeadingTuning:
     bint steers
+    bint strafes
     double smooth_time
     double standing_turn_speed
     double moving_turn_speed
@@ -24,6 +25,7 @@ ctypedef struct Intent:
 cdef inline int read_heading_tuning(object settings, HeadingTuning* tuning) except -1:
     move = settings.move
     tuning.steers, tuning.smooth_time = move.turning == "steer", move.turn_smooth_time
+    tuning.strafes = move.turning == "strafe"
     tuning.standing_turn_speed, tuning.moving_turn_speed = move.standing_turn_speed, move.moving_turn_speed
     return 0
 

@@ -1,7 +1,7 @@
 # The controller step round one move: acceleration, gravity, jumping and landing. Players and crowds share it.
 
-from fpsgl.core.common cimport (Vec3, add, along, clamp, dot, exponential, fabs, flattened, length, scaled, sqrt, sub,
-                                unit_or, vec3)
+from fpsgl.core.common cimport (Vec3, add, along, clamp, dot, exponential, fabs, flattened, length, memset, scaled,
+                                sqrt, sub, unit_or, vec3)
 from fpsgl.core.mover cimport ABOVE, CharacterBody, ON_FACE, SIDES
 from fpsgl.core.control.easing cimport CLOSED_GAP, TIME_SLACK, damped, vector_towards
 
@@ -16,8 +16,10 @@ cdef enum:  # the events of a tick
     JUMPED = 2
     TOUCHED_DOWN = 4
     CROSSED = 8
+    SPLASHED = 16
 
 cdef extern from *:
+    const double HARD_LANDING "3.0"  # m/s; a movement mode that comes down more gently sets no landing off
     const double DAMPED_STOP "0.005"  # m/s; damping never arrives, so a smaller gap closes at once
 
 ctypedef struct MoveTuning:
@@ -34,7 +36,9 @@ ctypedef struct MoveTuning:
     double coyote_time
     double jump_buffer
     double jump_timeout
+    double jump_cut
     double fall_timeout
+    int air_jumps
 
 ctypedef struct GaitTuning:
     double speed
@@ -56,10 +60,14 @@ ctypedef struct Locomotion:
     double jump_wait  # seconds before the ground can be jumped from
     double fall_speed  # at the last landing
     int events
+    int air_jumps  # made since it last had a footing
     bint jump_wanted
+    bint jump_released  # since the press
+    bint may_cut  # its rise is a jump's, and still whole
     bint launched  # it left the ground upwards, rather than off an edge
     bint walked_off
     bint was_grounded
+    bint overridden  # a movement mode gave the last move its velocity
     bint pushing  # the move met a prop; whoever moves the body sets it
 
 
@@ -71,6 +79,7 @@ cdef inline int read_move_tuning(object settings, MoveTuning* tuning) except -1:
     tuning.damping_time, tuning.chase_time, tuning.chase_snap = move.damping_time, 1 / move.chase_rate, move.chase_snap
     tuning.gravity, tuning.terminal_speed, tuning.jump_timeout = air.gravity, air.terminal_speed, air.jump_timeout
     tuning.coyote_time, tuning.jump_buffer, tuning.fall_timeout = air.coyote_time, air.jump_buffer, air.fall_timeout
+    tuning.air_jumps, tuning.jump_cut = air.jumps - 1, air.jump_cut
     return 0
 
 
@@ -109,7 +118,7 @@ cdef inline double slope_factor_of(Vec3 velocity, Vec3 normal) noexcept nogil:
 
 
 cdef inline void launch(Locomotion* motion, double rise) noexcept nogil:
-    motion.rise, motion.launched, motion.walked_off = rise, True, False
+    motion.rise, motion.launched, motion.walked_off, motion.may_cut = rise, True, False, False
 
 
 cdef inline void take_kick(Locomotion* motion) noexcept nogil:
@@ -134,7 +143,7 @@ cdef inline void release_opposed(Locomotion* motion) noexcept nogil:
 
 
 cdef inline void press_jump(Locomotion* motion) noexcept nogil:
-    motion.jump_wanted, motion.jump_age = True, 0
+    motion.jump_wanted, motion.jump_age, motion.jump_released = True, 0, False
 
 
 cdef inline void try_jump(Locomotion* motion, const MoveTuning* tuning, double jump_speed, double dt) noexcept nogil:
@@ -143,16 +152,20 @@ cdef inline void try_jump(Locomotion* motion, const MoveTuning* tuning, double j
         return
     if jump_speed > 0 and (in_coyote_time or motion.was_grounded and not motion.launched):
         launch(motion, jump_speed + max(motion.rise, 0))
-        motion.events, motion.jump_wanted = JUMPED, False
+    elif jump_speed > 0 and motion.air_jumps < tuning.air_jumps and not motion.was_grounded:
+        launch(motion, max(jump_speed, motion.rise))
+        motion.air_jumps += 1
     else:
         motion.jump_age += dt
         motion.jump_wanted = motion.jump_age <= tuning.jump_buffer + TIME_SLACK
+        return
+    motion.events, motion.jump_wanted, motion.may_cut = JUMPED, False, True
 
 
 cdef inline Vec3 begin_locomotion(Locomotion* motion, const MoveTuning* tuning, const GaitTuning* gait,
                                   const CharacterBody* body, Vec3 wish, bint jump, double dt) noexcept nogil:
     """The velocity to move by. `wish` is the input, horizontal and in world space; dt is above 0."""
-    motion.events, motion.was_grounded, motion.slope_factor = 0, body.grounded, 1
+    motion.events, motion.was_grounded, motion.slope_factor, motion.overridden = 0, body.grounded, 1, False
     if body.grounded:
         motion.rise, motion.launched, motion.ground_velocity = 0, False, body.carried_velocity
     elif 0 < motion.rise < motion.ground_velocity.y and body.position.y > motion.altitude:
@@ -167,6 +180,8 @@ cdef inline Vec3 begin_locomotion(Locomotion* motion, const MoveTuning* tuning, 
         press_jump(motion)
     if motion.jump_wanted:
         try_jump(motion, tuning, gait.jump_speed, dt)
+    if motion.jump_released and motion.may_cut and not motion.events:
+        motion.rise, motion.may_cut = motion.rise - max(motion.rise, 0) * tuning.jump_cut, False
 
     cdef double start = max(motion.rise, -tuning.terminal_speed)
     if motion.launched or not body.grounded:
@@ -210,6 +225,7 @@ cdef inline void touch_ground(Locomotion* motion, const MoveTuning* tuning, cons
         motion.own = sub(motion.own, motion.opposed)
         motion.drift = motion.opposed = vec3(0, 0, 0)
     motion.rise, motion.air_time, motion.launched, motion.walked_off = 0, 0, False, False
+    motion.air_jumps, motion.may_cut = 0, False
 
 
 cdef inline void inherit_ground_velocity(Locomotion* motion) noexcept nogil:
@@ -234,3 +250,23 @@ cdef inline void end_locomotion(Locomotion* motion, const MoveTuning* tuning, co
             motion.rise = min(motion.rise, 0)
         motion.air_time += dt
     motion.altitude = body.position.y
+
+
+cdef inline void set_velocity(Locomotion* motion, CharacterBody* body, Vec3 velocity) noexcept nogil:
+    """The vertical part goes in as a kick, which knows how to leave the ground."""
+    motion.own = motion.request = body.velocity = flattened(velocity)
+    motion.drift = motion.opposed = motion.blocked = vec3(0, 0, 0)
+    motion.kick, motion.rise, motion.may_cut = vec3(0, velocity.y, 0), 0, False
+
+
+cdef inline void override_locomotion(Locomotion* motion, const CharacterBody* body, Vec3 velocity, bint was_grounded,
+                                     double dt) noexcept nogil:
+    """In place of both halves of the step, after a move that a movement mode asked for."""
+    cdef int air_jumps = 0 if body.grounded else motion.air_jumps
+    cdef double air_time = 0 if body.grounded else motion.air_time + dt
+    cdef bint launched = not body.grounded and (motion.launched or velocity.y > 0)
+    memset(motion, 0, sizeof(Locomotion))
+    motion.request, motion.rise, motion.slope_factor, motion.overridden = velocity, velocity.y, 1, True
+    motion.air_jumps, motion.air_time, motion.launched, motion.altitude = air_jumps, air_time, launched, body.position.y
+    if body.grounded and not was_grounded and velocity.y < -HARD_LANDING:
+        motion.events, motion.fall_speed = TOUCHED_DOWN, -velocity.y

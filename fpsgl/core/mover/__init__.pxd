@@ -10,3 +10,4 @@ from fpsgl.core.mover.platforms cimport *
 from fpsgl.core.mover.support cimport *
 from fpsgl.core.mover.triggers cimport *
 from fpsgl.core.mover.vertical cimport *
+from fpsgl.core.mover.volumes cimport *

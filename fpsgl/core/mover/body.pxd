@@ -71,6 +71,8 @@ ctypedef struct CharacterBody:  # plain data with no padding, saved as it is: do
     uint32_t mask
     int32_t flags
     int32_t placement
+    int32_t base  # the id of what carries it in place of its ground, as a ladder does
+    bint has_base
     bint grounded
     bint crushed
     bint squeezed
@@ -172,7 +174,7 @@ cdef inline void place(Controller* controller, Vec3 foot) noexcept nogil:
     body.velocity = body.deflection = body.carried_velocity = vec3(0, 0, 0)
     body.face_normal, body.carried_yaw, body.stepped = vec3(0, 1, 0), 0, 0
     body.flags, body.placement, body.crushed, body.squeezed = 0, PLACED, False, False
-    body.cornered = False
+    body.cornered = body.has_base = False
     memset(&body.penetrations, 0, sizeof(Penetrations))
     leave_ground(body)
 

@@ -1,9 +1,9 @@
 # Finding the ground again at the end of a substep.
 
 from fpsgl.core.common cimport Vec3, along, dot, flattened, length, sub, unit_or, vec3
-from fpsgl.core.geometry cimport ALL_EDGES, FACE, Triangle, edges_passed_outside, has_triangle, read_triangle
+from fpsgl.core.geometry cimport ALL_EDGES, FACE, Triangle, edges_passed_outside, has_triangle
 from fpsgl.core.space cimport (Contact, IN_GROUND, STATIC, Shape, cast_capsule, count_work, enter_phase, find_shape,
-                               mesh_point)
+                               mesh_point, placed_triangle)
 from fpsgl.core.mover.body cimport (BAND, CONTACT_DISTANCE, CharacterBody, MoveHit, Mover, NEGLIGIBLE, ON_EDGE, ON_FACE,
                                     ON_NOSE, SKIN, STEP_TOLERANCE, Support, is_walkable, lower_centre, record_hit,
                                     slope_tangent)
@@ -45,7 +45,7 @@ cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
     if shape == NULL or not has_triangle(shape.mesh, support.part):
         return False
     count_work(mover.filter.counters, 0, 1, 0)
-    read_triangle(shape.mesh, support.part, mesh_point(shape, centre), &triangle)
+    placed_triangle(shape, support.part, mesh_point(shape, centre), &triangle)
     cdef double height = -dot(normal, triangle.a)
     cdef int outside = edges_passed_outside(&triangle, vec3(0, 0, 0), normal, 0)  # all, if it is wound downwards
     if not body.radius < height <= body.radius + SKIN + NEGLIGIBLE or 0 < outside < ALL_EDGES:

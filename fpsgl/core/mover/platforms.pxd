@@ -5,8 +5,8 @@ from fpsgl.core.common cimport (Box, Pose, Quat, Vec3, add, atan2_degrees, box_g
                                 box_union, boxes_overlap, dot, int32_t, length, pose_between, raised, rotation_vector,
                                 scaled, sub, turn_between, vec3)
 from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
-from fpsgl.core.space cimport (CHARACTER, CHARACTERS, PLATFORM, PLATFORMS, STATICS, Shape, ShapeList, Space, find_shape,
-                               same_pose, set_pose, swept_bounds, update_proxy)
+from fpsgl.core.space cimport (CHARACTER, CHARACTERS, PLATFORM, PLATFORMS, STATICS, Shape, ShapeList, Space, TRIGGER,
+                               find_shape, same_pose, set_pose, swept_bounds, update_proxy)
 from fpsgl.core.mover.body cimport (CONTACT_DISTANCE, CharacterBody, Controller, JOSTLED, Mover, PLACED, SKIN, axis_of,
                                     lower_centre, start_mover, sync_shape, unsettle)
 from fpsgl.core.mover.crushing cimport (MAX_PUSH_SUBSTEPS, PUSH_SUBSTEP, is_penetrated, reduce_penetrations,
@@ -89,7 +89,8 @@ cdef inline int find_pushers(const Space* space, const CharacterBody* body, Box 
 cdef inline void carry_and_push(Space* space, Controller* controller, double dt) noexcept nogil:
     cdef CharacterBody* body = &controller.body
     cdef Shape* pushers[MAX_PUSHERS + 1]
-    cdef Shape* ground = find_shape(space, body.support.shape) if body.grounded else NULL
+    cdef Shape* ground = (find_shape(space, body.base if body.has_base else body.support.shape)
+                          if body.grounded or body.has_base else NULL)
     cdef Vec3 middle = raised(body.position, body.height / 2), start = body.position, before
     cdef Box reach = box_of_capsule(lower_centre(body), axis_of(body), body.radius + SKIN)
     cdef Pose ground_start, ground_end, earlier, later
@@ -97,7 +98,7 @@ cdef inline void carry_and_push(Space* space, Controller* controller, double dt)
     cdef double travel = 0
     cdef bint is_stuck = body.crushed and not is_penetrated(body)  # it was put where there is no room
     cdef int i, substep
-    if ground != NULL and not (ground.moved and ground.enabled and ground.layer & body.mask):
+    if ground != NULL and not (ground.moved and ground.enabled and ground.layer & body.mask and ground.kind != TRIGGER):
         ground = NULL
     if ground != NULL:
         ground_start, ground_end = ground.previous, ground.pose

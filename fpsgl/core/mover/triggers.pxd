@@ -13,9 +13,15 @@ from fpsgl.core.mover.depenetration cimport OVERLAP_TOLERANCE
 cdef extern from *:
     const double TRIGGER_JUMP "2.0"  # metres; a trigger at rest that is put further away than this has teleported
 
+cdef enum VolumeKind:
+    PLAIN_TRIGGER
+    WATER
+    LADDER
+
 ctypedef struct TriggerVolume:  # a trigger
     Shape shape  # first, so that its Shape* is its TriggerVolume*
     Pose swept_from  # where its motion in the coming step starts
+    VolumeKind kind
     bint reports_props
     IdList props  # inside it
     IdList prop_crossings  # of the last step: an id on entering, and its complement on leaving

@@ -1,4 +1,5 @@
 from fpsgl.core.props.box_collision cimport *
+from fpsgl.core.props.buoyancy cimport *
 from fpsgl.core.props.contact_points cimport *
 from fpsgl.core.props.contacts cimport *
 from fpsgl.core.props.island cimport *

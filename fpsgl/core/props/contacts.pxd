@@ -1,11 +1,12 @@
 # Contacts with meshes and other props, as constraints for the solver.
 
 from fpsgl.core.common cimport (Basis, Box, INFINITY, Pose, Vec3, add, along, basis_of, box_grown, box_of_capsule,
-                                box_placed, box_swept, capped, cross, dot, int32_t, into, length, lowest_lane, memset,
-                                negated, out_of, pose_between, rotation_vector, scaled, sqrt, sub, turn_between, vec3)
+                                box_placed, box_scaled, box_swept, capped, cross, dot, int32_t, into, length,
+                                lowest_lane, memset, negated, out_of, pose_between, rotation_vector, scaled, sqrt, sub,
+                                turn_between, vec3)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, Mesh, Triangle, child_boxes, child_part, is_triangle,
                                   overlapping_lanes, read_triangle, spread_box)
-from fpsgl.core.space cimport Shape
+from fpsgl.core.space cimport Shape, scale_triangle
 from fpsgl.core.mover cimport carried
 from fpsgl.core.props.box_collision cimport collide_box_triangle, collide_boxes
 from fpsgl.core.props.contact_points cimport CollisionPair, ContactPoint
@@ -138,7 +139,7 @@ cdef inline Pose pose_on_arc(const Shape* platform, double alpha) noexcept nogil
     return pose
 
 
-cdef inline void list_mesh_points(const CollisionPair* pair, const RigidBody* prop, const Mesh* mesh,
+cdef inline void list_mesh_points(const CollisionPair* pair, const RigidBody* prop, const Shape* shape,
                                   Pose pose) noexcept nogil:
     cdef BvhRef parts[MAX_PARTS]
     cdef Triangle triangle
@@ -148,8 +149,12 @@ cdef inline void list_mesh_points(const CollisionPair* pair, const RigidBody* pr
     cdef Box box = (box_of_capsule(centre, 0, prop.inner) if is_sphere(prop)
                     else box_placed(prop.shape.mesh.bounds, &axes, centre))
     cdef int i
-    for i in range(list_triangles(mesh, box_grown(box_swept(box, out_of(&axes, pair.motion)), pair.margin), parts)):
-        read_triangle(mesh, parts[i], centre, &triangle)
+    box = box_grown(box_swept(box, out_of(&axes, pair.motion)), pair.margin)
+    if shape.scale != 1:
+        box, centre = box_scaled(box, 1 / shape.scale), scaled(centre, 1 / shape.scale)
+    for i in range(list_triangles(shape.mesh, box, parts)):
+        read_triangle(shape.mesh, parts[i], centre, &triangle)
+        scale_triangle(&triangle, shape.scale)
         triangle = Triangle(into(&axes, triangle.a), into(&axes, triangle.b), into(&axes, triangle.c))
         if is_sphere(prop):
             collide_sphere_triangle(pair, prop.inner, &triangle)
@@ -180,7 +185,7 @@ cdef inline void collide_mesh(Island* island, const RigidBody* prop, const Shape
         slot = add_immovable(island, prop, shape.id, velocity, angular_velocity)
     cdef CollisionPair pair = start_pair(island, prop, slot)
     pair.margin += prop.outer * min(length(island.bodies[slot].angular_velocity) * island.dt, 1.0)
-    list_mesh_points(&pair, prop, shape.mesh, pose)
+    list_mesh_points(&pair, prop, shape, pose)
 
 
 cdef inline void collide_round(const CollisionPair* pair, const RigidBody* prop, Vec3 centre, double axis,

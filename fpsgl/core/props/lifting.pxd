@@ -54,7 +54,7 @@ cdef inline bint has_room_above(Island* island, const RigidBody* prop, const Con
                 plan_lift(island, <RigidBody*>shape, overshoot(&island.points, prop.slack))
             continue
         if shape.kind != CHARACTER:
-            list_mesh_points(&pair, prop, shape.mesh, shape.pose)
+            list_mesh_points(&pair, prop, shape, shape.pose)
         elif shape != &lifter.shape and prop.shape.layer & (<Controller*>shape).body.mask:
             collide_round(&pair, prop, shape.pose.position, shape.axis, shape.radius)
         if overshoot(&island.points, prop.slack) > 0:

@@ -6,6 +6,7 @@ from fpsgl.core.geometry cimport TOUCHING_AXIS
 from fpsgl.core.space cimport (CHARACTERS, Contact, MAX_COORDINATE, NO_SHAPE, QueryFilter, STATICS, Shape, Space,
                                cast_capsule, deepest_overlap, set_pose)
 from fpsgl.core.mover cimport OVERLAP_TOLERANCE
+from fpsgl.core.props.buoyancy cimport float_prop
 from fpsgl.core.props.contact_points cimport ContactPoint
 from fpsgl.core.props.contacts cimport LEVEL_SOURCE, add_contact, add_immovable
 from fpsgl.core.props.island cimport Island, grow, list_nearby, meets_movers
@@ -193,6 +194,8 @@ cdef inline bint solve_pass(Island* island, double h) noexcept nogil:
         return False
     for i in range(count):
         island.bodies[i] = solver_body_of(<RigidBody*>island.props.items[i], island.space.gravity)
+        if island.space.water_count:
+            float_prop(island.space, <RigidBody*>island.props.items[i], &island.bodies[i], island.dt)
     island.body_count, island.constraint_count, island.retreat_count = count, 0, 0
     add_immovable(island, <RigidBody*>island.props.items[0], LEVEL_SOURCE, vec3(0, 0, 0), vec3(0, 0, 0))
     for i in range(count):

@@ -5,6 +5,7 @@ from fpsgl.core.common cimport (Basis, Box, Vec3, absolute, add, along, basis_in
                                 uint32_t, unit_or, vec3)
 from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
 from fpsgl.core.space cimport MESHES, PROP, PROPS, Shape, Space, shape_bounds, update_proxy
+from fpsgl.core.mover cimport is_water
 
 cdef extern from *:
     const double MAX_PROP_SPEED "200.0"  # m/s, of its centre, and of its rim about its centre
@@ -170,7 +171,7 @@ cdef inline void wake_within(Space* space, Box box, uint32_t layers) noexcept no
 
 cdef inline void wake_around(Space* space, const Shape* shape) noexcept nogil:
     """Call where a shape comes, goes or jumps. Props that lean on a character never sleep."""
-    if space.touchable & PROPS and (1 << shape.kind) & (MESHES | PROPS):
+    if space.touchable & PROPS and ((1 << shape.kind) & (MESHES | PROPS) or is_water(shape)):
         wake_within(space, shape_bounds(shape), ~(<uint32_t>0))
 
 

@@ -70,6 +70,7 @@ ctypedef struct Space:
     Vec3 gravity  # for props
     bint props_awake  # false only if all sleep
     bint triggers_moving  # false only if none moved in the last step, or has since
+    int32_t water_count
     int32_t prop_triggers  # how many triggers report props
 
 
