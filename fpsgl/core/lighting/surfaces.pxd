@@ -1,0 +1,244 @@
+# The triangles that light meets, with their colours. Unlike those of space/, these rays test four triangles at once
+# in float32: light needs many rays, and none of them exact.
+
+from fpsgl.core.common cimport (Vec3, component, cross, f4, f4_add, f4_at_most, f4_div, f4_load, f4_mul, f4_splat,
+                                f4_store, f4_sub, fabs, floor, int32_t, lowest_lane, sin_cos_degrees, sqrt, sub,
+                                uint32_t, uint64_t, unit_or, vec3)
+from fpsgl.core.geometry cimport BvhRef, Leaf, Mesh, Node
+from fpsgl.core.space cimport Ray, SEARCH_STACK, StackEntry, aim_ray, pierced_lanes
+
+cdef enum:
+    MAX_SEE_THROUGH = 16  # layers of leaves or glass, after which a ray is stopped
+    WRAP_CLAMP = 1
+    WRAP_MIRROR = 2
+
+cdef extern from *:
+    const float EDGE_OVERLAP "2e-5f"  # of a triangle, so that no ray slips between two
+    const float ENDLESS "1e9f"
+    const double WALL_COVERAGE "0.02"  # whatever stops more light than this parts two spaces, as a window pane does
+
+ctypedef struct TexelMap:
+    int32_t first, width, height
+    int32_t wrap[2]
+
+ctypedef struct BakeMaterial:
+    float albedo[3]
+    float emission[3]
+    float coverage  # the share of light that it stops, before its texture's and vertices' alpha
+    float cutoff  # of a mask; negative for any other
+    float emitter_density  # the chance, for each unit of area, that a point is picked as a light
+    int32_t has_alpha, double_sided, casts_shadow
+    TexelMap maps[2]  # colour and emission
+
+ctypedef struct Surfaces:
+    Mesh mesh
+    const uint32_t* triangles
+    const int32_t* material_rows
+    const BakeMaterial* materials
+    const float* vertices
+    const float* uvs  # four a vertex, for the two maps
+    const float* colors  # four a vertex
+    const float* texels  # four each
+
+ctypedef struct SurfaceHit:
+    float distance, u, v
+    int32_t row
+
+cdef enum:  # what stops a ray
+    EVERY_SURFACE
+    SHADOW_CASTERS
+    WALLS
+
+
+cdef inline double next_random(uint64_t* state) noexcept nogil:
+    """From 0 up to 1, by SplitMix64."""
+    state[0] += 0x9E3779B97F4A7C15ULL
+    cdef uint64_t z = (state[0] ^ state[0] >> 30) * 0xBF58476D1CE4E5B9ULL
+    return <double>((z ^ z >> 27) * 0x94D049BB133111EBULL >> 40) / 16777216.0
+
+
+cdef inline Vec3 sphere_point(double u, double v) noexcept nogil:
+    """Spreads the unit square evenly over the sphere."""
+    cdef double sine, cosine, height = 1 - 2 * u, radius = sqrt(max(1 - height * height, 0.0))
+    sin_cos_degrees(360 * v, &sine, &cosine)
+    return vec3(radius * cosine, height, radius * sine)
+
+
+cdef inline Vec3 widened(const float* xyz) noexcept nogil:
+    return vec3(xyz[0], xyz[1], xyz[2])
+
+
+cdef inline void narrow(float* xyz, Vec3 v) noexcept nogil:
+    xyz[0], xyz[1], xyz[2] = <float>v.x, <float>v.y, <float>v.z
+
+
+cdef inline Vec3 filtered(Vec3 a, Vec3 b) noexcept nogil:
+    return vec3(a.x * b.x, a.y * b.y, a.z * b.z)
+
+
+cdef inline double brightness(Vec3 color) noexcept nogil:
+    return (color.x + color.y + color.z) * (1.0 / 3)
+
+
+cdef inline f4 lanes_dot(const f4* a, const f4* b) noexcept nogil:
+    return f4_add(f4_add(f4_mul(a[0], b[0]), f4_mul(a[1], b[1])), f4_mul(a[2], b[2]))
+
+
+cdef inline void lanes_cross(const f4* a, const f4* b, f4* product) noexcept nogil:
+    product[0] = f4_sub(f4_mul(a[1], b[2]), f4_mul(a[2], b[1]))
+    product[1] = f4_sub(f4_mul(a[2], b[0]), f4_mul(a[0], b[2]))
+    product[2] = f4_sub(f4_mul(a[0], b[1]), f4_mul(a[1], b[0]))
+
+
+cdef inline void hit_leaf(const Leaf* leaf, const f4* origin, const f4* direction, float start,
+                          SurfaceHit* hit) noexcept nogil:
+    """Moller and Trumbore's test. An unused lane gives NaNs, which pass no comparison."""
+    cdef f4 first[3]
+    cdef f4 second[3]
+    cdef f4 offset[3]
+    cdef f4 p[3]
+    cdef f4 q[3]
+    cdef float found[3][4]
+    cdef f4 corner
+    cdef int axis, lane
+    for axis in range(3):
+        corner = f4_load(leaf.corner[0][axis])
+        first[axis] = f4_sub(f4_load(leaf.corner[1][axis]), corner)
+        second[axis] = f4_sub(f4_load(leaf.corner[2][axis]), corner)
+        offset[axis] = f4_sub(origin[axis], corner)
+    lanes_cross(direction, second, p)
+    lanes_cross(offset, first, q)
+    cdef f4 inverse = f4_div(f4_splat(1), lanes_dot(first, p)), edge = f4_splat(-EDGE_OVERLAP)
+    cdef f4 u = f4_mul(lanes_dot(offset, p), inverse), v = f4_mul(lanes_dot(direction, q), inverse)
+    cdef int lanes = f4_at_most(edge, u) & f4_at_most(edge, v) & f4_at_most(f4_add(u, v), f4_splat(1 + EDGE_OVERLAP))
+    if not lanes:
+        return
+    f4_store(found[0], f4_mul(lanes_dot(second, q), inverse))
+    f4_store(found[1], u)
+    f4_store(found[2], v)
+    while lanes:
+        lane = lowest_lane(lanes)
+        lanes &= lanes - 1
+        if start < found[0][lane] < hit.distance:
+            hit[0] = SurfaceHit(found[0][lane], found[1][lane], found[2][lane], leaf.row[lane])
+
+
+cdef inline SurfaceHit nearest_triangle(const Mesh* mesh, Vec3 origin, Vec3 direction, float start,
+                                        float reach) noexcept nogil:
+    cdef StackEntry stack[SEARCH_STACK]
+    cdef SurfaceHit hit = SurfaceHit(reach, 0, 0, -1)
+    cdef float distances[4]
+    cdef f4 origins[3]
+    cdef f4 directions[3]
+    cdef BvhRef part = mesh.root
+    cdef int depth = 0, lanes, axis
+    cdef Ray ray
+    aim_ray(&ray, origin, direction)
+    for axis in range(3):
+        origins[axis] = f4_splat(<float>component(origin, axis))
+        directions[axis] = f4_splat(<float>component(direction, axis))
+    while True:
+        if part < 0:
+            hit_leaf(&mesh.leaves[~part >> 3], origins, directions, start, &hit)
+        else:
+            lanes = pierced_lanes(&ray, <const float*>&mesh.nodes[part], hit.distance, distances)
+            if lanes:
+                part = nearest_child(&mesh.nodes[part], lanes, distances, stack, &depth)
+                continue
+        while depth and stack[depth - 1].distance > hit.distance:
+            depth -= 1
+        if depth == 0:
+            return hit
+        depth -= 1
+        part = stack[depth].part
+
+
+cdef inline BvhRef nearest_child(const Node* node, int lanes, const float* distances, StackEntry* stack,
+                                 int* depth) noexcept nogil:
+    """Returns the nearest child, and pushes the others."""
+    cdef int nearest = lowest_lane(lanes), lane
+    lanes &= lanes - 1
+    while lanes:
+        lane = lowest_lane(lanes)
+        lanes &= lanes - 1
+        if distances[lane] < distances[nearest]:
+            lane, nearest = nearest, lane
+        stack[depth[0]].distance, stack[depth[0]].part = distances[lane], node.child[lane]
+        depth[0] += 1
+    return node.child[nearest]
+
+
+cdef inline const BakeMaterial* material_of(const Surfaces* surfaces, int32_t row) noexcept nogil:
+    return &surfaces.materials[surfaces.material_rows[row]]
+
+
+cdef inline Vec3 triangle_corner(const Surfaces* surfaces, int32_t row, int corner) noexcept nogil:
+    return widened(surfaces.vertices + 3 * <size_t>surfaces.triangles[3 * <size_t>row + corner])
+
+
+cdef inline Vec3 front_normal(const Surfaces* surfaces, int32_t row) noexcept nogil:
+    cdef Vec3 a = triangle_corner(surfaces, row, 0)
+    return unit_or(cross(sub(triangle_corner(surfaces, row, 1), a), sub(triangle_corner(surfaces, row, 2), a)),
+                   vec3(0, 1, 0))
+
+
+cdef inline f4 interpolated(const Surfaces* surfaces, const float* values, SurfaceHit hit) noexcept nogil:
+    cdef const uint32_t* corners = surfaces.triangles + 3 * <size_t>hit.row
+    return f4_add(f4_mul(f4_load(values + 4 * <size_t>corners[0]), f4_splat(1 - hit.u - hit.v)),
+                  f4_add(f4_mul(f4_load(values + 4 * <size_t>corners[1]), f4_splat(hit.u)),
+                         f4_mul(f4_load(values + 4 * <size_t>corners[2]), f4_splat(hit.v))))
+
+
+cdef inline int wrapped_texel(double u, int count, int wrap) noexcept nogil:
+    if wrap == WRAP_MIRROR:
+        u = 1 - fabs(u - 2 * floor(u / 2) - 1)
+    elif wrap != WRAP_CLAMP:
+        u -= floor(u)
+    return <int>min(u * count, count - 1.0) if u > 0 else 0
+
+
+cdef inline const float* texel_at(const Surfaces* surfaces, SurfaceHit hit, int slot) noexcept nogil:
+    cdef const TexelMap* texture = &material_of(surfaces, hit.row).maps[slot]
+    cdef float uvs[4]
+    cdef size_t index = texture.first
+    if texture.width * texture.height > 1:
+        f4_store(uvs, interpolated(surfaces, surfaces.uvs, hit))
+        index += (wrapped_texel(uvs[2 * slot + 1], texture.height, texture.wrap[1]) * texture.width
+                  + wrapped_texel(uvs[2 * slot], texture.width, texture.wrap[0]))
+    return surfaces.texels + 4 * index
+
+
+cdef inline void base_color(const Surfaces* surfaces, SurfaceHit hit, float* rgba) noexcept nogil:
+    f4_store(rgba, f4_mul(interpolated(surfaces, surfaces.colors, hit), f4_load(texel_at(surfaces, hit, 0))))
+
+
+cdef inline double coverage_at(const Surfaces* surfaces, SurfaceHit hit) noexcept nogil:
+    cdef const BakeMaterial* material = material_of(surfaces, hit.row)
+    cdef float rgba[4]
+    if not material.has_alpha:
+        return material.coverage
+    base_color(surfaces, hit, rgba)
+    return material.coverage * rgba[3] if material.cutoff < 0 else material.coverage * rgba[3] >= material.cutoff
+
+
+cdef inline SurfaceHit first_surface(const Surfaces* surfaces, Vec3 origin, Vec3 direction, double reach,
+                                     int blockers, uint64_t* random) noexcept nogil:
+    """Its row is -1 where nothing stops the ray. What is partly clear stops it by chance."""
+    cdef SurfaceHit hit
+    cdef float start = 0
+    cdef double coverage
+    for _ in range(MAX_SEE_THROUGH):
+        hit = nearest_triangle(&surfaces.mesh, origin, direction, start, <float>reach)
+        if hit.row < 0:
+            break
+        if blockers != SHADOW_CASTERS or material_of(surfaces, hit.row).casts_shadow:
+            coverage = coverage_at(surfaces, hit)
+            if coverage >= 1 or coverage > (WALL_COVERAGE if blockers == WALLS else next_random(random)):
+                break
+        start = hit.distance * (1 + EDGE_OVERLAP)
+    return hit
+
+
+cdef inline bint in_sight(const Surfaces* surfaces, Vec3 a, Vec3 b) noexcept nogil:
+    """Whether no wall is between two points."""
+    return first_surface(surfaces, a, sub(b, a), 1, WALLS, NULL).row < 0
