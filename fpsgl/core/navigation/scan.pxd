@@ -1,0 +1,92 @@
+# Going through the triangles in a box, of one mesh or of all the static ones.
+
+from fpsgl.core.common cimport Box, Vec3, add, box_union, int32_t, lowest_lane, negated, uint32_t, vec3
+from fpsgl.core.geometry cimport (Boxes4, BvhRef, Mesh, NO_TRIANGLE, TreeWalk, Triangle, child_boxes, child_part,
+                                  face_normal, is_triangle, next_item, overlapping_lanes, spread_box, start_walk)
+from fpsgl.core.space cimport QueryFilter, SEARCH_STACK, STATIC, Shape, mesh_point, placed_triangle
+from fpsgl.core.navigation.planar cimport box_corner, is_box_right_of, orient
+
+ctypedef struct MeshScan:
+    Boxes4 region
+    const Mesh* mesh
+    int depth
+    BvhRef stack[SEARCH_STACK]
+
+ctypedef struct StaticScan:
+    MeshScan parts
+    TreeWalk shapes
+    uint32_t mask
+    const Shape* shape  # the rest describes the triangle last found
+    BvhRef part
+    int32_t row
+    Triangle triangle  # in the world, and with a positive orientation
+    Vec3 normal  # upwards, or zero for a sliver
+
+
+cdef inline void start_mesh_scan(MeshScan* scan, const Mesh* mesh, Box box) noexcept nogil:
+    spread_box(box, &scan.region)
+    scan.mesh, scan.depth, scan.stack[0] = mesh, mesh.leaf_count > 0, mesh.root
+
+
+cdef inline BvhRef next_scanned(MeshScan* scan) noexcept nogil:
+    """The next triangle whose bounds touch the box, or NO_TRIANGLE."""
+    cdef Boxes4 boxes
+    cdef BvhRef part
+    cdef int lanes
+    while scan.depth:
+        scan.depth -= 1
+        part = scan.stack[scan.depth]
+        if is_triangle(part):
+            return part
+        child_boxes(scan.mesh, part, &boxes)
+        lanes = overlapping_lanes(&boxes, &scan.region)
+        while lanes:
+            scan.stack[scan.depth] = child_part(scan.mesh, part, lowest_lane(lanes))
+            scan.depth += 1
+            lanes &= lanes - 1
+    return NO_TRIANGLE
+
+
+cdef inline int32_t world_triangle(const Shape* shape, BvhRef part, Triangle* triangle) noexcept nogil:
+    cdef int32_t row = placed_triangle(shape, part, vec3(0, 0, 0), triangle)
+    cdef Vec3 origin = shape.pose.position
+    triangle[0] = Triangle(add(triangle.a, origin), add(triangle.b, origin), add(triangle.c, origin))
+    return row
+
+
+cdef inline void start_static_scan(StaticScan* scan, const QueryFilter* filter, Box box) noexcept nogil:
+    start_walk(&scan.shapes, &filter.space.trees[<int>STATIC], box)
+    scan.mask, scan.parts.depth = filter.mask, 0
+
+
+cdef inline bint scan_next_shape(StaticScan* scan) noexcept nogil:
+    cdef Vec3 corner
+    cdef Box local
+    cdef int i
+    while (shape := <const Shape*>next_item(&scan.shapes)) != NULL:
+        if shape.layer & scan.mask and shape.mesh != NULL:
+            for i in range(8):
+                corner = mesh_point(shape, box_corner(&scan.shapes.box, i))
+                local = box_union(local, Box(corner, corner)) if i else Box(corner, corner)
+            start_mesh_scan(&scan.parts, shape.mesh, local)
+            scan.shape = shape
+            return True
+    return False
+
+
+cdef inline bint scan_next_triangle(StaticScan* scan) noexcept nogil:
+    cdef Triangle* found = &scan.triangle
+    cdef const Box* box = &scan.shapes.box
+    while True:
+        scan.part = next_scanned(&scan.parts)
+        if scan.part == NO_TRIANGLE:
+            if not scan_next_shape(scan):
+                return False
+            continue
+        scan.row = world_triangle(scan.shape, scan.part, found)
+        if orient(found.a, found.b, found.c) < 0:
+            found.b, found.c = found.c, found.b
+        if not (is_box_right_of(found.a, found.b, box) or is_box_right_of(found.b, found.c, box)
+                or is_box_right_of(found.c, found.a, box)):
+            scan.normal = negated(face_normal(found))
+            return True
