@@ -192,7 +192,7 @@ cdef inline int carve_part(NavData* nav, const Shape* shape, BvhRef part, Box bo
     return 0
 
 
-cdef inline int32_t piece_at(const NavData* nav, int32_t source, Vec3 point) noexcept nogil:
+cdef inline int32_t uncarved_piece(const NavData* nav, int32_t source, Vec3 point) noexcept nogil:
     """The piece of a static triangle that is nearest a point, or NO_INDEX if that is carved out."""
     cdef int32_t piece = source, best = source
     cdef double least = INFINITY, aside
@@ -221,8 +221,8 @@ cdef inline void attach_links(NavData* nav, const Space* space) noexcept nogil:
     cdef int32_t i
     for i in range(nav.link_count):
         link = &nav.links[i]
-        link.start_piece = piece_at(nav, link.start_source, link.start)
-        link.end_piece = piece_at(nav, link.end_source, link.end)
+        link.start_piece = uncarved_piece(nav, link.start_source, link.start)
+        link.end_piece = uncarved_piece(nav, link.end_source, link.end)
         if link.start_piece == NO_INDEX or link.end_piece == NO_INDEX or is_link_barred(nav, space, link):
             link.start_piece = NO_INDEX
         else:
