@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 _Numbers: TypeAlias = Sequence[float] | NDArray[Any]
 _Vector: TypeAlias = tuple[float, float, float]
 _Quaternion: TypeAlias = tuple[float, float, float, float]
+_Travel: TypeAlias = Literal["walk", "drop", "jump", "ladder"]
 _Ignored: TypeAlias = Collider | Iterable[Collider] | None
 
 SIMD: Literal["NEON", "SSE2", "plain C"]
@@ -294,6 +295,47 @@ class Crowd(Collider):
     positions: Final[NDArray[np.float64]]
     velocities: Final[NDArray[np.float64]]
     grounded: Final[NDArray[np.bool_]]
+
+@final
+class NavMesh:
+    world: Final[World]
+    radius: Final[float]
+    height: Final[float]
+    step_height: Final[float]
+    slope_limit: Final[float]
+    ladders: Final[bool]
+    vertices: Final[NDArray[np.float64]]
+    """[V, 3] positions of the foot. These arrays are copies, and change when a platform or prop moves."""
+    triangles: Final[NDArray[np.int32]]
+    neighbours: Final[NDArray[np.intp]]
+    """[T, 3]: the triangle across the side from each corner to the next, or -1 on the outline."""
+    areas: Final[NDArray[np.float64]]
+    components: Final[NDArray[np.int32]]
+    """[T] labels from 0, shared by triangles that are joined by walking alone."""
+    links: Final[list[tuple[_Travel, _Vector, _Vector]]]
+    def __init__(
+        self,
+        world: World,
+        radius: float = 0.3,
+        height: float = 1.8,
+        step_height: float = 0.3,
+        slope_limit: float = 45,
+        bounds: ArrayLike | None = None,
+        *,
+        max_drop: float = 3,
+        jump_height: float = 0,
+        jump_distance: float = 2,
+        ladders: bool = False,
+        gravity: float = 20,
+        mask: int = ...,
+    ) -> None: ...
+    def path(self, start: _Numbers, goal: _Numbers) -> NDArray[np.float64] | None: ...
+    def route(self, start: _Numbers, goal: _Numbers) -> list[tuple[_Travel, _Vector]] | None: ...
+    def distance(self, start: _Numbers, goal: _Numbers) -> float: ...
+    def nearest(self, point: _Numbers, max_distance: float = 5) -> _Vector | None: ...
+    def sample(self, count: int, seed: Any = 0, *, reachable_from: _Numbers | None = None) -> NDArray[np.float64]: ...
+    def reachable(self, point: _Numbers, *, back: bool = False) -> NDArray[np.bool_]:
+        """[T]: the triangles that a path from the point reaches, or with `back`, those with a path to it."""
 
 @final
 class Motor:

@@ -22,6 +22,7 @@ LAYERS = (
     "props",
     "control",
     "cameras",
+    "navigation",
     "skeletal",
     "codecs",
     "lighting",
