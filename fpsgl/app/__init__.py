@@ -7,12 +7,13 @@ from fpsgl.app.errors import DisplayError
 
 if TYPE_CHECKING:
     from fpsgl.app.app import App, play
+    from fpsgl.app.ui.menu import Option
 
-__all__ = ["App", "DisplayError", "play"]
+__all__ = ["App", "DisplayError", "Option", "play"]
 
 
 def __getattr__(name: str) -> Any:
-    # The headless runs live in this package too, and should load no window library.
+    # `fpsgl --help` needs this package's errors, and should load nothing else.
     if name in __all__:
-        return getattr(import_module("fpsgl.app.app"), name)
+        return getattr(import_module("fpsgl.app.ui.menu" if name == "Option" else "fpsgl.app.app"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,64 +1,95 @@
 """`App`: the demo's window, with hooks for a game of your own."""
 
 import logging
+import operator
 import os
-from collections.abc import Sequence
-from contextlib import ExitStack, closing, suppress
-from functools import partial, wraps
-from operator import attrgetter, itemgetter
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import wraps
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, cast
+
+import msgspec
 
 from fpsgl._core import World
 from fpsgl.app.clock import DT, Clock
-from fpsgl.app.devices.events import BUTTON_NAMES, Button, Wheel
-from fpsgl.app.devices.router import LookDelta
+from fpsgl.app.devices.events import check_button
 from fpsgl.app.errors import UsageError
+from fpsgl.app.game_replay import GameReplay
+from fpsgl.app.journal import Journal
+from fpsgl.app.levels import LevelSource, open_level
 from fpsgl.app.lifetime import AppLifetime
+from fpsgl.app.loop import GameLoop
 from fpsgl.app.outputs import check_run_outputs
-from fpsgl.app.screen import Screen, load_sounds
-from fpsgl.app.simulation import LevelFile, Simulation
+from fpsgl.app.reloading import HotReload
+from fpsgl.app.replay import find_level
+from fpsgl.app.simulation import LevelFile, Simulation, load_sounds
+from fpsgl.app.timers import Timer
 from fpsgl.app.trace import Trace
-from fpsgl.app.ui.panel import Panel
 from fpsgl.audio import Audio
 from fpsgl.audio.clip import FilePath
-from fpsgl.control import PRESETS, Event, Player, Recorder, Settings, load_settings
+from fpsgl.control import PRESETS, Event, Input, Player, Recorder, Settings, load_recording, load_settings
 from fpsgl.control.animator import Avatar
+from fpsgl.control.recording import RecordedGame, game
 from fpsgl.errors import LoadError
 from fpsgl.level import Level
-from fpsgl.scene import Camera, Scene
-from fpsgl.scene.values import vector
-from fpsgl.watch import FileWatcher
+from fpsgl.scene import Camera, Scene, values
+from fpsgl.scene.values import Array
 
+if TYPE_CHECKING:
+    from fpsgl.app.devices.window import Window
+    from fpsgl.app.window_loop import WindowLoop
+    from fpsgl.render import Renderer
+
+Init = TypeVar("Init", bound=Callable[..., None])
 log = logging.getLogger(__name__)
 
 
+def _as_rules(init: Init) -> Init:
+    """Every `__init__` runs again in a replay, so the rules hold until the outermost returns.
+
+    One that raises must not keep the window, though a traceback keeps the app alive.
+    """
+
+    @wraps(init)
+    def guarded(self: "App", *args: Any, **kwargs: Any) -> None:
+        depth = self._init_depth
+        self._init_depth = depth + 1
+        try:
+            init(self, *args, **kwargs)
+        except BaseException:
+            if "_lifetime" in vars(self):
+                self._lifetime.close()
+            raise
+        finally:
+            self._init_depth = depth
+        if not depth and "_loop" in vars(self):
+            self._loop.journal.leave_rules()
+
+    return cast(Init, guarded)
+
+
 class App:
-    """A window on a level, or on the playground, with a player in it. The options are those of `fpsgl play`.
+    """A player in a level, or in the playground, with a window unless `headless`. Most options are `fpsgl play`'s.
 
     Subclass it, override the hooks that you need, and call `run`.
     """
 
+    demo = True  # False drops the demo's own keys and badges
+    renderer: "Renderer"  # these two are None when headless
+    window: "Window"
+    _init_depth = 0
+
     def __init_subclass__(cls, **options: Any) -> None:
-        """A subclass's `__init__` that raises must not keep the window, though a traceback keeps the app alive."""
         super().__init_subclass__(**options)
-        if (init := vars(cls).get("__init__")) is None:
-            return
+        if "__init__" in vars(cls):
+            cls.__init__ = _as_rules(cls.__init__)  # type: ignore[method-assign]
 
-        @wraps(init)
-        def init_or_close(self: App, *args: Any, **kwargs: Any) -> None:
-            try:
-                init(self, *args, **kwargs)
-            except BaseException:
-                if "_lifetime" in vars(self):
-                    self._lifetime.close()
-                raise
-
-        cls.__init__ = init_or_close  # type: ignore[method-assign]
-
+    @_as_rules
     def __init__(
         self,
-        level: FilePath | None = None,
+        level: LevelSource = None,
         *,
         settings: Settings | FilePath = "default",
         scale: float = 1.0,
@@ -73,71 +104,120 @@ class App:
         mute: bool = False,
         record: FilePath | None = None,
         trace: FilePath | None = None,
+        replay: FilePath | None = None,
+        headless: bool = False,
+        seed: int | None = None,
+        demo: bool | None = None,
     ) -> None:
-        AppLifetime.vacate()
-        level, root, character, record, trace = (
-            None if path is None else Path(path) for path in (level, root, character, record, trace)
+        if not headless:
+            AppLifetime.vacate()
+        root, character, record, trace, replay = (
+            None if path is None else Path(path) for path in (root, character, record, trace, replay)
         )
+        if record and replay:
+            raise UsageError("an App can record or replay, but not both")
+        seed = secrets.randbits(53) if seed is None else _checked_seed(seed)
+        made_by = RecordedGame(seed, bool(self.demo if demo is None else demo), type(self).__name__)
         is_preset = isinstance(settings, Settings) or (isinstance(settings, str) and settings.lower() in PRESETS)
-        self._settings_files = [] if is_preset else [Path(str(settings))]
-        self._settings_watch = FileWatcher(*self._settings_files)
-        self._level_watch, self._character_watch = FileWatcher(level), FileWatcher(character)
+        self._files = HotReload([] if is_preset else [Path(str(settings))], character, root)
+        playback = GameReplay(load_recording(replay)) if replay else None
+        if replay and playback:
+            recording = playback.recording
+            settings, made_by = recording.settings, recording.game or made_by
+            if level is None:
+                level, scale, up = find_level(replay, recording.level), recording.level.scale, recording.level.up
         settings = settings if isinstance(settings, Settings) else load_settings(settings)
-        self._character_file = LevelFile.character(character, root)
-        self._level_file = LevelFile(level, scale, up, root, grid)
-        check_run_outputs(trace, record, [*self._settings_files, *filter(None, (level, character))])
-        loaded = self._level_watch.load(partial(self._level_file.load, settings), attrgetter("files"))
-        if spawn is not None and vector(spawn, "spawn")[1] < loaded.floor_limit:
-            raise UsageError("the spawn is below the level; its own is at {:.2f} {:.2f} {:.2f}".format(*loaded.spawn))
-        self._avatar = self._load_avatar(settings)
-        settings = self._avatar.adapt(settings)
-        self.audio = Audio(settings.audio.volume, muted=mute)
-        load_sounds(self.audio, settings)
-        self._problems: dict[str, str] = {}
+        level_path = Path(level) if isinstance(level, str | os.PathLike) else None
+        check_run_outputs(trace, record, [*self._files.settings_files, *filter(None, (level_path, character, replay))])
+        options = LevelFile(None, scale, up, root, grid)
+        loaded = open_level(level, options, settings, spawn)
+        avatar = self._files.load_avatar(settings)
+        settings = settings if playback else avatar.adapt(settings)
+        self.audio = self._audio = Audio(settings.audio.volume, muted=mute)
+        with suppress(*([LoadError] if playback else [])):  # a recording from elsewhere names sounds that are not here
+            load_sounds(self.audio, settings)
+        Simulation.clear(loaded.level)
+        if playback:
+            if loaded.recorded().fingerprint != playback.recording.level.fingerprint:
+                log.warning("the level has changed since %s was recorded, so the replay may differ", replay)
+            if playback.recording.start.foot != tuple(loaded.level.spawn):
+                loaded.spawn = playback.recording.start.foot
 
         # Files are made last, so that a run which cannot start leaves none behind.
         with ExitStack() as stack:
             unplayed = stack.enter_context(ExitStack())
-            title = title or f"fpsgl - {self._level_file.name}"
-            self._screen = stack.enter_context(closing(Screen(title, size, quality, settings, self.audio, live=True)))
-            self._recorder: Recorder | None = None
+            screen, recorder = None, None
+            if not headless:
+                from fpsgl.app.screen import Screen
+
+                title = title or f"fpsgl - {loaded.name}"
+                screen = Screen(title, size, quality, settings, self.audio, live=not playback, demo=made_by.demo)
+                stack.callback(screen.close)
             if record:  # one that exists has been found empty
                 existed = record.exists()
-                self._recorder = stack.enter_context(Recorder(record, self._level_file.recorded(loaded), existed))
+                recorder = stack.enter_context(Recorder(record, loaded.recorded(), existed, game=made_by))
                 unplayed.callback(_undo_recording, record.absolute(), existed)
-            self._simulation = Simulation.start(loaded, settings, spawn, self._recorder)
+            journal = Journal(made_by.seed, recorder, playback)
+            start = playback.recording.start if playback else None
+            simulation = Simulation.start(loaded.level, settings, loaded.spawn, journal, start)
+            simulation.replaying = bool(playback and not playback.recording.game)
+            stack.callback(simulation.finish)
             if trace:
-                self._simulation.trace = stack.enter_context(closing(Trace(trace)))
-            self._simulation.set_avatar(self._avatar)
-            self._lifetime = AppLifetime(self, stack.pop_all(), unplayed)
-        self._panel = Panel(*self._settings_files)
-        self.renderer, self.hud, self.window = self._screen.renderer, self._screen.hud, self._screen.window
-        if loaded.scale_hint:
-            self.hud.say(loaded.scale_hint, seconds=10)
+                simulation.trace = stack.enter_context(closing(Trace(trace)))
+            simulation.set_avatar(avatar)
+            self._loop = GameLoop(self, simulation, loaded, options, journal, self.audio, made_by.demo)
+            self._lifetime = AppLifetime(self, stack.pop_all(), unplayed, has_window=not headless)
+        self.hud, self.random, self.replay, self.headless = self._loop.hud, journal.random, playback, bool(headless)
+        self.demo = made_by.demo
+        self._window_loop: WindowLoop | None = None
+        self._headless_clock, self._keys_down, self._advancing = Clock(), set[str](), False
+        self.renderer = self.window = cast(Any, None)
+        if screen:
+            from fpsgl.app import window_loop
+
+            self.renderer, self.window, screen.hud = screen.renderer, screen.window, self.hud
+            self._window_loop = window_loop.WindowLoop(screen, self._loop, self._files, self.audio)
+        self.audio.listen(self.player.camera())
+        if loaded.level.scale_hint and made_by.demo:
+            self.hud.say(loaded.level.scale_hint, seconds=10)
 
     # Hooks
 
     def setup(self) -> None:
-        """Add your own things to the level. Called before the first tick, and again after the level is reloaded."""
+        """Add your own things to the level. Called before the first tick, and again for each new level."""
 
     def tick(self, dt: float) -> None:
         """Called 60 times a second, before the world and the player move."""
+
+    def filter_input(self, input: Input) -> Input:
+        """Returns what the player is to do in this tick, given what the keys ask for. Called after `tick`."""
+        return input
 
     def on_event(self, event: Event) -> None:
         """Called for each footstep, jump and landing, and on entering and leaving a trigger."""
 
     def on_key(self, name: str) -> None:
-        """Called when a key or button goes down: "e", "mouse_left", "pad_x"."""
+        """Called when a key or button goes down, even in a pause: "e", "mouse_left", "pad_x"."""
+
+    def on_command(self, name: str, value: Any) -> None:
+        """Called for each `command`."""
 
     def draw(self, camera: Camera, alpha: float) -> None:
         """Draws the scene, `alpha` of the way through the last tick. Call it from your own version."""
         self.renderer.draw(self.scene, camera)
 
+    def draw_ui(self) -> None:
+        """Called once a frame, for slimgui calls. Set `cursor_free` to let the mouse reach them."""
+
+    def respawn(self) -> None:
+        """Called on R, and after falling out of the level."""
+        self._loop.simulation.respawn()
+
     # At hand
 
     @property
     def level(self) -> Level:
-        return self._simulation.level
+        return self._loop.simulation.level
 
     @property
     def scene(self) -> Scene:
@@ -149,126 +229,167 @@ class App:
 
     @property
     def player(self) -> Player:
-        return self._simulation.player
+        return self._loop.player
+
+    @property
+    def avatar(self) -> Avatar:
+        """The player's body."""
+        return cast(Avatar, self._loop.simulation.avatar)
 
     @property
     def time(self) -> float:
-        """Seconds simulated."""
-        return self._simulation.time
+        """Seconds simulated, over all levels."""
+        return self._loop.simulation.time
 
     def is_down(self, name: str) -> bool:
-        if name not in BUTTON_NAMES:
-            raise ValueError(f"no key or button is called {name!r}; names are like 'e', 'left_shift' and 'mouse_left'")
-        return name in self._screen.router.actions.down
+        return check_button(name) in self._loop.actions.down
 
-    def respawn(self) -> None:
-        """Called on R, and after falling out of the level."""
-        self._simulation.respawn()
+    def cursor_ray(self) -> tuple[Array, Array]:
+        """The origin and direction of the ray under the free cursor, or else through the middle of the view."""
+        pixel, size = (self._loop.pointer.pixel, self._loop.pointer.size) if self.cursor_free else ((1, 1), (2, 2))
+        return self.player.camera().ray(pixel, size)
 
-    def close(self) -> None:
-        """End `run` after this frame. Before `run`, free everything at once."""
-        if not self._lifetime.started:
-            self._lifetime.close()
-        elif not self._lifetime.ended:
-            self._screen.window.close()
+    # Control
+
+    @property
+    def paused(self) -> bool:
+        """While true there are no ticks, and the view does not turn. A menu pauses too, for as long as it is open."""
+        return self._loop.paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        if bool(paused) != self._loop.pause_requested:
+            self._loop.send(game.Pause(bool(paused)))
+
+    @property
+    def time_scale(self) -> float:
+        """Game seconds to a real one. Ticks keep their length, and come less or more often."""
+        return self._loop.time_scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        if (scale := values.between(0, game.FASTEST)(scale, "time_scale")) != self._loop.time_scale:
+            self._loop.send(game.Timescale(scale))
+
+    @property
+    def cursor_free(self) -> bool:
+        """While true the cursor shows, and the mouse does not turn the view."""
+        return self._loop.cursor_free
+
+    @cursor_free.setter
+    def cursor_free(self, free: bool) -> None:
+        if bool(free) != self._loop.cursor_free:
+            self._loop.send(game.Cursor(bool(free)))
+
+    def after(self, seconds: float, call: Callable[[], object], *, real_time: bool = False) -> Timer:
+        """Calls a function once, after so much game time. `real_time` ignores pauses and the time scale."""
+        return self._loop.add_timer(seconds, call, False, real_time)
+
+    def every(self, seconds: float, call: Callable[[], object], *, real_time: bool = False) -> Timer:
+        """As `after`, again and again until cancelled."""
+        return self._loop.add_timer(seconds, call, True, real_time)
+
+    def command(self, name: str, value: Any = None) -> None:
+        """Calls `on_command` with a value that JSON can hold. It is how `draw_ui` or a test changes a recorded game."""
+        try:
+            copied = msgspec.json.decode(msgspec.json.encode(value, enc_hook=operator.methodcaller("tolist")))
+        except (AttributeError, TypeError):
+            raise TypeError(f"a command's value must be numbers, text, lists and dicts, not {value!r}") from None
+        self._loop.send(game.Command(values.instance_of(str)(name, "name"), copied))
+
+    def load_level(
+        self,
+        level: LevelSource,
+        spawn: Sequence[float] | None = None,
+        *,
+        scale: float = 1.0,
+        up: Literal["y", "z"] = "y",
+    ) -> None:
+        """Reads it now, so a bad one raises here. At the end of this tick a new player enters it, and `setup` runs."""
+        options = LevelFile(None, scale, up, self._loop.options.root, self._loop.options.grid)
+        self._loop.change_level(open_level(level, options, self.player.settings, spawn))
+
+    # Running
 
     def run(self) -> None:
-        """Play until the window closes, then free everything."""
-        if not self._lifetime.start():  # it was closed
-            return
+        """Plays until the window closes, `close` is called or the replay ends. Then it frees everything."""
+        if self._window_loop is None:
+            while self.advance(1, self._keys_down, stick=self._loop.stick):
+                if not (self._loop.running or self._loop.journal.replay or self._loop.real_timers.waiting):
+                    self.close()
+                    raise RuntimeError("this headless game is paused, and nothing in run() could resume it")
+        elif self._lifetime.start():  # unless it was closed
+            with self._ending_on_error():
+                self._window_loop.run(lambda *view: self.draw(*view), lambda: self.draw_ui())
+            self._finish()
+
+    def advance(self, seconds: float, keys: Iterable[str] = (), *, stick: Sequence[float] = (0, 0)) -> bool:
+        """Lets so much real time pass in a headless app, with just those keys down and the left stick so tilted.
+
+        Returns False once it has closed, or its replay has ended.
+        """
+        if self._window_loop:
+            raise RuntimeError("advance is for an App made with headless=True; call run to play in a window")
+        if self._advancing:
+            raise RuntimeError("advance cannot be called from a hook")
+        seconds = values.between(0, 1e9)(seconds, "seconds")
+        down = set(map(check_button, [keys] if isinstance(keys, str) else keys))
+        right, forward = values.array(stick, "stick", (2,)).clip(-1, 1).tolist()
+        if self._lifetime.ended:
+            return False
+        if not self._lifetime.started:
+            self._lifetime.start()
+        loop, self._advancing = self._loop, True
+        try:
+            with self._ending_on_error():
+                loop.start()
+                changes = [*sorted(self._keys_down - down), *sorted(down - self._keys_down)]
+                self._keys_down = down
+                for name in changes:
+                    loop.send(game.Key(name, name in down))
+                if (right, forward) != loop.stick:
+                    loop.send(game.Stick((right, forward)))
+                for _ in range(self._headless_clock.advance(seconds)):
+                    if loop.stopping:
+                        break
+                    loop.update(DT)
+                    self._audio.mixer.skip(round(DT * self._audio.mixer.rate))
+                self._audio.listen(loop.simulation.pose(1, 0))
+        finally:
+            self._advancing = False
+        if loop.stopping:
+            self._finish()
+        return not loop.stopping
+
+    def close(self) -> None:
+        """Ends the game after this tick or frame. Outside `run` and `advance`, frees everything at once."""
+        self._loop.stopping = True
+        if not (self._advancing or (self._window_loop and self._lifetime.started)):
+            self._finish()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _ending_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self._finish(cleanly=False)
+            raise
+
+    def _finish(self, cleanly: bool = True) -> None:
         with closing(self._lifetime):
-            self._screen.window.make_current()
-            self.setup()
-            clock = Clock()
-            for seconds in self._screen.frames():
-                self._reload_saved_files(seconds)
-                self._handle_input(seconds)
-                for _ in range(clock.advance(seconds)):
-                    self._step()
-                self._screen.follow(self.player.settings)
-                draw_panel = partial(self._panel.draw, self.player, self._avatar.adapt, self._settings_watch.accept)
-                problems = self._problems.values()
-                self._screen.show(self._simulation, clock.alpha, seconds, self.draw, draw_panel, problems)
+            self._loop.journal.end_recording(self.player, cleanly)
 
-    def _handle_input(self, seconds: float) -> None:
-        for event in self._screen.poll(seconds):
-            match event:
-                case LookDelta(right, up) if right or up:
-                    self.player.look(right, up)
-                case Wheel(notches) if self.player.view == "third":
-                    self.player.zoom(notches)
-                case Button(name):
-                    for action in self._screen.router.actions.actions_of(name):
-                        self._act(action)
-                    self.on_key(name)
 
-    def _act(self, action: str) -> None:
-        match action:
-            case "respawn":
-                self.respawn()
-            case "fly":
-                self.player.flying = not self.player.flying
-            case "view":
-                self.player.view = "third" if self.player.view == "first" else "first"
-            case "panel":
-                self._screen.router.toggle_panel()
-
-    def _step(self) -> None:
-        if self._simulation.fell_out:
-            self.respawn()
-        self.tick(DT)
-        self._screen.follow(self.player.settings)  # whether the panel, a file or a subclass changed them
-        events = self._simulation.step(self._screen.router.take_input(self.player.flying))
-        self._screen.after_tick(self._simulation, events)
-        for event in events:
-            self.on_event(event)
-        self._panel.sample(self.player)
-
-    def _reload_saved_files(self, seconds: float) -> None:
-        for what, watch, reload in (
-            ("settings", self._settings_watch, self._reload_settings),
-            ("level", self._level_watch, self._reload_level),
-            ("character", self._character_watch, self._reload_character),
-        ):
-            if not watch.changed(seconds):
-                continue
-            try:
-                reload()
-            except LoadError as error:
-                problem = f"{Path(error.path).name}: {error.cause}\nKeeping the last good {what}."
-                if problem != self._problems.get(what):
-                    log.warning("%s (keeping the last good %s)", error, what)
-                self._problems[what] = problem
-            else:
-                self._problems.pop(what, None)
-                self.hud.say(f"Reloaded the {what}")
-
-    def _reload_settings(self) -> None:
-        def read() -> Settings:
-            settings = self._avatar.adapt(load_settings(*self._settings_files))
-            load_sounds(self.audio, settings)
-            return settings
-
-        self.player.settings = self._settings_watch.load(read)
-
-    def _load_avatar(self, settings: Settings) -> Avatar:
-        model, _ = self._character_watch.load(self._character_file.load_scene, itemgetter(1))
-        return self._character_file.load_avatar(settings, model)
-
-    def _reload_character(self) -> None:
-        avatar = self._load_avatar(self.player.settings)
-        self.player.settings, self._avatar = avatar.adapt(self.player.settings), avatar
-        self._simulation.set_avatar(avatar)
-
-    def _reload_level(self) -> None:
-        level = self._level_watch.load(partial(self._level_file.load, self.player.settings), attrgetter("files"))
-        if self._recorder:
-            self._recorder.close()
-            self._recorder = None
-            log.warning("the recording ends here, at %.2f s, because the level changed", self.time)
-            self.hud.say("The recording has ended, because the level changed", seconds=8)
-        self._simulation.change_level(level)
-        self.setup()
+def _checked_seed(seed: int) -> int:
+    if not 0 <= (seed := operator.index(seed)) < 2**63:
+        raise ValueError(f"seed must be from 0 to 2**63 - 1, not {seed}")
+    return seed
 
 
 def _undo_recording(path: Path, existed: bool) -> None:
@@ -280,6 +401,6 @@ def _undo_recording(path: Path, existed: bool) -> None:
             path.unlink()
 
 
-def play(level: FilePath | None = None, **options: Any) -> None:
+def play(level: LevelSource = None, **options: Any) -> None:
     """Walk a level, or the playground, until the window closes. Takes `App`'s options."""
     App(level, **options).run()

@@ -4,12 +4,19 @@ TICK_RATE = 60
 DT = 1 / TICK_RATE
 # Time lost in a longer stall is dropped, or catching up would cause the next stall.
 LONGEST_FRAME = 0.25
+ROUNDING = 1e-6  # of a tick, by which a sum of fractions may fall short
 
 
 class Clock:
     def __init__(self) -> None:
-        self.alpha = 0.0
+        self._owed = 0.0
+
+    @property
+    def alpha(self) -> float:
+        return max(self._owed, 0.0)
 
     def advance(self, seconds: float) -> int:
-        ticks, self.alpha = divmod(self.alpha + min(seconds, LONGEST_FRAME) * TICK_RATE, 1)
-        return int(ticks)
+        self._owed += seconds * TICK_RATE
+        ticks = int(self._owed + ROUNDING)
+        self._owed -= ticks
+        return ticks

@@ -11,11 +11,12 @@ class AppLifetime:
 
     _current: ClassVar["AppLifetime | None"] = None
 
-    def __init__(self, app: object, resources: ExitStack, unplayed: ExitStack) -> None:
+    def __init__(self, app: object, resources: ExitStack, unplayed: ExitStack, has_window: bool) -> None:
         """`unplayed` is the part of `resources` that undoes things, should the app never run."""
         self._app, self._resources, self._unplayed = weakref.ref(app), resources, unplayed
-        self.started = False
-        AppLifetime._current = self
+        self.started = self.ended = False
+        if has_window:
+            AppLifetime._current = self
 
     @classmethod
     def vacate(cls) -> None:
@@ -29,10 +30,6 @@ class AppLifetime:
             raise RuntimeError("another App is open, and there can be one at a time; run() or close() that one first")
         cls._current.close()
 
-    @property
-    def ended(self) -> bool:
-        return AppLifetime._current is not self
-
     def start(self) -> bool:
         """Returns False if it has already ended."""
         if self.started:
@@ -43,5 +40,7 @@ class AppLifetime:
 
     def close(self) -> None:
         if not self.ended:
-            AppLifetime._current = None
+            self.ended = True
+            if AppLifetime._current is self:
+                AppLifetime._current = None
             self._resources.close()

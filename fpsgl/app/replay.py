@@ -6,10 +6,11 @@ from contextlib import ExitStack, closing
 from importlib.metadata import version
 from pathlib import Path, PureWindowsPath
 
+from fpsgl._core import World
 from fpsgl.app.outputs import check_run_outputs
 from fpsgl.app.simulation import LevelFile, Simulation
 from fpsgl.app.trace import Trace
-from fpsgl.control import Event, Replay, load_recording
+from fpsgl.control import Event, RecordedLevel, Replay, load_recording
 from fpsgl.control.actions import Position
 from fpsgl.errors import LoadError
 
@@ -28,14 +29,21 @@ class ReplaySession:
         """`level_path` stands in for a level that has moved since. `root` is never the recording's to choose."""
         self.recording = recording = load_recording(path)
         named = recording.level
-        self.level_file = LevelFile(level_path or _find_level(path, named.path), named.scale, named.up, root, grid)
+        self.level_file = LevelFile(level_path or find_level(path, named), named.scale, named.up, root, grid)
         check_run_outputs(trace, None, [path])
         level = self.level_file.load(recording.settings)
         if self.level_file.recorded(level).fingerprint != named.fingerprint:
             log.warning("%s has changed since %s was recorded, so the replay may differ", self.level_file.name, path)
-        self._replay, self._trace = Replay(recording, level.world), trace
+        self._replay, self._trace = Replay(recording, level.world, self._change_level), trace
         self.simulation = Simulation(level, self._replay.player, replaying=True)
         self._finished = False
+
+    def _change_level(self, named: RecordedLevel) -> World:
+        path, first = find_level(Path(self.recording.path), named), self.level_file
+        level = LevelFile(path, named.scale, named.up, first.root, first.grid).load(self._replay.player.settings)
+        self.simulation.level = level
+        self.simulation.set_avatar(self.simulation.avatar)
+        return level.world
 
     @property
     def faithful(self) -> bool:
@@ -47,6 +55,7 @@ class ReplaySession:
             if self._trace:
                 self.simulation.trace = stack.enter_context(closing(Trace(self._trace)))
             for input, dt in self._replay:
+                self.simulation.player = self._replay.player
                 try:
                     events = self.simulation.step(input, dt)
                 except ValueError as error:
@@ -60,6 +69,8 @@ class ReplaySession:
             return self._what_was_checked()
         made_by = self.recording.fpsgl_version
         cause = "" if made_by == version("fpsgl") else f"; it was made by fpsgl {made_by}"
+        if (game := self.recording.game) and game.name != "App":
+            cause += f"; to run its game's rules too, use {game.name}(replay=...)"
         return f"the replay departs from the recording at {departure.time:.2f} s, by {departure.distance:.3g} m{cause}"
 
     def _what_was_checked(self) -> str:
@@ -76,9 +87,13 @@ class ReplaySession:
         return f"{course}; positions agree up to {checked:.2f} s{rest}"
 
 
-def _find_level(recording: Path, named: str | None) -> Path | None:
+def find_level(recording: Path, level: RecordedLevel) -> Path | None:
     """Where it was, or else beside the recording, as when someone sends the two together."""
-    if named is None:
+    if level.in_code:
+        raise LoadError(
+            recording, "its level was made in code; replay it with the game itself: Game(level, replay=...)"
+        )
+    if (named := level.path) is None:
         return None
     for path in (Path(named), recording.parent / PureWindowsPath(named).name):
         if path.exists():

@@ -15,8 +15,9 @@ from fpsgl.app.devices.events import Button
 from fpsgl.app.devices.router import InputRouter, PlayerEvent
 from fpsgl.app.devices.window import Window
 from fpsgl.app.outputs import save_screenshot
-from fpsgl.app.simulation import Simulation
+from fpsgl.app.simulation import Simulation, load_sounds
 from fpsgl.app.ui.backend import ImGuiBackend
+from fpsgl.app.ui.draw_hud import HudPainter
 from fpsgl.app.ui.hud import Hud
 from fpsgl.app.ui.legend import legend
 from fpsgl.audio import Audio
@@ -28,14 +29,16 @@ HIDDEN_FRAME_SECONDS = 0.05
 log = logging.getLogger(__name__)
 
 
-def load_sounds(audio: Audio, settings: Settings) -> None:
-    wanted = settings.audio
-    audio.set_sounds(wanted.clips("footsteps"), wanted.clips("jump"), wanted.clips("land"), wanted.surfaces)
-
-
 class Screen:
     def __init__(
-        self, title: str, size: tuple[int, int], quality: str | None, settings: Settings, audio: Audio, live: bool
+        self,
+        title: str,
+        size: tuple[int, int],
+        quality: str | None,
+        settings: Settings,
+        audio: Audio,
+        live: bool,
+        demo: bool = True,
     ) -> None:
         """`live` is false for a replay, where the viewer only watches."""
         with ExitStack() as stack:
@@ -50,7 +53,7 @@ class Screen:
                 audio.open()
             self.close = stack.pop_all().close
         self.hud, self.debug_draw = Hud(), ControllerDebugDraw()
-        self.hud.show_keys = live
+        self._hud_painter, self._live, self._demo = HudPainter(self._ui.texture), live, demo
         self._screenshot_due = False
 
     def frames(self) -> Iterator[float]:
@@ -67,15 +70,19 @@ class Screen:
 
     def poll(self, seconds: float) -> Iterator[PlayerEvent]:
         for event in self.router.poll(min(seconds, LONGEST_FRAME)):
-            for action in self.router.actions.actions_of(event.name) if isinstance(event, Button) else ():
+            for action in (
+                self.router.actions.actions_of(event.name) if isinstance(event, Button) and event.down else ()
+            ):
                 match action:
                     case "free_cursor":
                         self.router.free_cursor()
                     case "fullscreen":
                         self.window.fullscreen = not self.window.fullscreen
-                    case "help":
+                    case "panel" if self._demo and self._live:
+                        self.router.toggle_panel()
+                    case "help" if self._demo:
                         self.hud.show_keys = not self.hud.show_keys
-                    case "debug":
+                    case "debug" if self._demo:
                         self.debug_draw.shown = not self.debug_draw.shown
                     case "screenshot":
                         self._screenshot_due = True
@@ -109,9 +116,12 @@ class Screen:
         draw_scene: Callable[[Camera, float], None],
         draw_panel: Callable[[], float] = lambda: 0.0,
         problems: Iterable[str] = (),
+        draw_ui: Callable[[], None] = lambda: None,
+        animate: bool = True,
     ) -> None:
-        """Draws one frame. `draw_panel` returns the width that it takes."""
-        player, camera = simulation.player, simulation.pose(alpha, seconds)
+        """Draws one frame. `draw_panel` returns the width that it takes. Without `animate`, ticks animate."""
+        player, camera = simulation.player, simulation.pose(alpha, seconds if animate else 0)
+        self._audio.listen(camera)
         if self._hidden:
             return
         window, size = self.window, self.window.buffer_size
@@ -121,11 +131,14 @@ class Screen:
         window.use()
         if self._screenshot_due:
             self._save_screenshot()
-        with self._ui.frame(size, window.density, seconds):
+        with self._ui.frame(size, window.density, seconds, self.hud.font_data):
+            draw_ui()
             panel_width = draw_panel() if self.router.panel_open else 0.0
-            keys = legend(player.settings, self.hud.keys, self.router.on_pad, window.printed_name)
+            keys = legend(player.settings, self.hud.keys, self.router.on_pad, window.printed_name, self._demo)
             hint = "Click to look around" if self.router.awaits_click else ""
-            self.hud.draw(player, seconds, keys, [*problems, *self.renderer.shader_errors], hint, panel_width)
+            problems = [*problems, *self.renderer.shader_errors]
+            keys = keys if self._live else []
+            self._hud_painter.draw(self.hud, player, seconds, keys, problems, hint, panel_width, self.router.on_pad)
 
     @property
     def _hidden(self) -> bool:

@@ -8,19 +8,29 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, Self
+from weakref import WeakKeyDictionary
 
 from fpsgl.app.clock import DT
 from fpsgl.app.progress import progress
 from fpsgl.app.trace import Trace
-from fpsgl.control import Event, Input, Player, RecordedLevel, Recorder, Settings, fingerprint
+from fpsgl.audio import Audio
+from fpsgl.control import Event, Input, Player, RecordedLevel, Settings, fingerprint
+from fpsgl.control.actions import Log, Start
 from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadError
 from fpsgl.formats import load_scene_and_files
 from fpsgl.level import Level, load_level
 from fpsgl.scene import Camera, Scene
+from fpsgl.scene.values import Numbers
 
 ASSETS = Path(str(files("fpsgl.assets")))
 log = logging.getLogger(__name__)
+_left_behind: WeakKeyDictionary[Level, tuple[Player, Avatar | None]] = WeakKeyDictionary()
+
+
+def load_sounds(audio: Audio, settings: Settings) -> None:
+    wanted = settings.audio
+    audio.set_sounds(wanted.clips("footsteps"), wanted.clips("jump"), wanted.clips("land"), wanted.surfaces)
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ class LevelFile:
         """Only to look at, with the files that it was read from."""
         with progress(self.name) as report:
             scene, files = load_scene_and_files(self._file, self.scale, self.up, report, self.root)
-        self._set_grid(scene)
+        self.set_grid(scene)
         return scene, files
 
     def load_avatar(self, settings: Settings, model: Scene | None = None) -> Avatar:
@@ -61,7 +71,7 @@ class LevelFile:
     def make_solid(self, scene: Scene, settings: Settings) -> Level:
         """For a scene from `load_scene`. Unlike `load`, it accepts one with nothing to stand on."""
         try:
-            level = Level(scene, **_body(settings))
+            level = Level(scene, **body_of(settings))
         except ValueError as error:
             raise LoadError(self._file, f"cannot be made solid: {error}") from None
         if hint := level.scale_hint:  # it takes the scene for unscaled
@@ -71,13 +81,13 @@ class LevelFile:
     def load(self, settings: Settings) -> Level:
         """The settings give the size of the body that must fit at the spawn."""
         with progress(self.name) as report:
-            level = load_level(self._file, self.scale, up=self.up, progress=report, root=self.root, **_body(settings))
-        self._set_grid(level.scene)
+            level = load_level(self._file, self.scale, up=self.up, progress=report, root=self.root, **body_of(settings))
+        self.set_grid(level.scene)
         if level.scale_hint:
             log.warning("%s", level.scale_hint)
         return level
 
-    def _set_grid(self, scene: Scene) -> None:
+    def set_grid(self, scene: Scene) -> None:
         if self.grid is not None:
             scene.environment.grid = self.grid
 
@@ -86,7 +96,7 @@ class LevelFile:
         return RecordedLevel(path, self.scale, self.up, fingerprint(*level.scene.triangles()))
 
 
-def _body(settings: Settings) -> dict[str, Any]:
+def body_of(settings: Settings) -> dict[str, Any]:
     body = settings.body
     return {"radius": body.radius, "height": settings.gaits["idle"].height, "slope_limit": body.slope_limit}
 
@@ -95,7 +105,7 @@ def _body(settings: Settings) -> dict[str, Any]:
 class Simulation:
     level: Level
     player: Player
-    spawn: Sequence[float] | None = None  # None is the level's
+    spawn: Numbers | None = None  # None is the level's
     replaying: bool = False  # a recording holds the player's strides, so the avatar must not set them
     avatar: Avatar | None = None
     trace: Trace | None = None
@@ -104,10 +114,47 @@ class Simulation:
 
     @classmethod
     def start(
-        cls, level: Level, settings: Settings, spawn: Sequence[float] | None = None, recorder: Recorder | None = None
+        cls,
+        level: Level,
+        settings: Settings,
+        spawn: Numbers | None = None,
+        recorder: Log | None = None,
+        start: Start | None = None,
     ) -> Self:
+        """`start` is a recorded player's."""
         foot = level.spawn if spawn is None else spawn
-        return cls(level, Player(level.world, foot, settings, level.yaw, recorder=recorder), spawn)
+        yaw, options = level.yaw, dict[str, Any]()
+        if start:
+            foot, yaw, options = start.foot, start.yaw, {"pitch": start.pitch, "layer": start.layer, "mask": start.mask}
+        return cls(level, Player(level.world, foot, settings, yaw, recorder=recorder, **options), spawn)
+
+    def enter(self, level: Level, spawn: Numbers | None, avatar: Avatar | None, recorder: Log) -> None:
+        """After `leave`. The new player has the old one's settings and view."""
+        old, self.level, self.spawn = self.player, level, spawn
+        self.player = self.start(level, old.settings, spawn, recorder).player
+        if self.player.view != old.view:
+            self.player.view = old.view
+        self.set_avatar(avatar)
+
+    def leave(self) -> None:
+        """Takes the player and its body out of the level, which may be entered again."""
+        self.set_avatar(None)
+        if self.player.character.world:
+            self.level.world.remove(self.player.character)
+
+    def finish(self) -> None:
+        """The player stays, to be looked at, until another run wants the level."""
+        _left_behind[self.level] = self.player, self.avatar
+
+    @staticmethod
+    def clear(level: Level) -> None:
+        """Of whoever an earlier run left in it."""
+        if level in _left_behind:
+            player, avatar = _left_behind.pop(level)
+            Simulation(level, player, avatar=avatar).leave()
+
+    def adapt(self, settings: Settings) -> Settings:
+        return self.avatar.adapt(settings) if self.avatar else settings
 
     def set_avatar(self, avatar: Avatar | None) -> None:
         """Gives the player this body, in place of any other."""

@@ -1,15 +1,15 @@
 """A recording, watched in a window."""
 
 from contextlib import closing, suppress
-from functools import partial
 from pathlib import Path
 
 from fpsgl.app.clock import LONGEST_FRAME
 from fpsgl.app.replay import ReplaySession
-from fpsgl.app.screen import Screen, load_sounds
-from fpsgl.app.simulation import LevelFile
+from fpsgl.app.screen import Screen
+from fpsgl.app.simulation import LevelFile, load_sounds
 from fpsgl.audio import Audio
 from fpsgl.errors import LoadError
+from fpsgl.scene import Camera
 
 
 def view(replay: ReplaySession, size: tuple[int, int], quality: str | None, character: Path | None, mute: bool) -> None:
@@ -22,7 +22,10 @@ def view(replay: ReplaySession, size: tuple[int, int], quality: str | None, char
     with suppress(LoadError):  # a recording from another machine names sounds that are not here
         load_sounds(audio, settings)
     screen = Screen(title, size, quality, settings, audio, live=False)
-    draw = partial(screen.renderer.draw, simulation.level.scene)
+
+    def draw(camera: Camera, _: float) -> None:
+        screen.renderer.draw(simulation.level.scene, camera)
+
     with closing(screen), closing(replay.ticks()) as ticks:
         now = last_tick = 0.0  # a recording made from Python may have any tick rate
         for seconds in screen.frames():
@@ -35,6 +38,7 @@ def view(replay: ReplaySession, size: tuple[int, int], quality: str | None, char
                     return
                 screen.after_tick(simulation, events)
             alpha = (now - last_tick) / (simulation.time - last_tick)
+            screen.hud.advance(seconds)
             screen.hud.text = f"Replay  {simulation.time:.0f} / {duration:.0f} s"
             problems = () if replay.faithful else (replay.verdict.capitalize(),)
-            screen.show(simulation, alpha, seconds, lambda camera, _: draw(camera), problems=problems)
+            screen.show(simulation, alpha, seconds, draw, problems=problems)

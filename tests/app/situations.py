@@ -19,6 +19,8 @@ from fpsgl.render import Renderer
 from tests.app.game import floor_obj
 from tests.app.xvfb import PATIENCE
 
+pytestmark = pytest.mark.usefixtures("hiker_loaded_once")
+
 
 class Scripted(App):
     """`play` advances a generator by a step each frame."""
@@ -46,17 +48,6 @@ def until(condition):
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("floor.obj").write_text(floor_obj())
-
-
-@pytest.fixture(scope="module", autouse=True)
-def hiker_baked_once():
-    def load_scene(file, load=LevelFile.load_scene):
-        return hiker if file.path == ASSETS / "character.glb" else load(file)
-
-    hiker = LevelFile.character(None).load_scene()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(LevelFile, "load_scene", load_scene)
-        yield
 
 
 def test_a_subclass_that_fails_to_start_leaves_the_window_and_the_recordings_name_free():
@@ -142,10 +133,10 @@ def test_a_bad_value_is_refused_where_it_is_given():
 def hud_picture(app):
     """The HUD's top left corner in the next frame, over black."""
     yield
-    window, interface = app.window, app._screen._ui
+    window, interface = app.window, app._window_loop.screen._ui
     window.fbo.clear()
     with interface.frame(window.buffer_size, 1, 0.01):
-        app.hud.draw(app.player, 0.01, [], [], "", 0)
+        app._window_loop.screen._hud_painter.draw(app.hud, app.player, 0.01, [], [], "", 0, False)
     return window.fbo.read((0, window.buffer_height - 50, 150, 50))
 
 
@@ -169,10 +160,10 @@ def test_any_value_shows_on_the_hud_as_its_whole_text():
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
 def test_files_whose_names_are_not_utf_8_play_and_show_in_the_panel_and_in_messages():
     def steps():
-        app._act("panel")
+        app._window_loop.screen.router.toggle_panel()
         settings.write_text("broken")
-        yield from until(lambda: app._problems)
-        app._panel._save(app.player.settings, lambda _: None, overwrite=True)
+        yield from until(lambda: app._files.problems)
+        app._window_loop.panel._save(app.player.settings, lambda _: None, overwrite=True)
         yield
 
     level, settings = Path(os.fsdecode(b"caf\xe9.obj")), Path(os.fsdecode(b"caf\xe9.toml"))
@@ -190,7 +181,7 @@ def test_the_platforms_own_shortcut_selects_all_in_the_panel(platform, modifier,
 
     monkeypatch.setattr(backend, "sys", type("sys", (), {"platform": platform}))
     app, text = Scripted(), "old"
-    ui = app._screen._ui
+    ui = app._window_loop.screen._ui
     keys = [Button(*key) for key in (("end", True), (modifier, True), ("a", True), ("a", False), (modifier, False))]
     for frame, event in enumerate([None, None, None, *keys, Text(ord("x")), None]):
         ui.feed(event)
@@ -231,9 +222,9 @@ def test_a_character_saved_while_it_loads_takes_the_old_ones_place(monkeypatch):
     shutil.copy(ASSETS / "character.glb", "hero.glb")
     monkeypatch.setattr(LevelFile, "load_scene", load_then_save)
     app = Scripted(character="hero.glb")
-    first = app._avatar
-    app.play(until(lambda: app._avatar is not first))
-    assert (first.node.scene, app._avatar.node.scene) == (None, app.scene)
+    first = app.avatar
+    app.play(until(lambda: app.avatar is not first))
+    assert (first.node.scene, app.avatar.node.scene) == (None, app.scene)
 
 
 @pytest.mark.filterwarnings("ignore::fpsgl.LoadWarning")
@@ -245,7 +236,7 @@ def test_root_serves_the_level_and_the_character_and_grid_reaches_the_scene(tmp_
     for root, grid in ((None, True), (tmp_path, False)):
         app = Scripted(deep / "hero.obj", character=deep / "hero.obj", root=root, grid=grid)
         app.close()
-        for watch in (app._level_watch, app._character_watch):
+        for watch in (app._loop.loaded.watch, app._files.character_watch):
             assert (tmp_path / "far.mtl" in map(Path.resolve, watch._accepted)) == bool(root)
         assert app.scene.environment.grid is grid
 

@@ -9,6 +9,7 @@ from fpsgl.app.devices import events
 from fpsgl.app.devices.action_map import ActionMap
 from fpsgl.app.devices.events import PAD_BUTTONS, Button
 from fpsgl.app.devices.gamepad import Gamepad, PadState, outside_dead_zone
+from fpsgl.app.devices.keyboard import KEYS
 from fpsgl.app.ui.legend import legend
 from fpsgl.control import BUTTON_NAMES, KEY_NAMES
 
@@ -30,6 +31,7 @@ def pad(*held, left=CENTRED, right=CENTRED, triggers=(-1, -1)):
 
 def test_every_name_that_settings_accept_is_one_that_a_device_sends():
     assert {*KEY_NAMES, *(f"pad_{name}" for name in BUTTON_NAMES)} <= events.BUTTON_NAMES
+    assert {*KEYS.values(), *events.MOUSE_BUTTONS, *PAD_BUTTONS, *events.PAD_TRIGGERS} == events.BUTTON_NAMES
 
 
 def test_a_tap_between_two_ticks_counts_for_exactly_one():

@@ -11,7 +11,8 @@ import glfw
 import moderngl
 from moderngl_window.context.glfw.window import Window as GlfwWindow
 
-from fpsgl.app.devices.events import KEYS, MOUSE_BUTTONS, Button, DeviceEvent, MouseMotion, Text, Wheel, printed_name
+from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, MouseMotion, Text, Wheel
+from fpsgl.app.devices.keyboard import KEYS, printed_name
 from fpsgl.app.errors import DisplayError
 from fpsgl.app.ui.text import showable
 from fpsgl.render.interrupts import signals_deferred

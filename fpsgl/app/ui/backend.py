@@ -9,9 +9,11 @@ from importlib.resources import files
 import moderngl
 from slimgui import imgui
 
-from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, MouseMotion, Text, Wheel, printed_name
+from fpsgl.app.devices.events import MOUSE_BUTTONS, Button, DeviceEvent, MouseMotion, Text, Wheel
+from fpsgl.app.devices.keyboard import printed_name
 from fpsgl.app.ui import theme
 from fpsgl.render.interrupts import signals_deferred
+from fpsgl.scene.values import Array
 
 SMALLEST_LAYOUT = (720, 405)  # points; a smaller window shrinks the interface
 LARGEST_LAYOUT_HEIGHT = 860  # and a taller one enlarges it
@@ -47,6 +49,7 @@ class ImGuiBackend:
         self._io.config_drag_click_to_input_text = True
         self._io.config_mac_osx_behaviors = sys.platform == "darwin"  # Cmd for shortcuts, and Option for words
         theme.apply()
+        self._fonts = {b"": theme.add_font(b"")}
         sources = files("fpsgl.shaders") / "ui"
         vertex, fragment = ((sources / f"imgui.{stage}.glsl").read_text() for stage in ("vert", "frag"))
         with signals_deferred():
@@ -56,6 +59,8 @@ class ImGuiBackend:
         layout = [(self._vertices, "2f 2f 4f1", "in_position", "in_uv", "in_color")]
         self._array = ctx.vertex_array(self._program, layout, self._indices, imgui.INDEX_SIZE)
         self._textures: dict[int, moderngl.Texture] = {}
+        self._images: dict[int, tuple[Array, moderngl.Texture]] = {}  # by the id of their pixels
+        self._images_shown: set[int] = set()
         self._scale = 1.0
 
     @property
@@ -79,17 +84,35 @@ class ImGuiBackend:
             case Text(codepoint) if self.has_keyboard:
                 self._io.add_input_character(codepoint)
 
+    def texture(self, pixels: Array) -> int:
+        """Of RGBA pixels, for this frame's draw lists. It is kept for as long as every frame asks for it."""
+        if id(pixels) not in self._images:
+            texture = self._ctx.texture((pixels.shape[1], pixels.shape[0]), 4, _with_edges_bled(pixels).tobytes())
+            texture.repeat_x = texture.repeat_y = False
+            texture.build_mipmaps()
+            self._images[id(pixels)], self._textures[texture.glo] = (pixels, texture), texture
+        self._images_shown.add(id(pixels))
+        return self._images[id(pixels)][1].glo
+
     @contextmanager
-    def frame(self, size: tuple[int, int], density: float, seconds: float) -> Iterator[None]:
+    def frame(self, size: tuple[int, int], density: float, seconds: float, font: bytes = b"") -> Iterator[None]:
         """What the block lays out is drawn over the bound framebuffer as it ends."""
         self._scale = scale = pixels_per_point(size, density)
         self._io.display_size = size[0] / scale, size[1] / scale
         self._io.display_framebuffer_scale = scale, scale
         self._io.delta_time = max(seconds, 1e-6)
+        if font not in self._fonts:
+            self._fonts[font] = theme.add_font(font)
+        theme.synthetic_bold = not font
         imgui.new_frame()  # type: ignore[no-untyped-call]
+        imgui.push_font(self._fonts[font], theme.BODY)
         yield
+        imgui.pop_font()
         imgui.render()
         self._draw(imgui.get_draw_data(), size)
+        for unused in self._images.keys() - self._images_shown:
+            self._textures.pop(self._images.pop(unused)[1].glo).release()
+        self._images_shown.clear()
 
     def close(self) -> None:
         """Its GL objects go with the window."""
@@ -127,6 +150,16 @@ class ImGuiBackend:
             self._textures.pop(request.get_tex_id()).release()
             request.set_tex_id(0)
             request.set_status(imgui.TextureStatus.DESTROYED)
+
+
+def _with_edges_bled(pixels: Array) -> Array:
+    """Filtering mixes in the colour of clear pixels, often black. Give them the mean of the others."""
+    clear = pixels[..., 3] == 0
+    if clear.all() or not clear.any():
+        return pixels
+    bled = pixels.copy()
+    bled[clear, :3] = pixels[~clear, :3].mean(axis=0)
+    return bled
 
 
 def _fill(buffer: moderngl.Buffer, address: int, size: int) -> None:

@@ -1,25 +1,31 @@
-"""The heads-up display: crosshair, state, speed, frame time, keys and messages."""
+"""The heads-up display, as plain data: it works the same with no window."""
 
-import math
-from collections import deque
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from numbers import Real
-from statistics import median
+from pathlib import Path
+from typing import Any, TypeVar
 
-from slimgui import imgui
+from fpsgl.app.ui.fonts import read_font
+from fpsgl.app.ui.menu import Item, Menu
+from fpsgl.app.ui.widgets import Bar, Image, Number, Text, Widget
+from fpsgl.control.actions import Action
+from fpsgl.scene import values
+from fpsgl.scene.values import Numbers, Vector
 
-from fpsgl.app.ui import theme
-from fpsgl.app.ui.legend import Legend
-from fpsgl.app.ui.theme import BODY, INK, LARGE, MARGIN, MUTED, PAPER, SMALL, Color, Point, packed, text_size, write
-from fpsgl.control import Player
+W = TypeVar("W", bound=Widget)
 
-STATUS_SIZE = (178, 44)
-PADDING = (12, 8)
-GAP = 6
-LEGEND_ROW = 23
-WIDEST_MESSAGE = 560
 MOST_MESSAGES = 4
-TIMED_FRAMES = 30
+
+
+@dataclass
+class Transient:
+    """Something that shows for a while."""
+
+    content: Any
+    seconds: float
+    age: float = 0.0
 
 
 class Hud:
@@ -27,18 +33,24 @@ class Hud:
 
     text: stays in the top left corner, for a score or an objective. Any value but None shows as `print` would.
     keys: your own rows in the list of keys, such as {"e": "Open"}.
-    crosshair: None shows it in first person only.
-    show_keys, visible: switch off the list of keys, or everything but messages.
+    crosshair: True, False or "cross". None shows the dot in first person only.
+    show_keys, visible: switch off the list of keys, or everything but messages, banners and menus.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, demo: bool = True, send: Callable[[Action], None] = lambda _: None) -> None:
         self.text: object = ""
         self.keys = {}
-        self.crosshair: bool | None = None
-        self.show_keys = True
-        self.visible = True
+        self.crosshair: bool | str | None = None
+        self.show_keys = self.visible = True
+        self.accent = 1.0, 0.74, 0.3
+        self.widgets: list[Widget] = []
+        self.demo, self.font_data = demo, b""
+        self.transients: dict[str, Transient] = {}  # "banner", "flash" and "hit"
+        self._font: Path | None = None
         self._messages: dict[str, float] = {}  # the seconds that each has left
-        self._frame_times: deque[float] = deque(maxlen=TIMED_FRAMES)
+        self._menu: Menu | None = None
+        self._kept: set[Widget] = set()
+        self._send = send
 
     @property
     def keys(self) -> dict[str, str]:
@@ -50,100 +62,116 @@ class Hud:
             raise TypeError(f"hud.keys must be a dict such as {{'e': 'Open'}}, not {keys!r}")
         self._keys = keys
 
+    @property
+    def accent(self) -> Vector:
+        """The colour of menus, banners, and bars that have none of their own."""
+        return self._accent
+
+    @accent.setter
+    def accent(self, color: Numbers) -> None:
+        self._accent = values.color(color, "accent")
+
+    @property
+    def font(self) -> Path | None:
+        """A TrueType or OpenType file for all of the interface, or None for the built-in font."""
+        return self._font
+
+    @font.setter
+    def font(self, path: str | os.PathLike[str] | None) -> None:
+        self.font_data, self._font = (b"", None) if path is None else (read_font(Path(path)), Path(path))
+
+    # What stays
+
+    def add_text(self, text: object = "", at: Any = "top_left", **options: Any) -> Text:
+        """`text` may be a function, which is called for each frame."""
+        return self._add(Text(text, at=at, **options))
+
+    def add_bar(self, value: Number = 1, maximum: Number = 1, at: Any = "bottom_left", **options: Any) -> Bar:
+        return self._add(Bar(value, maximum, at=at, **options))
+
+    def add_image(self, image: Any, at: Any = "top_right", **options: Any) -> Image:
+        return self._add(Image(image, at=at, **options))
+
+    def remove(self, widget: Widget) -> None:
+        if widget not in self.widgets:
+            raise ValueError(f"that {type(widget).__name__} is not on this HUD")
+        self.widgets.remove(widget)
+
+    def _add(self, widget: W) -> W:
+        self.widgets.append(widget)
+        return widget
+
+    # What passes
+
     def say(self, text: object, seconds: float = 3.0) -> None:
         """Show a message at the top for a while."""
-        if not isinstance(seconds, Real):
-            raise TypeError(f"seconds must be a number, not {seconds!r}")
+        seconds = _duration(seconds)
         self._messages.pop(str(text), None)
-        self._messages = dict([*self._messages.items(), (str(text), float(seconds))][-MOST_MESSAGES:])
+        self._messages = dict([*self._messages.items(), (str(text), seconds)][-MOST_MESSAGES:])
 
-    def draw(
-        self, player: Player, seconds: float, legend: Legend, problems: list[str], hint: str, panel_width: float
-    ) -> None:
-        """`panel_width` is the width that the panel takes on the right."""
-        canvas = imgui.get_background_draw_list()
-        width, height = imgui.get_io().display_size
-        middle, width = (width / 2, height / 2), width - panel_width
-        self._frame_times.append(seconds)
-        top: float = MARGIN
-        if self.visible:
-            if self.crosshair or (self.crosshair is None and player.view == "first"):
-                _crosshair(canvas, middle)
-            _status(canvas, (MARGIN, height - MARGIN - STATUS_SIZE[1]), player)
-            if self.show_keys and not panel_width:
-                _legend(canvas, (width - MARGIN, height - MARGIN), legend)
-            if hint:
-                _label(canvas, (middle[0], middle[1] + 28), 0.5, hint, BODY, PAPER, width)
-            frame_time = f"{median(self._frame_times) * 1000:.1f} ms"
-            top = _label(canvas, (width - MARGIN, MARGIN), 1, frame_time, SMALL, MUTED, width)
-            if self.text is not None and (text := str(self.text)):
-                top = _label(canvas, (MARGIN, MARGIN), 0, text, LARGE, PAPER, width * 0.7)
-            top += GAP
-        wrap = min(WIDEST_MESSAGE, width - 2 * MARGIN - 2 * PADDING[0])
-        for text, color in [*((text, theme.CORAL) for text in problems), *((text, PAPER) for text in self._messages)]:
-            top = _label(canvas, (width / 2, top), 0.5, text, BODY, color, wrap) + GAP
+    @property
+    def messages(self) -> list[str]:
+        """Those that are showing."""
+        return list(self._messages)
+
+    def banner(self, title: object, text: object = "", seconds: float = 2.5) -> None:
+        """Large words across the picture, as for a new wave."""
+        self.transients["banner"] = Transient((str(title), str(text)), _duration(seconds))
+
+    def flash(self, color: Numbers = (0.9, 0.05, 0.05), seconds: float = 0.4) -> None:
+        """A colour that closes in from the edges and fades, as for damage."""
+        self.transients["flash"] = Transient(values.color(color, "color"), _duration(seconds))
+
+    def hit_marker(self, color: Numbers = (1, 1, 1), seconds: float = 0.25) -> None:
+        """Four ticks round the crosshair."""
+        self.transients["hit"] = Transient(values.color(color, "color"), _duration(seconds))
+
+    # Menus
+
+    def show_menu(
+        self,
+        title: object,
+        items: Mapping[str, Item],
+        text: object = "",
+        *,
+        pause: bool = True,
+        back: Callable[[], object] | bool = True,
+    ) -> Menu:
+        """Opens a menu, in place of any other. Choosing an item closes it, and calls that item's function, if any.
+
+        Escape closes it too, and then calls `back` if that is a function. With `back=False` it does nothing.
+        """
+        menu = Menu(title, items, text, pause, back, self._send)
+        if self._menu:
+            self._menu.close()
+        self._menu = menu
+        return menu
+
+    @property
+    def menu(self) -> Menu | None:
+        """The one that is open."""
+        return self._menu if self._menu and self._menu.open else None
+
+    # For the game loop
+
+    def advance(self, seconds: float) -> None:
         self._messages = {text: left - seconds for text, left in self._messages.items() if left > seconds}
+        for aging in (*self.transients.values(), *filter(None, [self._menu])):
+            aging.age += seconds  # type: ignore[attr-defined]
+        self.transients = {name: each for name, each in self.transients.items() if each.age < each.seconds}
+
+    def keep(self) -> None:
+        """The widgets made so far outlast `clear`."""
+        self._kept = set(self.widgets)
+
+    def clear(self) -> None:
+        """Closes the menu, and removes every widget that was added during or after `setup`."""
+        self.widgets[:] = [widget for widget in self.widgets if widget in self._kept]
+        if self._menu:
+            self._menu.close()
 
 
-def _card(canvas: imgui.DrawList, corner: Point, size: Point) -> None:
-    canvas.add_rect_filled(corner, (corner[0] + size[0], corner[1] + size[1]), packed(INK, 0.78), theme.ROUNDING)
-
-
-def _label(canvas: imgui.DrawList, at: Point, pivot: float, text: str, size: float, color: Color, wrap: float) -> float:
-    """Text on a card, with `at` that fraction of the way along its top edge. Returns where its bottom is."""
-    width, height = (extent + 2 * pad for extent, pad in zip(text_size(text, size, wrap), PADDING, strict=True))
-    left = round(at[0] - width * pivot)
-    _card(canvas, (left, at[1]), (width, height))
-    write(canvas, (left + PADDING[0], at[1] + PADDING[1]), text, size, color, wrap)
-    return at[1] + height
-
-
-def _crosshair(canvas: imgui.DrawList, middle: Point) -> None:
-    canvas.add_circle_filled(middle, 3.4, packed(INK, 0.55))
-    canvas.add_circle_filled(middle, 2, packed(PAPER))
-
-
-def _status(canvas: imgui.DrawList, corner: Point, player: Player) -> None:
-    (left, top), (width, height) = corner, STATUS_SIZE
-    state, middle = str(player.state), top + height / 2
-    # A gait of the user's own, such as "prone", is more telling than the state that it names.
-    name = "fly" if player.flying else state if state in ("jump", "fall") else player.gait
-    _card(canvas, corner, STATUS_SIZE)
-    canvas.add_circle_filled((left + 18, middle), 4.5, packed(PAPER if player.flying else theme.STATE_COLORS[state]))
-    write(canvas, (left + 30, middle - BODY / 2 - 1), name.capitalize(), BODY)
-    unit_left = left + width - PADDING[0] - text_size("m/s", SMALL)[0]
-    speed = f"{ground_speed(player):.1f}"
-    write(canvas, (unit_left - 4 - text_size(speed, LARGE)[0], middle - LARGE / 2 - 1), speed, LARGE)
-    write(canvas, (unit_left, middle - 5), "m/s", SMALL, MUTED)
-
-
-def ground_speed(player: Player) -> float:
-    x, y, z = player.velocity
-    return math.hypot(x, y if player.flying else 0, z)
-
-
-def _legend(canvas: imgui.DrawList, bottom_right: Point, legend: Legend) -> None:
-    """Keys and their meanings, in columns of even length. Those that the window has no room for are left out."""
-    room = bottom_right[0] - STATUS_SIZE[0] - MARGIN - GAP - 2 * PADDING[0]
-    most_rows = max(int(bottom_right[1] / 6 / LEGEND_ROW), 2)
-    rows = math.ceil(len(legend) / (math.ceil(len(legend) / most_rows) or 1))
-    columns, width = [], 0.0
-    for first in range(0, len(legend), rows or 1):
-        column = legend[first : first + rows]
-        key_width = max(max(text_size(key, SMALL)[0] for key, _ in column) + 12, 20)
-        column_width = key_width + 7 + max(text_size(meaning, SMALL)[0] for _, meaning in column)
-        if width + column_width > room:
-            break
-        columns.append((width, key_width, column))
-        width += column_width + MARGIN
-    if not columns:
-        return
-    size = width - MARGIN + 2 * PADDING[0], rows * LEGEND_ROW - 4 + 2 * PADDING[0]
-    corner = round(bottom_right[0] - size[0]), round(bottom_right[1] - size[1])
-    _card(canvas, corner, size)
-    for offset, key_width, column in columns:
-        for row, (key, meaning) in enumerate(column):
-            left, top = corner[0] + PADDING[0] + offset, corner[1] + PADDING[0] + row * LEGEND_ROW
-            canvas.add_rect_filled((left, top), (left + key_width, top + LEGEND_ROW - 4), packed(PAPER, 0.16), 4)
-            write(canvas, (left + (key_width - text_size(key, SMALL)[0]) / 2, top + 2), key, SMALL)
-            write(canvas, (left + key_width + 7, top + 2), meaning, SMALL, MUTED)
+def _duration(seconds: float) -> float:
+    if not isinstance(seconds, Real):
+        raise TypeError(f"seconds must be a number, not {seconds!r}")
+    return float(seconds)

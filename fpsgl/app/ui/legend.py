@@ -34,7 +34,9 @@ def key_label(name: str) -> str:
     )
 
 
-def legend(settings: Settings, own_keys: Mapping[str, str], pad: bool, printed: Callable[[str], str] = str) -> Legend:
+def legend(
+    settings: Settings, own_keys: Mapping[str, str], pad: bool, printed: Callable[[str], str] = str, demo: bool = True
+) -> Legend:
     """The most useful rows come first, since a small window drops the last. `printed` follows the keyboard's layout."""
 
     def label(action: str) -> str:
@@ -42,13 +44,16 @@ def legend(settings: Settings, own_keys: Mapping[str, str], pad: bool, printed: 
         names = buttons or settings.keys.get(action)
         return key_label(printed(names[0])) if names else ""
 
+    own = [(key_label(printed(str(name))), str(meaning)) for name, meaning in own_keys.items()]
+    if not demo:
+        return own
     moves = [label(action) for action in MOVES]
     move = "Stick" if pad else ("" if all(len(key) <= 1 for key in moves) else " ").join(moves)
     gaits = GAME_ACTIONS | {name: name.capitalize() for name in settings.gaits}
     rows = [
         (move, "Move"),
         *((label(action), meaning) for action, meaning in gaits.items()),
-        *((key_label(printed(str(name))), str(meaning)) for name, meaning in own_keys.items()),
+        *own,
         *((label(action), meaning) for action, meaning in TOOL_ACTIONS.items()),
     ]
     return [row for row in rows if row[0]]

@@ -6,7 +6,7 @@ import numpy as np
 from slimgui import imgui
 
 from fpsgl.app.clock import TICK_RATE
-from fpsgl.app.ui.hud import ground_speed
+from fpsgl.app.ui.draw_hud import ground_speed
 from fpsgl.app.ui.theme import AMBER, BLUE, BODY, MUTED, PAPER, SMALL, TEAL, packed, write
 from fpsgl.control import Player
 

@@ -1,11 +1,13 @@
 """The interface's colours, type and spacing. Sizes are in points."""
 
+from itertools import product
 from typing import Any, TypeAlias
 
 from PIL import ImageFont
 from slimgui import imgui
 
 from fpsgl.app.ui.text import showable
+from fpsgl.scene.values import Numbers
 
 Color: TypeAlias = tuple[float, float, float, float]
 Point: TypeAlias = tuple[float, float]
@@ -23,9 +25,16 @@ SMALL, BODY, LARGE = 13, 15, 22
 MARGIN = 14
 ROUNDING = 8
 
+# The built-in font has one weight, too light to read over a scene. A user's is drawn as it is.
+synthetic_bold = True
+
 
 def faded(color: Color, opacity: float) -> Color:
     return *color[:3], color[3] * opacity
+
+
+def opaque(color: Numbers) -> Color:
+    return color[0], color[1], color[2], 1.0
 
 
 def packed(color: Color, opacity: float = 1.0) -> int:
@@ -44,15 +53,37 @@ def write(canvas: imgui.DrawList, at: Point, text: str, size: float, color: Colo
     canvas.add_text(imgui.get_font(), size, (round(at[0]), round(at[1])), packed(color), showable(text), wrap)
 
 
-def apply() -> None:
-    # Pillow carries Aileron's ASCII letters, and ImGui's own font fills in the accented ones.
+def write_over_scene(
+    canvas: imgui.DrawList, at: Point, text: str, size: float, color: Color, opacity: float = 1.0, wrap: float = 0
+) -> None:
+    """With a dark edge and a shadow, so that it can be read on any ground."""
+    font, text, (x, y) = imgui.get_font(), showable(text), (round(at[0]), round(at[1]))
+    bold = min(round(size / 26), 4) if synthetic_bold else 0
+    tall, drop = bold // 2, max(round(size / 16), 2)
+    for across, down, strength in (
+        (-1, 0, 0.3),
+        (bold + 1, 0, 0.3),
+        (0, -1 - tall, 0.25),
+        (0, 1, 0.4),
+        (bold, drop, 0.4),
+    ):
+        canvas.add_text(font, size, (x + across, y + down), packed(INK, strength * opacity), text, wrap)
+    for across, up in product(range(bold + 1), range(tall + 1)):
+        canvas.add_text(font, size, (x + across, y - up), packed(color, opacity), text, wrap)
+
+
+def add_font(data: bytes) -> imgui.Font:
+    """A user's, if given. Pillow carries Aileron's ASCII letters, and ImGui's own font fills in the accented ones."""
     aileron: Any = ImageFont.load_default(BODY)
     fonts, config = imgui.get_io().fonts, imgui.FontConfig()
     config.rasterizer_multiply = 1.3
-    fonts.add_font_from_memory_ttf(aileron.font_bytes, BODY, config)
-    config.merge_mode = True
-    fonts.add_font_default(config)
+    for each in filter(None, (data, aileron.font_bytes)):
+        fonts.add_font_from_memory_ttf(each, BODY, config)
+        config.merge_mode = True
+    return fonts.add_font_default(config)
 
+
+def apply() -> None:
     style = imgui.get_style()
     style.window_padding, style.frame_padding, style.item_spacing = (MARGIN, 12), (8, 4), (8, 5)
     style.window_rounding = style.popup_rounding = ROUNDING
