@@ -100,8 +100,13 @@ class Screen:
 
     def after_tick(self, simulation: Simulation, events: Sequence[Event]) -> None:
         self.debug_draw.sample(simulation.player)
+        body = simulation.player.character
         for event in events:
-            if event.kind == "jump":
+            if event.kind == "splash":
+                self._audio.splash(event.speed)
+            elif event.kind == "footstep" and body.water_depth:
+                self._audio.footstep("water", event.pitch)
+            elif event.kind == "jump":
                 self._audio.jump()
             elif event.kind == "footstep":
                 self._audio.footstep(simulation.level.surface_under(simulation.player.character), event.pitch)

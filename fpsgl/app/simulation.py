@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -20,10 +20,11 @@ from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadError
 from fpsgl.formats import load_scene_and_files
 from fpsgl.level import Level, load_level
-from fpsgl.scene import Camera, Scene
+from fpsgl.scene import Camera, Fog, Scene
 from fpsgl.scene.values import Numbers
 
 ASSETS = Path(str(files("fpsgl.assets")))
+UNDER_WATER, VISIBILITY = (0.10, 0.40, 0.46), 5.0  # its colour, and the metres that hide half
 log = logging.getLogger(__name__)
 _left_behind: WeakKeyDictionary[Level, tuple[Player, Avatar | None]] = WeakKeyDictionary()
 
@@ -178,6 +179,8 @@ class Simulation:
         """Puts the platforms, props, avatar and camera at one moment between ticks, so that none judders."""
         self.level.pose(alpha)
         camera = self.player.camera(alpha)
+        if water := self.level.world.water_at(camera.position):
+            camera = replace(camera, fog=Fog(UNDER_WATER, VISIBILITY, top=water.position[1] + water.size[1] / 2))
         if self.avatar:
             self.avatar.update(self.player, camera, alpha, seconds)
         return camera

@@ -22,6 +22,7 @@ Sounds: TypeAlias = Sound | Iterable[Sound]
 
 STEP_VOLUME = 0.6
 STEP_PAN = 0.08  # the feet take turns either side of the middle
+WADING = 0.85  # how much fainter than a dive
 LANDING_SPEED = 8.0  # m/s at which a landing has 63% of its full volume
 
 
@@ -176,6 +177,10 @@ class Audio:
         (self._given.get("land") or self._own("land")).play(volume)
         if "land" not in self._given:
             self._steps_on(material).play(volume * STEP_VOLUME)
+
+    def splash(self, speed: float) -> None:
+        """`speed` is downwards, in m/s. Wading in is faint."""
+        self._own("splash").play(1 - WADING * math.exp(-between(0, math.inf)(abs(speed), "speed") / LANDING_SPEED))
 
     def _steps_on(self, material: str) -> _RandomContainer:
         if (name := surfaces.best_match(material, self._surfaces)) is not None:

@@ -133,7 +133,7 @@ def test_the_legend_names_the_keys_of_the_layout_in_use(layout, labels, folder):
     (folder / "keys.py").write_text("""
 import fpsgl.app
 from fpsgl.app.ui.draw_hud import HudPainter
-HudPainter.draw = lambda self, hud, player, dt, rows, *_: print(*(key for key, does in rows if does in ("Move", "Mine")))
+HudPainter.draw = lambda _, hud, player, dt, rows, *__: print(*(key for key, does in rows if does in ("Move", "Mine")))
 app = fpsgl.app.App("floor.obj", size=(32, 32), mute=True)
 app.hud.keys = {"m": "Mine", "1": "Mine"}
 app.run()

@@ -92,6 +92,10 @@ def apply(action: actions.Action, player: Player) -> None:
             player.teleport(foot, yaw, pitch)
         case actions.Push(velocity):
             player.add_velocity(velocity)
+        case actions.Velocity(velocity):
+            player.velocity = velocity
+        case actions.Facing(facing):
+            player.facing = facing
         case actions.Switch(view):
             player.view = view
         case actions.Fly(flying):
