@@ -1,24 +1,43 @@
-// Shades every mesh. With SHADOW_PASS or DEPTH_PASS it only decides what is covered.
+// Shades every mesh, in linear light times the exposure. With SHADOW_PASS or DEPTH_PASS it only decides what is covered.
 #include "lib/view.glsl"
 #include "lib/frame.glsl"
 #include "lib/hooks.glsl"
-#include "lib/color.glsl"
+#include "lib/fog.glsl"
 #include "lib/grid.glsl"
-#include "lib/lighting.glsl"
+#ifdef SHADOW_TAPS
+#include "lib/shadow_filter.glsl"
+#endif
 #ifdef CASCADES
 #include "lib/shadow.glsl"
 #endif
+#ifdef LAMP_SHADOWS
+#include "lib/lamp_shadow.glsl"
+#endif
+#ifdef ENVIRONMENT_MAP
+#include "lib/panorama.glsl"
+#endif
+#ifdef REFRACTS
+#include "lib/glass.glsl"
+#endif
+#include "lib/lighting.glsl"
 #include "material"
 
 in vec3 v_relative, v_normal, v_grid;
+centroid in vec3 v_within;  // as v_relative, which with MSAA may be past the triangle's edge and through a wall
 in vec4 v_color, v_tangent, v_uvs;
-flat in vec2 v_item;
+flat in vec3 v_item;
 
 uniform vec4 u_factors;   // alpha, metallic, roughness, alpha cutoff
-uniform vec2 u_strengths; // of the normal map and of the occlusion map
+uniform vec4 u_strengths; // of the normal map, the occlusion map and the coat's normal map; the index of refraction
+uniform vec4 u_layer_factors;  // transmission, thickness, clear coat and its roughness
+uniform vec3 u_glass_absorption;  // for each metre
+uniform bool u_is_blending;
 uniform vec3 u_emissive;
 uniform sampler2D color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, ssao_map;
-uniform mat3x2 u_uv_transforms[5];
+#if defined(TRANSMITS) || defined(CLEARCOAT)
+uniform sampler2D transmission_map, thickness_map, clearcoat_map, clearcoat_roughness_map, clearcoat_normal_map;
+#endif
+uniform mat3x2 u_uv_transforms[10];
 
 #ifdef DEPTH_PASS
 layout(location = 0) out vec4 out_depth_id;
@@ -61,22 +80,22 @@ vec3 smooth_normal() {
 #endif
 }
 
-#ifdef NORMAL_MAP
-vec3 mapped_normal(vec3 normal) {
-    vec3 bump = sample_map(normal_map, 2, NORMAL_MAP).xyz * 2.0 - 1.0;
+#if defined(NORMAL_MAP) || defined(CLEARCOAT_NORMAL_MAP)
+vec3 mapped_normal(vec3 normal, sampler2D map, int slot, int flags, float strength) {
+    vec3 bump = sample_map(map, slot, flags).xyz * 2.0 - 1.0;
 #ifdef TANGENTS
     vec3 tangent = unit_or_zero(v_tangent.xyz - normal * dot(normal, v_tangent.xyz));
     vec3 bitangent = cross(normal, tangent) * v_tangent.w;
     tangent *= gl_FrontFacing ? 1.0 : -1.0;
 #else
     // The directions in which u rises and v falls, from their slopes across the screen.
-    vec2 uv = map_uv(2, NORMAL_MAP), uv_dx = dFdx(uv), uv_dy = dFdy(uv);
+    vec2 uv = map_uv(slot, flags), uv_dx = dFdx(uv), uv_dy = dFdy(uv);
     vec3 across = cross(dFdy(v_relative), normal), along = cross(normal, dFdx(v_relative));
     float side = gl_FrontFacing ? 1.0 : -1.0;
     vec3 tangent = side * unit_or_zero(across * uv_dx.x + along * uv_dy.x);
     vec3 bitangent = -side * unit_or_zero(across * uv_dx.y + along * uv_dy.y);
 #endif
-    return unit_or_zero((tangent * bump.x + bitangent * bump.y) * u_strengths.x + normal * bump.z);
+    return unit_or_zero((tangent * bump.x + bitangent * bump.y) * strength + normal * bump.z);
 }
 #endif
 
@@ -97,7 +116,7 @@ Surface read_surface(vec3 to_eye, vec3 normal) {
     s.metallic *= finish.b;
 #endif
 #ifdef NORMAL_MAP
-    s.normal = mapped_normal(normal);
+    s.normal = mapped_normal(normal, normal_map, 2, NORMAL_MAP, u_strengths.x);
 #endif
 #ifdef OCCLUSION_MAP
     s.occlusion = mix(1.0, sample_map(occlusion_map, 3, OCCLUSION_MAP).r, u_strengths.y);
@@ -109,6 +128,27 @@ Surface read_surface(vec3 to_eye, vec3 normal) {
     surface(s);
 #endif
     return s;
+}
+
+SurfaceLayers read_layers(vec3 normal) {
+    float ratio = (u_strengths.w - 1.0) / (u_strengths.w + 1.0);
+    SurfaceLayers layers = SurfaceLayers(ratio * ratio, 0.0, u_layer_factors.z, u_layer_factors.w, normal);
+#ifdef TRANSMITS
+    layers.transmission = u_layer_factors.x;
+#endif
+#ifdef TRANSMISSION_MAP
+    layers.transmission *= sample_map(transmission_map, 5, TRANSMISSION_MAP).r;
+#endif
+#ifdef CLEARCOAT_MAP
+    layers.coat *= sample_map(clearcoat_map, 7, CLEARCOAT_MAP).r;
+#endif
+#ifdef CLEARCOAT_ROUGHNESS_MAP
+    layers.coat_roughness *= sample_map(clearcoat_roughness_map, 8, CLEARCOAT_ROUGHNESS_MAP).g;
+#endif
+#ifdef CLEARCOAT_NORMAL_MAP
+    layers.coat_normal = mapped_normal(normal, clearcoat_normal_map, 9, CLEARCOAT_NORMAL_MAP, u_strengths.z);
+#endif
+    return layers;
 }
 
 // The occlusion is at half size. Of the four texels around, those at this pixel's depth count most.
@@ -134,50 +174,84 @@ float blob_shadow_factor(vec3 normal) {
     return 1.0 - DEPTH * within * within * max(normal.y, 0.0);
 }
 
-vec3 light_surface(Surface s, float depth) {
+vec3 light_surface(Surface s, SurfaceLayers layers, float depth) {
     float sun = 1.0;
 #ifdef CASCADES
-    sun = sun_visibility(v_relative, face_normal());
+    sun = sun_visibility(v_within, face_normal());
 #endif
 #ifdef HAS_SSAO
     s.occlusion *= upsample_ssao(depth);
 #endif
     s.occlusion *= blob_shadow_factor(s.normal);
-    vec3 light = s.emissive + sky_light(s, depth) * s.occlusion;
-    light += frame.sun_color.rgb * sun * direct_light(s, frame.sun_direction.xyz);
+    vec3 light = s.emissive + indirect_light(s, layers) * s.occlusion;
+    light += frame.sun_color.rgb * sun * direct_light(s, layers, frame.sun_direction.xyz);
 #ifdef PUNCTUAL_LIGHTS
-    light += punctual_lights(s, v_relative);
+    light += punctual_lights(s, layers, v_within, face_normal());
 #endif
     return light;
 }
 
+#ifdef TRANSMITS
+// The light that comes through. In alpha is the share that a smooth pane leaves to blending, which sees other glass too.
+vec4 transmitted_light(Surface s, SurfaceLayers layers) {
+    vec3 through = s.color * (layers.transmission * (1.0 - s.metallic)) * (1.0 - mirrored_share(s, vec3(layers.reflectance)));
+#ifdef REFRACTS
+    float metres = u_layer_factors.y * v_item.z;
+#ifdef THICKNESS_MAP
+    metres *= sample_map(thickness_map, 6, THICKNESS_MAP).g;
+#endif
+    through *= exp(-u_glass_absorption * metres);
+    float direct = metres > 0.0 ? 0.0 : min(through.r, min(through.g, through.b)) * clamp(2.0 - 10.0 * s.roughness, 0.0, 1.0);
+    return vec4((through - direct) * refracted_light(s, v_relative, u_strengths.w, metres), direct);
+#else
+    return vec4(0.0, 0.0, 0.0, through.g);
+#endif
+}
+#endif
+
 void main() {
     const float DEPTH_ALPHA = 0.51;  // a blended surface over half opaque casts shadows, and has depth and an id
+    const float OPAQUE_ALPHA = 0.98, GLASS_CLARITY = 0.9, BRIGHTEST_STORED = 6e4;
     float squared = dot(v_relative, v_relative) + 1e-20, nearness = inversesqrt(squared);
-    Surface s = read_surface(-v_relative * nearness, smooth_normal());
+    vec3 normal = smooth_normal();
+    Surface s = read_surface(-mix(v_relative * nearness, frame.forward.xyz, frame.forward.w), normal);
+    SurfaceLayers layers = read_layers(normal);
     float depth = dot(v_relative, frame.forward.xyz), alpha = 1.0;
-#ifdef BLEND
+#if defined(BLEND) || defined(ADDS_LIGHT)
     alpha = clamp(s.alpha, 0.0, 1.0);
 #endif
-    const float OPAQUE_ALPHA = 0.98;
-    bool is_opaque = alpha * v_item.y >= OPAQUE_ALPHA;
+    float coverage = alpha * (1.0 - GLASS_CLARITY * layers.transmission * (1.0 - s.metallic));
+#ifdef ADDS_LIGHT
+    coverage = 0.0;
+#endif
+    alpha *= v_item.y;
+    bool is_opaque = alpha >= OPAQUE_ALPHA;
 
 #if defined(SHADOW_PASS) || defined(DEPTH_PASS)
-    if (alpha < DEPTH_ALPHA) discard;
-#elif defined(UNLIT)
-    out_color = vec4(encode_srgb(s.color), alpha * v_item.y);
+    if (coverage < DEPTH_ALPHA) discard;
 #else
-    vec3 shown = encode_srgb_quickly(tone_map(light_surface(s, depth) * frame.sun_color.w));
-    float haze = frame.fog_density * squared * nearness, clearness = 1.0 / (1.0 + haze * (0.5 + 0.5 * haze));
-    out_color = vec4(mix(frame.sky_horizon.rgb, shown, clearness), alpha * v_item.y);
+    float clearness = fog_clearness(v_relative, squared * nearness), hides = 1.0;
+#ifdef UNLIT
+    vec4 stored = vec4(s.color, 1.0);  // alpha: the share that the tone mapper leaves as it is
+    clearness = mix(1.0, clearness, frame.fog_curve.w);
+#else
+    vec4 stored = vec4(min(light_surface(s, layers, depth) * frame.exposure, BRIGHTEST_STORED), 0.0);
+#endif
+#ifdef TRANSMITS
+    vec4 transmitted = transmitted_light(s, layers);
+    stored.rgb += transmitted.rgb;
+    hides -= transmitted.a;
+#elif defined(ADDS_LIGHT)
+    hides = 0.0;
+#endif
+    stored = mix(frame.fog_color * hides, stored, clearness);
+    out_color = u_is_blending ? vec4(stored.rgb, hides) * alpha : stored;  // premultiplied
 #endif
 #ifndef SHADOW_PASS
-    // When blending, this alpha picks all or nothing.
-    out_depth_id = vec4(depth, v_item.x, 0.0, step(DEPTH_ALPHA, alpha * v_item.y));
+    out_depth_id = vec4(depth, v_item.x, 0.0, 1.0) * step(DEPTH_ALPHA, coverage * v_item.y);  // all or nothing
 #endif
     // Last, because derivatives are undefined once a neighbour has been discarded.
 #ifdef OPAQUE_TEXELS
-    out_color.a = 1.0;
     if (!is_opaque) discard;
 #elif defined(TRANSLUCENT_TEXELS)
     if (is_opaque) discard;

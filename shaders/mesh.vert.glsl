@@ -16,8 +16,11 @@ in vec4 item_color;  // a: the node's opacity
 in vec4 item_tag;    // the grid's offset, and the node's id
 
 out vec3 v_relative, v_normal, v_grid;
+centroid out vec3 v_within;
 out vec4 v_color, v_tangent, v_uvs;
-flat out vec2 v_item;
+flat out vec3 v_item;  // the node's id, its opacity and its mean scale
+
+uniform float u_point_size;
 
 void main() {
     Vertex v = Vertex(in_position, vec3(0.0, 1.0, 0.0), vec2(0.0));
@@ -50,6 +53,7 @@ void main() {
     offset += vec3(skin[0].w, skin[1].w, skin[2].w);
 #endif
     v_relative = axes * v.position + offset;
+    v_within = v_relative;
     gl_Position = view.to_clip * vec4(v_relative, 1.0);
 
     // Cofactors are the inverse transpose times the determinant, and exist even when a scale is zero.
@@ -63,9 +67,12 @@ void main() {
 #else
     v_uvs = v.uv.xyxy;
 #endif
-    v_item = vec2(item_tag.w, item_color.a);
+#ifdef NO_FACES
+    gl_PointSize = max(u_point_size * view.origin.w, 1.0);
+#endif
 
     // Metres along the node's own axes. The pattern repeats every 2 m, so it is counted from near the eye.
     vec3 scale = sqrt(vec3(dot(axes[0], axes[0]), dot(axes[1], axes[1]), dot(axes[2], axes[2]))) + 1e-18;
     v_grid = v.position * scale + 2.0 * floor(0.5 * (offset * axes) / scale) + item_tag.xyz;
+    v_item = vec3(item_tag.w, item_color.a, (scale.x + scale.y + scale.z) / 3.0);
 }

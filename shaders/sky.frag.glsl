@@ -1,14 +1,19 @@
-// A gradient, the sun and a layer of cloud, mixed in sRGB so that the colours given are the colours shown.
+// What is behind everything: a plain colour, an environment map, or a gradient with the sun and a layer of cloud.
 #include "lib/frame.glsl"
+#include "lib/color.glsl"
+#include "lib/fog.glsl"
+#include "lib/panorama.glsl"
 
 uniform sampler2D cloud_map;
+uniform vec3 background;
 in vec2 v_screen;
 layout(location = 0) out vec4 out_color;
 layout(location = 1) out vec4 out_depth_id;
 
-void main() {
+// Mixed in sRGB, so that the colours given are the colours shown. fpsgl/scene/sky.py gives the light of the same sky.
+vec3 daylight(vec3 ray) {
     const float SUN_EDGE = 4e-4;  // 1 - cos of the disc's radius
-    vec3 ray = normalize(frame.forward.xyz + v_screen.x * frame.right.xyz + v_screen.y * frame.up.xyz);
+    const float SUN_RADIANCE = 3.0, CLOUD_EDGE = 0.4, CLOUD_OPACITY = 0.85;
     float height = abs(ray.y), low = 1.0 - height;
     vec3 pole = ray.y > 0.0 ? frame.sky_zenith.rgb : frame.sky_ground.rgb;
     vec3 color = mix(pole, frame.sky_horizon.rgb, low * low * low);
@@ -19,8 +24,21 @@ void main() {
     color = mix(color, frame.sky_sun.rgb, min(glow + disc, 1.0) * risen * frame.sky_sun.w);
 
     float thickness = textureLod(cloud_map, ray.xz * (0.2 / (height + 0.22)), 0.0).r + frame.clouds - 1.0;
-    float cover = smoothstep(0.0, 0.4, thickness) * risen * 0.85;
+    float cover = smoothstep(0.0, CLOUD_EDGE, thickness) * risen * CLOUD_OPACITY;
     vec3 cloud = min(frame.sky_horizon.rgb * 0.75 + frame.sky_sun.rgb * frame.sky_sun.w * 0.36, 1.0);
-    out_color = vec4(mix(color, cloud, cover), 1.0);
+    return mix(decode_srgb(color) * (1.0 + SUN_RADIANCE * disc * risen * frame.sky_sun.w), decode_srgb(cloud), cover);
+}
+
+void main() {
+    const float FAR = 1e6;
+    vec3 ray = normalize(frame.forward.xyz + (v_screen.x * frame.right.xyz + v_screen.y * frame.up.xyz) * (1.0 - frame.forward.w));
+#if defined(BACKGROUND)
+    out_color = vec4(background, 1.0);
+#elif defined(ENVIRONMENT_MAP)
+    out_color = vec4(min(panorama_towards(ray, 0.0) * frame.exposure, BRIGHTEST_STORED), 0.0);
+#else
+    out_color = vec4(daylight(ray) * frame.sky_exposure, frame.sky_as_is);
+#endif
+    out_color = mix(out_color, frame.fog_color, (1.0 - fog_clearness(ray * FAR, FAR)) * frame.fog_curve.w);
     out_depth_id = vec4(0.0);
 }

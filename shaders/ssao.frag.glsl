@@ -8,7 +8,8 @@ const float SKY_DEPTH = 6e4;
 
 vec3 view_point(ivec2 pixel, vec2 size, vec2 reach) {
     float depth = texelFetch(depth_id, clamp(pixel, ivec2(0), ivec2(size) - 1), 0).r;
-    return vec3(((vec2(pixel) + 0.5) / size * 2.0 - 1.0) * reach, 1.0) * (depth > 0.0 ? depth : SKY_DEPTH);
+    depth = depth > 0.0 ? depth : SKY_DEPTH;
+    return vec3(((vec2(pixel) + 0.5) / size * 2.0 - 1.0) * reach * mix(depth, 1.0, frame.forward.w), depth);
 }
 
 // Of the steps to the pixels on either side, the one that stays on the same surface.
@@ -29,7 +30,8 @@ void main() {
     // Each cell of a 4 x 4 tile turns and stretches the spiral of taps in its own way, and the blur averages a tile.
     int order = (cell.x & 3) * 4 + (cell.y & 3);
     float angle = float(order) * GOLDEN_ANGLE, jitter = (float((order * 7) & 15) + 0.5) / 16.0;
-    float radius = min(RADIUS, WIDEST * 2.0 * reach.y * point.z), pixels = radius * size.y / (2.0 * reach.y * point.z);
+    float height = 2.0 * reach.y * mix(point.z, 1.0, frame.forward.w);  // of the picture there, in metres
+    float radius = min(RADIUS, WIDEST * height), pixels = radius * size.y / height;
     vec2 spoke = vec2(cos(angle), sin(angle));
     mat2 turn = mat2(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE));
     float hidden = 0.0;

@@ -7,6 +7,7 @@ import numpy as np
 from fpsgl.render.materials import GpuMaterial, uv_transform
 from fpsgl.render.textures import OPAQUE_ALPHA, Textures
 from fpsgl.scene import Mesh, Texture
+from fpsgl.scene.mesh import ARRAYS
 from fpsgl.scene.values import Array
 
 UV_TOLERANCE = 1e-6  # a triangle that ends on a texel's edge does not touch the next
@@ -21,7 +22,8 @@ class AlphaSplitter:
 
     def split(self, mesh: Mesh, material: GpuMaterial) -> list[tuple[Mesh, bool]]:
         """The meshes to draw in its place, and whether each can go without the blending that its material asks for."""
-        if not material.may_be_opaque or material.shader:
+        is_updated = mesh.revision or (material.maps[0] and material.maps[0].revision)
+        if not material.may_be_opaque or material.shader or is_updated:
             return [(mesh, False)]
         texture, splits = material.maps[0], self._splits.setdefault(mesh, WeakKeyDictionary())
         if (key := texture or mesh) not in splits:
@@ -60,6 +62,5 @@ def _touches(mesh: Mesh, texture: Texture, cells: Array) -> Array:
 
 def _submesh(mesh: Mesh, triangles: Array) -> Mesh:
     used, indices = np.unique(mesh.indices[triangles], return_inverse=True)
-    names = "normals", "uvs", "uvs2", "colors", "tangents", "joints", "weights", "morph_positions", "morph_normals"
-    arrays = {name: values.take(used, axis=-2) for name in names if (values := getattr(mesh, name)) is not None}
+    arrays = {name: values.take(used, axis=-2) for name in ARRAYS[2:] if (values := getattr(mesh, name)) is not None}
     return Mesh(mesh.vertices[used], indices.reshape(-1, mesh.indices.shape[1]), **arrays)

@@ -26,6 +26,7 @@ class BatchKey(NamedTuple):
     posed_node: int  # the id of the node whose skin or morph weights bend it, or 0
     skinned: bool
     opaque: bool  # though its material is blended
+    source: Mesh  # of which `mesh` is all, or the opaque or the translucent part
 
 
 class MeshPass(NamedTuple):
@@ -49,7 +50,10 @@ class Batch(Owner):
         self._device, self.key, self.serial = device, key, next(_serials)
         self.set_material(material)
         self.mesh: GpuMesh = device.meshes.get(key.mesh, lambda: GpuMesh(device, key.mesh))
+        self.mesh.update(key.mesh)
         self.pieces = self.mesh.pieces(key.mesh, clustered)
+        self.revisions = self.current_revisions()
+        self._attributes = len(self.mesh.content)
         self._items = self.own(device.ctx.buffer(reserve=80, dynamic=True))
         self._loaded = b""
         self._indices = self.pieces.indices
@@ -68,6 +72,21 @@ class Batch(Owner):
 
     def set_material(self, material: GpuMaterial) -> None:
         self.material = material.without_blending() if self.key.opaque else material
+
+    def current_revisions(self) -> tuple[int, int]:
+        """Of its mesh, and of the texture that cuts holes in it."""
+        cutter = self.material.maps[0]
+        return self.key.source.revision, cutter.revision if cutter and (
+            self.material.has_holes or self.key.opaque
+        ) else 0
+
+    def update(self) -> bool:
+        """Follows a mesh that was updated. False if that has gained an attribute, and needs a new batch."""
+        self.mesh.update(self.key.mesh)
+        self.pieces, self.revisions = self.mesh.pieces(self.key.mesh, clustered=False), self.current_revisions()
+        if self.material.blended:
+            refill(self._indices, self.key.mesh.indices)
+        return self._attributes == len(self.mesh.content)
 
     def casts_by_front(self, copies: int) -> bool:
         """Most things cast shadows with both sides, because a level's walls and roofs often have only one."""
@@ -104,9 +123,10 @@ class Batch(Owner):
         material, defines = self.material, set(mesh_pass.defines)
         if mesh_pass.shades or material.has_holes:
             defines |= {*material.defines, *self.mesh.defines}
+        defines |= {"NO_FACES"} & {*self.mesh.defines}
         if not (material.shader or any(material.maps)):
             defines -= {"UVS", "UVS2"}
-        if not any(define.startswith("NORMAL_MAP") for define in defines):
+        if not any("NORMAL_MAP" in define for define in defines):
             defines.discard("TANGENTS")
         switches = {
             "GRID": mesh_pass.shades and self.key.grid >= mesh_pass.grid,

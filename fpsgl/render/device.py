@@ -6,6 +6,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from fpsgl.render.context import is_software
 from fpsgl.render.programs import BLOCK_BINDINGS, Program, Programs, ShaderVariant, block_dtype
 from fpsgl.render.resources import Owner, WeakCache
 from fpsgl.render.textures import Textures
@@ -13,19 +14,28 @@ from fpsgl.scene.values import Array
 
 GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB = 0x864F, 0x8DB9
 OVER = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
+# A picture's alpha is the share of it that is not tone mapped. Lit things cover that, and unlit ones add to it.
+LIT_OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE_MINUS_SRC_ALPHA
+UNLIT_OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
 VIEW_BLOCK = block_dtype("lib/view.glsl")
 DATA_TEXTURE_WIDTH = 2048  # of the float textures that hold lists of numbers; a power of two
 
 
 class Unit(IntEnum):
-    """Texture units, named after their samplers. A material's five maps come first, and its own textures last."""
+    """Texture units, named after their samplers. A material's five usual maps come first."""
 
     shadow_map = 5
     ssao_map = 6
     pose = 7
     morphs = 8
     custom = 9
-    end = 15  # moderngl uploads through the last unit, which may be this one
+    custom_end = 15  # moderngl uploads through the last unit of a stage, which is this one or 31 on most drivers
+    lamp_shadow_map = 16
+    environment_map = 17
+    behind_glass = 18
+    probes = 20
+    layer_maps = 24  # of glass and clear coat
+    end = 29
 
 
 class VertexArrays:
@@ -55,11 +65,12 @@ class VertexArrays:
 
 class Device(Owner):
     def __init__(self, ctx: moderngl.Context) -> None:
-        self.ctx = ctx
+        self.ctx, self.is_software = ctx, is_software(ctx)
         self.max_size: int = min(ctx.info["GL_MAX_TEXTURE_SIZE"], ctx.info["GL_MAX_RENDERBUFFER_SIZE"])
         self.programs = self.own(Programs(ctx))
         self.textures = self.own(Textures(ctx, self.max_size))
         self.meshes: WeakCache[Any] = self.own(WeakCache())
+        self.panoramas: WeakCache[Any] = self.own(WeakCache())
         self._blocks = {name: self.own(ctx.buffer(reserve=16, dynamic=True)) for name in BLOCK_BINDINGS}
         corners = self.own(ctx.buffer(np.array([(0, 0), (1, 0), (0, 1), (1, 1)], "f4"))), "2f", "in_corner"
         self._rectangles = self.own(ctx.buffer(reserve=16, dynamic=True))
@@ -69,11 +80,11 @@ class Device(Owner):
         refill(self._blocks[name], block)
         self._blocks[name].bind_to_uniform_block(BLOCK_BINDINGS[name])
 
-    def set_view(self, to_clip: Array, origin: Array) -> None:
+    def set_view(self, to_clip: Array, origin: Array, pixel_scale: float = 1) -> None:
         """For the draw calls that follow. `to_clip` is from the world, and `origin` is near what it shows."""
         block = np.ones((), VIEW_BLOCK)
         block["to_clip"] = *to_clip[:3], np.append(origin, 1) @ to_clip
-        block["origin"][:3], block["origin_remainder"][:3] = origin, origin - origin.astype("f4")
+        block["origin"], block["origin_remainder"][:3] = (*origin, pixel_scale), origin - origin.astype("f4")
         self.set_block("View", block)
 
     def program(self, variant: ShaderVariant, **inputs: Any) -> Program:
@@ -87,9 +98,12 @@ class Device(Owner):
             program.set(name, value)
         return program
 
-    def fullscreen_pass(self, fragment: str, **inputs: Any) -> None:
+    def fullscreen_pass(self, fragment: str, *defines: str, **inputs: Any) -> None:
         """Runs a fragment shader over the whole viewport."""
-        self._quad[self.program(ShaderVariant("fullscreen", fragment), **inputs)].render(moderngl.TRIANGLES, 3)
+        self.fill_viewport(self.program(ShaderVariant("fullscreen", fragment, defines), **inputs))
+
+    def fill_viewport(self, program: Program) -> None:
+        self._quad[program].render(moderngl.TRIANGLES, 3)
 
     def draw_rectangles(self, fragment: str, rectangles: Array, **inputs: Any) -> None:
         """Runs a fragment shader over [N, 4] rectangles, each two corners in clip space."""

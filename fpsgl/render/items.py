@@ -10,7 +10,7 @@ from fpsgl.render.batch import Batch, BatchKey
 from fpsgl.render.device import Device
 from fpsgl.render.grid import Grid, GridAnchors, is_grey_box, skeletons_of
 from fpsgl.render.materials import MaterialTable
-from fpsgl.scene import Node, Scene, SceneBuffers
+from fpsgl.scene import Mesh, Node, Scene, SceneBuffers
 from fpsgl.scene.values import Array
 
 # One for each part of each node. `key` numbers its BatchKey, and `copies` is its count of instances.
@@ -58,6 +58,8 @@ class Batcher:
         self._keys: dict[int, BatchKey] = {}
         self._unused_numbers = count()
         self._batches: dict[tuple[int, bool], Batch] = {}
+        self._updated: set[tuple[int, bool]] = set()
+        self._empty: set[tuple[Mesh, int]] = set()  # meshes that an update may fill, and their nodes' rows
         self._skinned_ids: list[int] = []
         self.light_ids: list[int] = []
 
@@ -89,6 +91,11 @@ class Batcher:
             [(int(parts["id"][at]), slice(starts[at], starts[at] + counts[at])) for at in np.flatnonzero(is_instanced)],
         )
 
+    def has_updates(self) -> bool:
+        """Whether a mesh, or a texture with holes, has been updated in place. Its parts will be listed again."""
+        self._updated |= {key for key, batch in self._batches.items() if batch.revisions != batch.current_revisions()}
+        return bool(self._updated) or any(mesh.indices.size for mesh, _ in self._empty)
+
     def is_grey_box(self) -> bool:
         return is_grey_box(self._parts, self._materials.colors)
 
@@ -98,12 +105,16 @@ class Batcher:
         is_regrouped = np.zeros(len(self._materials.colors), bool)
         is_regrouped[regrouped] = True
         changed[old["row"][is_regrouped[old["material"]]]] = True
+        for number, _ in self._updated:
+            changed[old["row"][old["key"] == number]] = True
+        changed[[row for mesh, row in self._empty if mesh.indices.size]] = True
         ids = buffers.ids[changed].tolist()
         self.light_ids = [node.id for node in _nodes(scene, self.light_ids + ids) if node.light]
         skinned = [node for node in _nodes(scene, self._skinned_ids + ids) if node.skin]
         skeletons = skeletons_of(node.skin for node in skinned)
         if (skinned_ids := [node.id for node in skinned]) != self._skinned_ids:
             changed[[node.row for node in skeletons]] = True
+        self._empty = {(mesh, row) for mesh, row in self._empty if not changed[row]}
         new = self._new_parts(buffers, _nodes(scene, buffers.ids[changed].tolist()), skeletons)
         parts = np.concatenate([old.compress(~changed[old["row"]]), new])
         self._parts = parts.take(np.argsort(parts["key"] << 32 | parts["id"], kind="stable"))
@@ -115,6 +126,7 @@ class Batcher:
     def _new_parts(self, buffers: SceneBuffers, nodes: list[Node], skeletons: set[Node]) -> Array:
         table = self._materials
         parts = [(node, mesh, material) for node in nodes for mesh, material in node.parts if mesh.indices.size]
+        self._empty |= {(mesh, node.row) for node in nodes for mesh, _ in node.parts if not mesh.indices.size}
         table.add(material for _, _, material in parts)
         rows = []
         for (node, mesh, material), is_large, area, detail, grid_offset in zip(
@@ -128,7 +140,7 @@ class Batcher:
             drawn, stretch = mesh.scaled_from if mesh.scaled_from and not gpu.shader else (mesh, (1, 1, 1))
             for piece, opaque in self._splitter.split(drawn, gpu):
                 grid = Grid.claim(gpu.without_blending() if opaque else gpu, mesh, is_large and is_rigid)
-                key = BatchKey(piece, table.groups[material], grid, posed, skinned, opaque)
+                key = BatchKey(piece, table.groups[material], grid, posed, skinned, opaque, drawn)
                 number = self._numbers.setdefault(key, next(self._unused_numbers))
                 self._keys.setdefault(number, key)
                 finish = grid, area, detail * is_rigid, is_rigid and bool(material.name)
@@ -143,8 +155,11 @@ class Batcher:
         ):
             gpu, key = self._materials.material_at(material), self._keys[number]
             rigid_and_opaque = not (key.posed_node or (gpu.blended and not key.opaque) or gpu.shader)
-            wanted[number, alone and copies == NOT_INSTANCED and rigid_and_opaque] = gpu
-        for unwanted in self._batches.keys() - wanted.keys():
+            is_fixed = not (key.source.revision or (gpu.has_holes and gpu.maps[0] and gpu.maps[0].revision))
+            wanted[number, alone and copies == NOT_INSTANCED and rigid_and_opaque and is_fixed] = gpu
+        outgrown = [key for key in self._updated & wanted.keys() if not self._batches[key].update()]
+        self._updated = set()
+        for unwanted in self._batches.keys() - wanted.keys() | set(outgrown):
             self._batches.pop(unwanted).release()
         for number in self._keys.keys() - firsts["key"].tolist():
             del self._numbers[self._keys.pop(number)]

@@ -15,8 +15,10 @@ from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.material import MAPS
 
 MATTE_ROUGHNESS = 0.7
+CLEAR_ROUGHNESS = 0.1  # up to which a pane blurs nothing, as in shaders/mesh.frag.glsl
 SECOND_UVS, MIRROR_U, MIRROR_V = 1, 2, 4  # as in shaders/mesh.frag.glsl
 _COLOR_MAPS = ("color_map", "emissive_map")
+_MAP_UNITS = (*range(Unit.shadow_map), *range(Unit.layer_maps, Unit.end))
 _NUMBER_TYPES = {"f": "f4", "i": "i4", "I": "u4", "d": "f8"}
 
 
@@ -32,20 +34,41 @@ class GpuMaterial(NamedTuple):
     matte: bool
     grid: bool | None
     self_lit: bool
+    blurs: bool  # what is seen through it
     shader: Shader | None
     own_uniforms: dict[str, Any] | None  # the material's own dictionary, which may change at any time
 
     @staticmethod
     def of(material: Material) -> "GpuMaterial":
         mode = material.alpha_mode or ("blend" if material.alpha < 1 else "opaque")
-        maps = tuple(None if material.unlit and name != "color_map" else getattr(material, name) for name in MAPS)
+        lit = not material.unlit
+        transmits, coated = lit and material.transmission > 0 and mode != "add", lit and material.clearcoat > 0
+        used = [True, *[lit] * 4, *[transmits] * 2, *[coated] * 3]
+        maps = tuple(getattr(material, name) if is_used else None for name, is_used in zip(MAPS, used, strict=True))
         defines = [f"{name.upper()} {_flags(texture)}" for name, texture in zip(MAPS, maps, strict=True) if texture]
-        switches = {"UNLIT": material.unlit, "DOUBLE_SIDED": material.double_sided, mode.upper(): mode != "opaque"}
+        switches = {"UNLIT": material.unlit, "DOUBLE_SIDED": material.double_sided, "CLEARCOAT": coated}
+        switches |= {"MASK": mode == "mask", "BLEND": mode == "blend", "ADDS_LIGHT": mode == "add"}
+        bends = material.thickness > 0 or material.roughness > CLEAR_ROUGHNESS
+        is_tinted = len(set(material.color)) > 1 or material.color_map is not None
+        switches |= {"TRANSMITS": transmits, "REFRACTS": transmits and bool(bends or is_tinted or material.shader)}
         glows = any(material.emissive)
         emissive = srgb_to_linear(material.emissive) * material.emissive_strength if glows else (0.0, 0.0, 0.0)
         uniforms = {
             "u_factors": (material.alpha, material.metallic, material.roughness, material.alpha_cutoff),
-            "u_strengths": (material.normal_scale, material.occlusion_strength),
+            "u_strengths": (
+                material.normal_scale,
+                material.occlusion_strength,
+                material.clearcoat_normal_scale,
+                material.ior,
+            ),
+            "u_layer_factors": (
+                material.transmission,
+                material.thickness,
+                material.clearcoat,
+                material.clearcoat_roughness,
+            ),
+            "u_glass_absorption": _absorption(material) if transmits else (),
+            "u_point_size": material.point_size,
             "u_emissive": tuple(emissive),
             "u_uv_transforms": np.array([uv_transform(one) for one in maps], "f4").tobytes() if any(maps) else b"",
         }
@@ -54,12 +77,15 @@ class GpuMaterial(NamedTuple):
             defines=(*defines, *(name for name, is_on in switches.items() if is_on)),
             uniforms=tuple((name, value) for name, value in uniforms.items() if value),
             maps=maps,
-            blended=mode == "blend",
-            may_be_opaque=mode == "blend" and (material.alpha >= OPAQUE_ALPHA or material.shader is not None),
+            blended=mode in ("blend", "add") or transmits,
+            may_be_opaque=mode == "blend"
+            and not transmits
+            and (material.alpha >= OPAQUE_ALPHA or material.shader is not None),
             double_sided=material.double_sided,
-            matte=rough and not (material.metallic_roughness_map or material.shader),
+            matte=rough and not (material.metallic_roughness_map or material.shader or transmits or coated),
             grid=material.grid,
             self_lit=material.unlit or glows,
+            blurs=transmits and material.roughness > CLEAR_ROUGHNESS,
             shader=material.shader,
             own_uniforms=material.uniforms if material.shader else None,
         )
@@ -81,19 +107,24 @@ class GpuMaterial(NamedTuple):
     def apply(self, program: Program, textures: Textures) -> None:
         for name, value in self.uniforms:
             program.set(name, value)
-        for unit, texture in enumerate(self.maps):
-            if texture is not None and MAPS[unit] in program.uniforms:
-                program.set(MAPS[unit], unit)
-                textures.bind(texture, unit, MAPS[unit] in _COLOR_MAPS)
+        for name, unit, texture in zip(MAPS, _MAP_UNITS, self.maps, strict=True):
+            if texture is not None and name in program.uniforms:
+                program.set(name, unit)
+                textures.bind(texture, unit, name in _COLOR_MAPS)
         if self.shader is not None and self.own_uniforms is not None:
-            _apply_own(self.shader, self.own_uniforms, program, textures)
+            apply_uniforms(self.shader, self.own_uniforms, program, textures)
 
 
-def _apply_own(shader: Shader, values: dict[str, Any], program: Program, textures: Textures) -> None:
+def _absorption(material: Material) -> tuple[float, ...]:
+    """The coefficients of Beer's law."""
+    return tuple(-np.log(srgb_to_linear(material.attenuation_color).clip(1e-6)) / material.attenuation_distance)
+
+
+def apply_uniforms(shader: Shader, values: dict[str, Any], program: Program, textures: Textures) -> None:
     # Materials that share a shader share its program, so what one set must not linger for the next.
     for name in program.defaults.keys() - values.keys():
         program.set(name, program.defaults[name])
-    units = iter(range(Unit.custom, Unit.end))
+    units = iter(range(Unit.custom, Unit.custom_end))
     for name, value in values.items():
         uniform: Any = program.uniforms.get(name)
         if uniform is None:
@@ -103,7 +134,7 @@ def _apply_own(shader: Shader, values: dict[str, Any], program: Program, texture
         try:
             if isinstance(value, Texture):
                 if (unit := next(units, None)) is None:
-                    raise ValueError(f"a shader can have at most {Unit.end - Unit.custom} textures of its own")
+                    raise ValueError(f"a shader can have at most {Unit.custom_end - Unit.custom} textures of its own")
                 textures.bind(value, unit, is_color=not name.endswith("_data"))
                 value = unit
             program.set(name, _packed(value, uniform))

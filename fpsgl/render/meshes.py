@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import moderngl
 import numpy as np
 
-from fpsgl.render.device import Device, fill_data_texture
+from fpsgl.render.device import Device, fill_data_texture, refill
 from fpsgl.render.resources import Owner
 from fpsgl.scene import Mesh
 from fpsgl.scene.color import srgb_to_linear
@@ -37,20 +37,12 @@ class GpuMesh(Owner):
         self.content: list[tuple[Any, ...]] = []
         self.defines: tuple[str, ...] = () if self.mode == moderngl.TRIANGLES else ("NO_FACES",)
         self._pieces: dict[bool, IndexRanges] = {}
-        self.simple_triangles = mesh.vertices[mesh.triangles[: 0 if len(mesh.triangles) > SIMPLE_TRIANGLES else None]]
-        self._attach(mesh.vertices, "in_position")
-        if mesh.normals is not None and mesh.normals.any():
-            self._attach(mesh.normals, "in_normal", "NORMALS")
-            self._attach(mesh.tangents, "in_tangent", "TANGENTS")
-        self._attach(mesh.uvs, "in_uv", "UVS")
-        self._attach(mesh.uvs2, "in_uv2", "UVS2")
-        if mesh.colors is not None:
-            alpha = mesh.colors[:, 3] if mesh.colors.shape[1] == 4 else np.ones(len(mesh.colors))
-            self._attach(np.column_stack([srgb_to_linear(mesh.colors[:, :3]), alpha]), "in_color", "COLORS")
+        self._buffers: dict[str, tuple[moderngl.Buffer, Array]] = {}  # with the mesh's array that each was filled from
+        self._revision = -1
+        self.update(mesh)
         if mesh.joints is not None:
             self._attach(mesh.influences[0], "in_joints")
             self._attach(mesh.influences[1], "in_weights")
-            self.joint_bounds = _joint_bounds(mesh)
         if mesh.morph_positions is not None and mesh.morph_count:
             texels = np.zeros((mesh.morph_count, len(mesh.vertices), 2, 4), "f4")
             texels[..., 0, :3] = mesh.morph_positions
@@ -58,6 +50,26 @@ class GpuMesh(Owner):
             self.morphs = self.own(device.data_texture(texels.size // 4))
             fill_data_texture(self.morphs, texels.reshape(-1, 4))
             self.morph_reach = np.abs(mesh.morph_positions).max(axis=1)
+
+    def update(self, mesh: Mesh) -> None:
+        """Refills the buffers whose arrays have been replaced."""
+        if self._revision == mesh.revision:
+            return
+        self.simple_triangles = mesh.vertices[mesh.triangles[: 0 if len(mesh.triangles) > SIMPLE_TRIANGLES else None]]
+        vars(self).pop("is_convex", None)
+        self._attach(mesh.vertices, "in_position")
+        if mesh.normals is not None and mesh.normals.any():
+            self._attach(mesh.normals, "in_normal", "NORMALS")
+            self._attach(mesh.tangents, "in_tangent", "TANGENTS")
+        self._attach(mesh.uvs, "in_uv", "UVS")
+        self._attach(mesh.uvs2, "in_uv2", "UVS2")
+        self._attach(mesh.colors, "in_color", "COLORS")
+        if mesh.joints is not None:
+            self.joint_bounds = _joint_bounds(mesh)
+        if whole := self._pieces.get(False):
+            refill(whole.indices, mesh.indices)
+            self._pieces[False] = IndexRanges(whole.indices, np.array([(0, mesh.indices.size)]), mesh.bounds[None])
+        self._revision = mesh.revision
 
     @cached_property
     def is_convex(self) -> bool:
@@ -72,13 +84,20 @@ class GpuMesh(Owner):
         return bool(heights.max() <= FLATNESS * -heights.min() > 0)
 
     def _attach(self, numbers: Array | None, attribute: str, *defines: str) -> None:
-        if numbers is not None:
-            buffer = self.own(self._ctx.buffer(np.ascontiguousarray(numbers, "f4")))
-            self.content.append((buffer, f"{numbers.shape[1]}f", attribute))
+        buffer, source = self._buffers.get(attribute, (None, None))
+        if numbers is None or numbers is source:
+            return
+        data = np.ascontiguousarray(_linear_rgba(numbers) if attribute == "in_color" else numbers, "f4")
+        if buffer is None:
+            buffer = self.own(self._ctx.buffer(data))
+            self.content.append((buffer, f"{data.shape[1]}f", attribute))
             self.defines += defines
+        else:
+            refill(buffer, data)
+        self._buffers[attribute] = buffer, numbers
 
     def pieces(self, mesh: Mesh, clustered: bool) -> IndexRanges:
-        clustered = clustered and len(mesh.triangles) > 2 * CLUSTER_TRIANGLES
+        clustered = clustered and not mesh.revision and len(mesh.triangles) > 2 * CLUSTER_TRIANGLES
         if clustered not in self._pieces:
             indices, counts, bounds = mesh.indices, np.array([mesh.indices.size]), mesh.bounds[None]
             if clustered:
@@ -86,6 +105,12 @@ class GpuMesh(Owner):
             ranges = np.column_stack([counts.cumsum() - counts, counts])
             self._pieces[clustered] = IndexRanges(self.own(self._ctx.buffer(indices)), ranges, bounds)
         return self._pieces[clustered]
+
+
+def _linear_rgba(colors: Array) -> Array:
+    return np.column_stack(
+        [srgb_to_linear(colors[:, :3]), colors[:, 3] if colors.shape[1] == 4 else np.ones(len(colors))]
+    )
 
 
 def _clusters(mesh: Mesh) -> tuple[Array, Array, Array]:

@@ -1,80 +1,48 @@
-"""The render passes of a forward renderer. To add one, write a function of a `PassContext` and put it in `PASSES`."""
+"""The passes of a forward renderer, which draw a scene in linear light. post.py takes it from there.
 
-import math
+To add one, write a function of a `PassContext` and put it in `SCENE_PASSES`.
+"""
+
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import moderngl
 import numpy as np
 
-from fpsgl.render import culling
-from fpsgl.render.batch import DEPTH_PASS, MeshPass
-from fpsgl.render.debug import Label
-from fpsgl.render.device import OVER, Device, Unit
-from fpsgl.render.grid import Grid
-from fpsgl.render.lighting import frame_uniforms
-from fpsgl.render.overlay import Overlay
+from fpsgl.render.batch import DEPTH_PASS
+from fpsgl.render.device import UNLIT_OVER, Unit
+from fpsgl.render.panorama import Panorama
+from fpsgl.render.pass_context import PassContext
 from fpsgl.render.sorting import back_to_front
-from fpsgl.render.submitter import DrawSubmitter
-from fpsgl.render.views import View
-from fpsgl.scene import Camera
-from fpsgl.scene.values import Array
+from fpsgl.scene.color import srgb_to_linear
 
 DEPTH_ALPHA = 0.51  # as in shaders/mesh.frag.glsl
 
 
-@dataclass
-class PassContext:
-    """One picture in the making. The scene is culled and sorted into queues before the first pass."""
-
-    device: Device
-    submitter: DrawSubmitter
-    overlay: Overlay
-    view: View
-    camera: Camera
-    lines: list[Array]
-    labels: list[Label]
-    destination: moderngl.Framebuffer | None  # None for a capture, which wants depth and ids too
-
-    def __post_init__(self) -> None:
-        scene, camera, quality, targets = self.submitter.scene, self.camera, self.view.quality, self.view.targets
-        self.ctx, self.scene, self.quality, self.targets = self.device.ctx, scene, quality, targets
-        self.output_size = self.destination.viewport[2:] if self.destination else targets.size
-        self.to_clip = camera.view_matrix() @ camera.projection_matrix(self.output_size[0] / self.output_size[1])
-        self.eye, self.planes = np.array(camera.position), culling.frustum_planes(self.to_clip)
-        self.uniforms = frame_uniforms(scene, camera, targets.size[0] / targets.size[1], self.planes, quality.lamps)
-
-        visible = scene.visible & culling.inside(scene, self.planes)
-        self.opaque = culling.front_to_back(scene, visible & ~scene.blended & (scene.opacity == 1), self.eye)
-        self.faded = np.flatnonzero(visible & ~scene.blended & (scene.opacity < 1))
-        self.transparent = np.flatnonzero(visible & scene.blended)
-
-        # Averaging samples would invent depths and ids, and SSAO needs the depth before any shading.
-        self.has_prepass = quality.ambient_occlusion or (not self.destination and targets.samples > 0)
-        self.resolved = targets.picture if self.destination or self.has_prepass else targets.picture_with_ids
-        self.canvas = targets.multisampled if targets.samples else self.resolved
-        grid = Grid.least_claim(scene.environment.grid, scene.is_grey_box)
-        defines = ("PUNCTUAL_LIGHTS",) if scene.lights else ()
-        self.shading = MeshPass(defines, shades=True, matte_highlights=quality.matte_highlights, grid=grid)
-
-    def clear(self, framebuffer: moderngl.Framebuffer) -> None:
-        framebuffer.use()
-        framebuffer.clear()
-        self.ctx.enable_only(moderngl.DEPTH_TEST)
-
-
 def shadow_pass(c: PassContext) -> None:
-    if c.quality.cascades and c.scene.sun_intensity > 0:
+    has_sun = c.quality.cascades and c.scene.sun_intensity > 0
+    if has_sun or c.scene.lights:
         c.device.set_block("Frame", c.uniforms)  # a material's own shader may read it while casting
-        pixel_angle = 2 * math.tan(math.radians(c.camera.fov) / 2) / c.view.size[1]
+        c.shading = c.shading.plus(f"SHADOW_TAPS {c.quality.shadow_taps}")
+    if has_sun:
+        pixel_angle = 0 if c.camera.ortho_height else 2 * c.camera.reach(1)[1] / c.view.size[1]
         c.view.shadows.draw(c.submitter, c.eye, c.planes, pixel_angle, c.uniforms).use(Unit.shadow_map)
-        c.shading = c.shading.plus(f"CASCADES {c.quality.cascades}", f"SHADOW_TAPS {c.quality.shadow_taps}")
+        c.shading = c.shading.plus(f"CASCADES {c.quality.cascades}")
+    if c.scene.lights and c.quality.lamp_shadows:  # even with none in view, so that no shader is compiled when one is
+        c.lamp_shadows.draw(c.submitter, c.lamps, c.quality, c.uniforms).use(Unit.lamp_shadow_map)
+        c.shading = c.shading.plus("LAMP_SHADOWS")
+
+
+def bind_environment_map(c: PassContext) -> None:
+    if (source := c.scene.environment.map) is not None:
+        panorama = c.device.panoramas.get(source, lambda: Panorama(c.ctx, source))
+        panorama.texture.use(Unit.environment_map)
+        c.uniforms["map_levels"], c.shading = panorama.levels, c.shading.plus("ENVIRONMENT_MAP")
 
 
 def bind_camera(c: PassContext) -> None:
     """Passes before this one may look from elsewhere, and add to `uniforms`."""
     c.device.set_block("Frame", c.uniforms)
-    c.device.set_view(c.to_clip, c.eye)
+    c.device.set_view(c.to_clip, c.eye, c.targets.size[1] / c.output_size[1])
 
 
 def depth_prepass(c: PassContext) -> None:
@@ -97,7 +65,7 @@ def ssao_pass(c: PassContext) -> None:
 
 def transparent_id_pass(c: PassContext) -> None:
     """Adds the depth and ids of what is more than half opaque. It comes after SSAO, which must not see them."""
-    if c.has_prepass and not c.destination:
+    if c.has_prepass and c.request.wants_ids:
         c.targets.prepass.use()
         c.ctx.enable_only(moderngl.DEPTH_TEST)
         items = np.sort(np.append(c.faded, c.transparent))
@@ -113,57 +81,59 @@ def opaque_pass(c: PassContext) -> None:
 
 def sky_pass(c: PassContext) -> None:
     c.ctx.enable_only(moderngl.DEPTH_TEST)
-    if c.scene.environment.background is None:
-        c.device.fullscreen_pass("sky", cloud_map=c.device.textures.clouds)
+    environment = c.scene.environment
+    if environment.background is not None:
+        c.device.fullscreen_pass("sky", "BACKGROUND", background=tuple(srgb_to_linear(environment.background)))
+    elif environment.map is not None:
+        c.device.fullscreen_pass("sky", "ENVIRONMENT_MAP", environment_map=Unit.environment_map)
     else:
-        c.device.fullscreen_pass("background", color=c.scene.environment.background)
+        c.device.fullscreen_pass("sky", cloud_map=c.device.textures.clouds)
+
+
+def refraction_pass(c: PassContext) -> None:
+    """Copies the opaque picture, for glass to bend and blur."""
+    if c.scene.refracts[c.transparent].any():
+        c.ctx.copy_framebuffer(c.targets.behind_glass, c.canvas if c.targets.samples else c.targets.picture)
+        image = c.targets.behind_glass.color_attachments[0]
+        image.filter = moderngl.LINEAR, moderngl.LINEAR
+        if c.scene.blurs[c.transparent].any():
+            image.build_mipmaps()
+        image.use(Unit.behind_glass)
+        c.canvas.use()
 
 
 def transparent_pass(c: PassContext) -> None:
-    """Faded nodes, then blended materials, then debug lines."""
+    """Faded nodes, then blended materials and glass, then debug lines."""
     c.ctx.enable(moderngl.BLEND)
     # A faded node's depth goes first, so that only its nearest surface shows, and not the limbs behind it.
-    for c.ctx.blend_func in (moderngl.ZERO, moderngl.ONE), OVER:
-        c.submitter.draw(c.faded, c.shading)
+    c.ctx.blend_func, blending = (moderngl.ZERO, moderngl.ONE), c.shading._replace(blends=True)
+    c.submitter.draw(c.faded, c.shading)
+    c.submitter.draw(c.faded, blending)
     c.canvas.depth_mask = False
     if len(c.transparent):
-        items, ranges = back_to_front(c.scene, c.transparent, c.eye)
-        c.submitter.draw(items, c.shading._replace(blends=True), ranges)
-    c.overlay.draw_lines(c.lines)
-    c.canvas.depth_mask = True
+        items, ranges = back_to_front(c.scene, c.transparent, c.sorting_eye)
+        c.submitter.draw(items, blending, ranges)
+    c.ctx.blend_func = UNLIT_OVER
+    c.overlay.draw_lines(c.request.lines)
+    c.ctx.depth_func, c.canvas.depth_mask = "<=", True
 
 
 def resolve_pass(c: PassContext) -> None:
-    """From here on the picture is in `targets.color`."""
+    """From here on the picture is in `targets.light`."""
     if c.targets.samples:
         c.ctx.copy_framebuffer(c.resolved, c.canvas)
 
 
-def present_pass(c: PassContext) -> None:
-    if c.destination:
-        c.destination.use()
-        c.ctx.enable_only(moderngl.DEPTH_TEST)
-        c.ctx.depth_func = "1"
-        c.device.fullscreen_pass("present", color=c.targets.color, depth=c.targets.depth)
-
-
-def label_pass(c: PassContext) -> None:
-    (c.destination or c.targets.picture).use()
-    c.ctx.enable_only(moderngl.BLEND)
-    c.ctx.blend_func = *OVER, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]  # alpha stays 1
-    c.overlay.draw_labels(c.labels, c.to_clip, c.output_size)
-
-
-PASSES: list[Callable[[PassContext], None]] = [
+SCENE_PASSES: list[Callable[[PassContext], None]] = [
     shadow_pass,
+    bind_environment_map,
     bind_camera,
     depth_prepass,
     ssao_pass,
     transparent_id_pass,
     opaque_pass,
     sky_pass,
+    refraction_pass,
     transparent_pass,
     resolve_pass,
-    present_pass,
-    label_pass,
 ]

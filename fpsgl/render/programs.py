@@ -25,7 +25,12 @@ _INCLUDE = re.compile(r'^[ \t]*#include[ \t]+"(.+)".*', re.MULTILINE)
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 # Mesa writes "0:12(5): error: ...", NVIDIA "0(12) : error ...", and AMD, Intel and Apple "ERROR: 0:12: ...".
 _LOGGED_ERROR = re.compile(r"^(?:ERROR: )?\d+[:(](\d+)\)?(?:\(\d+\))? ?: *(?!warning)(\S.*)", re.MULTILINE)
-_HOOKS = {"vertex": "vertex", "fragment": "surface"}
+_STAGES = "vertex", "fragment"
+# The functions that a user's shader may define, by the fragment shader that includes it and by stage.
+_HOOKS = {
+    "mesh": {"fragment": ("surface", "Surface s"), "vertex": ("vertex", "Vertex v")},
+    "effect": {"fragment": ("effect", "Pixel p")},
+}
 
 
 class ShaderError(ValueError):
@@ -138,7 +143,7 @@ class Programs:
                     raise ShaderError(f"{path}: {error.strerror}") from None
             return texts[path]
 
-        stages = {stage: list(_assemble(variant, stage, read)) for stage in _HOOKS}
+        stages = {stage: list(_assemble(variant, stage, read)) for stage in _STAGES}
         vertex, fragment = ("\n".join(chunk.text for chunk in chunks) for chunks in stages.values())
         try:
             return Program(self._ctx.program(vertex_shader=vertex, fragment_shader=fragment), paths)
@@ -183,19 +188,19 @@ def _assemble(variant: ShaderVariant, stage: str, read: Callable[[Path], str]) -
                 yield from expand(read(path), path, path.parent, (*within, path))
 
     material: list[Chunk] = []
-    if variant.shader is not None:
+    if variant.shader is not None and stage in (known := _HOOKS[variant.fragment]):
         own = Path(variant.shader.path) if variant.shader.path else None
         text = read(own) if own else variant.shader.source or ""
         material = list(expand(text, own or INLINE_SOURCE, own.parent if own else Path()))
-        hooks = re.findall(r"\bvoid\s+(vertex|surface)\s*\(", "\n".join(chunk.text for chunk in material))
-        if not hooks:
-            wanted = "void surface(inout Surface s) or void vertex(inout Vertex v)"
-            raise ShaderError(f"{own or INLINE_SOURCE}:1: a material's shader must define {wanted}")
+        hooks = re.findall(r"\bvoid\s+(\w+)\s*\(", "\n".join(chunk.text for chunk in material))
+        if not any(name in hooks for name, _ in known.values()):
+            wanted = " or ".join(f"void {name}(inout {argument})" for name, argument in known.values())
+            raise ShaderError(f"{own or INLINE_SOURCE}:1: the shader must define {wanted}")
         # The empty function takes the blame for a brace left open, which would otherwise fall on our code.
         last = material[-1].first_line + material[-1].text.rstrip().count("\n")
         ending = Chunk(material[-1].file, last, "void end_of_material() {}")
-        hook = Chunk(own, 1, f"#define {_HOOKS[stage].upper()}_HOOK")
-        material = [hook, *material, ending] if _HOOKS[stage] in hooks else []
+        hook = Chunk(own, 1, f"#define {known[stage][0].upper()}_HOOK")
+        material = [hook, *material, ending] if known[stage][0] in hooks else []
     path = SHADERS / (f"{variant.vertex}.vert.glsl" if stage == "vertex" else f"{variant.fragment}.frag.glsl")
     yield Chunk(path, 1, "\n#define ".join(["#version 330 core", f"{stage.upper()}_STAGE", *variant.defines]))
     yield from expand(read(path), path, SHADERS)

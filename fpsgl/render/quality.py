@@ -20,12 +20,17 @@ class Quality:
     ambient_occlusion: bool = True
     anisotropy: int = 8
     lamps: int = MAX_LIGHTS  # the most point, spot and further directional lights in one frame
+    lamp_shadows: int = 32  # how many of those cast shadows
     matte_highlights: bool = True  # False shades rough non-metals as purely diffuse
     max_pixels: int | None = None  # `draw` fills a larger viewport by stretching a picture of this area
 
     def __post_init__(self) -> None:
         limits = {"samples": (0, 64), "cascades": (0, MAX_CASCADES), "shadow_size": (64, 16384)}
-        limits |= {"shadow_taps": (1, 3), "anisotropy": (1, 16), "lamps": (0, MAX_LIGHTS)}
+        limits |= {
+            "shadow_taps": (1, 3),
+            "anisotropy": (1, 16),
+            **dict.fromkeys(("lamps", "lamp_shadows"), (0, MAX_LIGHTS)),
+        }
         for name, (low, high) in limits.items():
             value = getattr(self, name)
             if not isinstance(value, int) or not low <= value <= high:
@@ -52,9 +57,12 @@ LEVELS = {
         ambient_occlusion=False,
         anisotropy=1,
         lamps=8,
+        lamp_shadows=8,
         matte_highlights=False,
         max_pixels=max(640 * 360, PIXELS_A_CORE * (os.cpu_count() or 1)),
     ),
-    "medium": Quality(shadow_size=1024, shadow_distance=96, shadow_taps=2, ambient_occlusion=False, lamps=16),
+    "medium": Quality(
+        shadow_size=1024, shadow_distance=96, shadow_taps=2, ambient_occlusion=False, lamps=16, lamp_shadows=16
+    ),
     "high": Quality(),
 }

@@ -6,6 +6,7 @@ from fpsgl.render.batch import world_boxes
 from fpsgl.render.device import Device
 from fpsgl.render.items import Batcher
 from fpsgl.render.materials import MaterialTable
+from fpsgl.render.sky_light import SkyLight
 from fpsgl.render.skydome import SkyDomes, candidates
 from fpsgl.scene import Material, Node, Scene, SceneBuffers
 from fpsgl.scene.color import srgb_to_linear
@@ -27,7 +28,9 @@ class RenderScene:
         self._batcher = Batcher(device, self._materials)
         self._sky_domes = SkyDomes()
         self._layout = self._scene_revision = -1
-        self._frame, self._was_tinted = 0, False
+        self._frame = self._updated_at = 0
+        self._was_tinted = False
+        self.sky = SkyLight()
         self._static_until = self._static_next = -1  # nodes that last moved by this revision of the scene are static
         self._static_keys, self._static_boxes = np.zeros(0, np.int64), np.zeros((0, 2, 3))
         self.revision = object()  # replaced when any shadow may have changed
@@ -41,7 +44,9 @@ class RenderScene:
             self._static_until = self._static_next if self._frame else buffers.revision
             self._static_next = buffers.revision
         changed, regrouped = self._materials.refresh()
-        if buffers.layout_revision != self._layout or regrouped:
+        if has_updates := self._batcher.has_updates():
+            self._updated_at = self._frame
+        if buffers.layout_revision != self._layout or regrouped or has_updates:
             self._layout = self._scene_revision = -1  # the layout stays so if listing fails
             self._rebuild_items(scene, buffers, regrouped)
             self._layout = buffers.layout_revision
@@ -53,7 +58,7 @@ class RenderScene:
             self._update_visibility(buffers)
             self._scene_revision, self.revision = buffers.revision, object()
         elif self.custom.any():
-            self.revision = object()
+            self.revision, self.changed_at[self.custom] = object(), -self._frame
         self._gather_lights(scene, buffers)
         self._frame += 1
 
@@ -61,16 +66,17 @@ class RenderScene:
         """The first directional light takes the sun's place."""
         nodes = [_node(scene, node_id) for node_id in self._batcher.light_ids]
         shining = [node for node in nodes if buffers.visible[node.row]]
-        self.lights = [(node.light, buffers.world[node.row]) for node in shining if node.light]
+        self.lights = [(node.light, buffers.world[node.row], node.id) for node in shining if node.light]
         self.environment = environment = scene.environment
         self.to_sun = np.array(environment.sun_direction)
         self.sun_color, self.sun_intensity = environment.sun_color, environment.sun_intensity
-        for index, (light, matrix) in enumerate(self.lights):
+        for index, (light, matrix, _) in enumerate(self.lights):
             if light.kind == "directional" and matrix[2, :3].any():
                 self.to_sun = normalized(matrix[2, :3])
                 self.sun_color, self.sun_intensity = light.color, light.intensity
                 del self.lights[index]
                 break
+        self.sky.update(environment, (tuple(self.to_sun), self.sun_color, self.sun_intensity))
 
     def _rebuild_items(self, scene: Scene, buffers: SceneBuffers, regrouped: list[int]) -> None:
         items = self.items = self._batcher.items(scene, buffers, regrouped)
@@ -87,9 +93,13 @@ class RenderScene:
         self.has_faces = items.per_item([len(batch.key.mesh.triangles) for batch in batches])
         self.skinned = items.per_item([batch.key.skinned for batch in batches])
         self.custom = items.per_item([batch.material.shader is not None for batch in batches])
+        self.self_lit = items.per_item([batch.material.self_lit for batch in batches])
+        self.refracts = items.per_item(["REFRACTS" in batch.material.defines for batch in batches])
+        self.blurs = items.per_item([batch.material.blurs for batch in batches])
+        self._is_updated = items.per_item([any(batch.revisions) for batch in batches])
         # A key for each part as it now is, by which changes to the static casters are found.
         serials = np.array([batch.serial for batch in batches], np.int64)
-        self._keys = serials[items.batch_of] << 32 ^ buffers.row_layout_revisions[items.rows]
+        self.keys = serials[items.batch_of] << 32 ^ buffers.row_layout_revisions[items.rows]
         self._is_stretched = (items.stretches != 1).any()
         self._posed = [
             (batch, slice(*items.batch_of.searchsorted([number, number + 1])))
@@ -156,9 +166,11 @@ class RenderScene:
         self.instance_data[:, FADE] = self.opacity = buffers.opacity[rows] * self._tints[:, 3]
         self.visible = (buffers.visible * buffers.camera_visible > 0)[rows] & (self.opacity > 0)
         casts = (buffers.visible * buffers.casts_shadow > 0)[rows] & ~self._is_sky
-        dynamic = (buffers.row_revisions[rows] > self._static_until) | self.skinned | self.custom
+        deforms = self.skinned | self.custom | (self._is_updated & (self._frame < self._updated_at + RESTING_FRAMES))
+        dynamic = (buffers.row_revisions[rows] > self._static_until) | deforms
+        self.changed_at = np.where(deforms, -self._frame, buffers.row_revisions[rows])  # differs when its shadow may
         self.static_casters, self.dynamic_casters = casts & ~dynamic, casts & dynamic
-        keys = self._keys[self.static_casters]
+        keys = self.keys[self.static_casters]
         if not np.array_equal(keys, self._static_keys):
             self._change_static(keys)
         self.reaches = np.where(self.custom[:, None], UNBOUNDED, self.halves) if self.custom.any() else self.halves

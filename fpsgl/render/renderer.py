@@ -3,6 +3,7 @@
 import gc
 import math
 import operator
+import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,16 +15,19 @@ from fpsgl.render.context import Driver, HeadlessContext, check_version, is_soft
 from fpsgl.render.debug import Debug
 from fpsgl.render.device import GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB, OVER, Device, Unit
 from fpsgl.render.interrupts import signals_deferred
+from fpsgl.render.lamp_shadows import LampShadows
 from fpsgl.render.overlay import Overlay
-from fpsgl.render.passes import PASSES, PassContext
+from fpsgl.render.pass_context import PassContext, Request
+from fpsgl.render.passes import SCENE_PASSES
+from fpsgl.render.post import POST_PASSES, Effect
 from fpsgl.render.quality import Quality
 from fpsgl.render.render_scene import RenderScene
 from fpsgl.render.resources import Owner, WeakCache
 from fpsgl.render.submitter import DrawSubmitter, Stats
 from fpsgl.render.targets import Frame, Targets
 from fpsgl.render.views import ViewCache
-from fpsgl.scene import Camera, Scene
-from fpsgl.scene.values import instance_of
+from fpsgl.scene import Camera, Scene, Texture
+from fpsgl.scene.values import Array, between, instance_of, optional
 
 
 class _Resources(Owner):
@@ -34,6 +38,7 @@ class Renderer:
     """Draws scenes in the context given, or in a headless one of its own. Use it from the thread that made it.
 
     `quality` is "low", "medium", "high" or a `Quality`. It defaults to low on a software rasteriser, else to high.
+    `effects` are post-process shaders, run in order. With `auto_exposure`, `draw` adapts to the light as time passes.
     """
 
     def __init__(self, ctx: moderngl.Context | None = None, *, quality: Quality | str | None = None) -> None:
@@ -48,12 +53,15 @@ class Renderer:
         self._free_dropped_renderers()
         self._quality = chosen or Quality.named("low" if is_software(self._ctx) else "high")
         self.debug, self.stats = Debug(), Stats()
+        self.effects: list[Effect] = []
+        self.auto_exposure = False
         self._released = self._unfinished = False
         self._resources = _Resources()
         # The collector may run with any context current, so the objects wait in moderngl's queue for this one.
         self._finalizer = weakref.finalize(self, self._ctx.objects.append, self._resources)
         self._device = self._resources.own(Device(self._ctx))
         self._scenes = self._resources.own(WeakCache[RenderScene]())
+        self._lamp_shadows = self._resources.own(WeakCache[LampShadows]())
         self._views = self._resources.own(ViewCache(self._device))
         self._overlay = self._resources.own(Overlay(self._device))
         self._expected_scenes = 2
@@ -91,15 +99,46 @@ class Renderer:
                 return
             shrink = min(math.sqrt((self._quality.max_pixels or math.inf) / (width * height)), 1)
             size = max(round(width * shrink), 1), max(round(height * shrink), 1)
-            self._render(scene, camera, size, destination)
+            request = Request(camera, *self.debug.take(), self.effects, destination)
+            self._render(scene, size, request, self.auto_exposure, time.perf_counter())
 
-    def capture(self, scene: Scene, camera: Camera, size: tuple[int, int] = (640, 360)) -> Frame:
-        """Draws offscreen, at `size` (width, height), and reads back colour, depth and node ids."""
+    def draw_to(self, texture: Texture, scene: Scene, camera: Camera) -> None:
+        """Draws into a texture, at its size, for materials to show. It stays on the GPU: `image` is unchanged."""
+        with self._drawing():
+            image = self._device.textures.target(instance_of(Texture)(texture, "texture"))
+            targets, _ = self._render(scene, image.size, Request(camera, [], [], []))
+            with signals_deferred():
+                framebuffer = self._ctx.framebuffer([image])
+                framebuffer.use()
+                self._ctx.enable_only(moderngl.NOTHING)
+                shown = targets.shown.color_attachments[0]
+                self._device.fullscreen_pass("present", color=shown, depth=targets.depth, upwards=-1)
+                self._no_framebuffer.use()
+                framebuffer.release()
+            image.build_mipmaps()
+
+    def capture(
+        self,
+        scene: Scene,
+        camera: Camera,
+        size: tuple[int, int] = (640, 360),
+        *,
+        linear: bool = False,
+        auto_exposure: bool = False,
+        time: float | None = None,
+    ) -> Frame:
+        """Draws offscreen, at `size` (width, height), and reads back colour, depth, node ids and, if asked, radiance.
+
+        `auto_exposure` exposes for the view: at once, or gradually if a film's frames give their `time` in seconds.
+        """
         width, height = map(operator.index, size)
         if not (0 < width <= self._device.max_size and 0 < height <= self._device.max_size):
             raise ValueError(f"size must be from 1 to {self._device.max_size} pixels each way, not {size!r}")
         with self._drawing():
-            return self._render(scene, camera, (width, height), None).read()
+            request = Request(camera, *self.debug.take(), self.effects, wants_ids=True)
+            now = optional(between(-1e30))(time, "time")
+            targets, radiance = self._render(scene, (width, height), request, auto_exposure, now, linear)
+            return targets.read(radiance)
 
     def release(self) -> None:
         """Frees everything that it made, and its context if that is its own. A second call does nothing."""
@@ -139,6 +178,7 @@ class Renderer:
         self._free_dropped_renderers()
         if self._unfinished:  # an error or an interrupt may have left these half updated
             self._scenes.release()
+            self._lamp_shadows.release()
             self._views.release()
         ctx: Any = self._ctx
         used = ctx.fbo
@@ -167,19 +207,45 @@ class Renderer:
         ctx.clear_samplers(0, Unit.end)
 
     def _render(
-        self, scene: Scene, camera: Camera, size: tuple[int, int], destination: moderngl.Framebuffer | None
-    ) -> Targets:
+        self,
+        scene: Scene,
+        size: tuple[int, int],
+        request: Request,
+        adapts: bool = False,
+        now: float | None = None,
+        linear: bool = False,
+    ) -> tuple[Targets, Array | None]:
         instance_of(Scene)(scene, "scene")
-        instance_of(Camera)(camera, "camera")
-        lines, labels = self.debug.take()
+        instance_of(Camera)(request.camera, "camera")
         self._unfinished = True
-        submitter = DrawSubmitter(self._device, self._prepare(scene), Stats())
-        view, self.stats = self._views.get(self._quality, size, (id(scene), camera.position)), submitter.stats
-        context = PassContext(self._device, submitter, self._overlay, view, camera, lines, labels, destination)
-        for render_pass in PASSES:
-            render_pass(context)
+        submitter, environment = DrawSubmitter(self._device, self._prepare(scene), Stats()), scene.environment
+        view = self._views.get(self._quality, size, (id(scene), request.camera.position))
+        lamp_shadows = self._lamp_shadows.get(scene, lambda: LampShadows(self._device))
+        self.stats, radiance, drawn = submitter.stats, None, None
+
+        def drawn_at(exposure: float, adaptation: float) -> PassContext:
+            """Light is stored already exposed, beside colours that are not, so another exposure is another drawing."""
+            if drawn and (drawn.exposure, drawn.adaptation) == (exposure, adaptation):
+                return drawn
+            context = PassContext(submitter, self._overlay, view, lamp_shadows, request, exposure, adaptation)
+            for render_pass in SCENE_PASSES:
+                render_pass(context)
+            return context
+
+        if linear:
+            drawn = drawn_at(1, 1)
+            radiance = view.targets.read_light()
+        if adapts and not view.exposure.follows(now):
+            drawn = drawn_at(1, 1)
+            view.exposure.measure(view.targets, 1)
+        adaptation = view.exposure.adapt(submitter.scene, now) if adapts else 1
+        drawn = drawn_at(environment.exposure, adaptation)
+        if adapts and now is not None:
+            view.exposure.measure(view.targets, environment.exposure * adaptation)
+        for render_pass in POST_PASSES:
+            render_pass(drawn)
         self._unfinished = False
-        return view.targets
+        return view.targets, radiance
 
     def _prepare(self, scene: Scene) -> RenderScene:
         """Catches up with what changed since the last frame: dead objects, saved shaders, the quality and the scene."""
@@ -188,11 +254,13 @@ class Renderer:
             gc.collect()
             self._expected_scenes = 2 * len(self._scenes) + 1
         self._scenes.collect()
+        self._lamp_shadows.collect()
+        self._device.panoramas.collect()
         self._device.meshes.collect()
         self._device.textures.collect()
         self._device.programs.reload()
         # llvmpipe's anisotropic filter has no bound on its work: one frame can take minutes.
-        self._device.textures.anisotropy = 1 if is_software(self._ctx) else self._quality.anisotropy
+        self._device.textures.anisotropy = 1 if self._device.is_software else self._quality.anisotropy
         prepared = self._scenes.get(scene, lambda: RenderScene(self._device))
         prepared.update(scene)
         return prepared

@@ -48,6 +48,9 @@ class WeakCache(Generic[T]):
             entries[number] = weakref.ref(key, lambda _: orphans.append(entries.pop(number)[1])), make()
         return entries[number][1]
 
+    def drop(self, key: object) -> None:
+        self._orphans.append(self._entries.pop(id(key))[1])
+
     def collect(self) -> None:
         while self._orphans:
             self._orphans.pop().release()

@@ -90,11 +90,11 @@ class CascadedShadowMap(Owner):
                 framebuffer = self._use("all", index)
                 chosen = dynamic & inside(scene, _planes(WHOLE_MAP[0], to_clip))
                 if scene.static_casters.any():
-                    self._restore(cascade.overdrawn)
+                    restore(self._device, self._maps["static"][0], cascade.overdrawn)
                 else:
                     framebuffer.clear(viewport=ctx.viewport)
                 cascade.overdrawn = self._footprints(scene.centres[chosen], scene.reaches[chosen], to_clip)
-                self._cast(submitter, chosen, to_clip)
+                cast(submitter, np.flatnonzero(chosen), to_clip)
             uniforms["cascade_reach"][index], self.slack = reach, min(self.slack, reach * SLACK)
             uniforms["cascades"][index] = *(cascade.centre - focus @ axes), 1 / width
         ctx.disable_direct(GL_DEPTH_CLAMP)
@@ -125,27 +125,29 @@ class CascadedShadowMap(Owner):
         framebuffer.clear(viewport=framebuffer.scissor)
         margin = np.array([-2, -2, 2, 2]) / self.size  # the scissor is rounded to texels
         within = inside(submitter.scene, _planes(rectangle + margin, to_clip))
-        self._cast(submitter, submitter.scene.static_casters & within, to_clip)
-
-    def _cast(self, submitter: DrawSubmitter, chosen: Array, to_clip: Array) -> None:
-        scene, items = submitter.scene, np.flatnonzero(chosen)
-        depths = np.einsum("ni,i->n", scene.centres.take(items, axis=0), to_clip[:3, 2])
-        items = items[np.lexsort((depths, scene.mirrored[items], scene.items.batch_of[items]))]
-        self._device.ctx.polygon_offset = POLYGON_OFFSET
-        submitter.draw(items, SHADOW_PASS)
-        self._device.ctx.polygon_offset = 0.0, 0.0
-
-    def _restore(self, rectangles: Array) -> None:
-        ctx, static_map = self._device.ctx, self._maps["static"][0]
-        static_map.compare_func, ctx.depth_func = "", "1"
-        self._device.draw_rectangles("copy_depth", rectangles, static_map=static_map)
-        ctx.depth_func = "<="
+        cast(submitter, np.flatnonzero(submitter.scene.static_casters & within), to_clip)
 
     def _footprints(self, centres: Array, halves: Array, to_clip: Array) -> Array:
         """Rectangles of the map that cover the shadows of these boxes."""
         centres, halves = centres @ to_clip[:3, :2] + to_clip[3, :2], halves @ np.abs(to_clip[:3, :2]) + 4 / self.size
         rectangles = np.clip(np.hstack([centres - halves, centres + halves]), -1, 1)
         return _merged(rectangles[_areas(rectangles) > 0])
+
+
+def cast(submitter: DrawSubmitter, items: Array, to_clip: Array) -> None:
+    """Draws items into the shadow map that is bound."""
+    scene, ctx = submitter.scene, submitter.device.ctx
+    depths = np.einsum("ni,i->n", scene.centres.take(items, axis=0), to_clip[:3, 2])
+    ctx.polygon_offset = POLYGON_OFFSET
+    submitter.draw(items[np.lexsort((depths, scene.mirrored[items], scene.items.batch_of[items]))], SHADOW_PASS)
+    ctx.polygon_offset = 0.0, 0.0
+
+
+def restore(device: Device, static_map: moderngl.Texture, rectangles: Array) -> None:
+    """Copies these rectangles of the viewport from the static casters' map."""
+    static_map.compare_func, device.ctx.depth_func = "", "1"
+    device.draw_rectangles("copy_depth", rectangles, static_map=static_map)
+    device.ctx.depth_func = "<="
 
 
 def _areas(rectangles: Array) -> Array:

@@ -6,9 +6,12 @@ import moderngl
 import numpy as np
 
 from fpsgl.render.batch import SHADOW_PASS, MeshPass
-from fpsgl.render.device import Device, Unit
+from fpsgl.render.device import LIT_OVER, UNLIT_OVER, Device, Unit
+from fpsgl.render.programs import Program
 from fpsgl.render.render_scene import RenderScene
 from fpsgl.scene.values import Array
+
+_SHARED_MAPS = Unit.shadow_map, Unit.ssao_map, Unit.lamp_shadow_map, Unit.environment_map, Unit.behind_glass
 
 
 @dataclass
@@ -36,17 +39,21 @@ class DrawSubmitter:
         starts = np.flatnonzero(np.diff(runs, prepend=-1) | new_range)
         instance_data = scene.instance_data.take(items, axis=0)
         self.stats.triangles += int(ranges[:, 1].sum()) // 3
-        applied = None
+        applied: tuple[Program, object] | None = None
+        ctx.enable(moderngl.PROGRAM_POINT_SIZE)
         for run, start, end in zip(
             runs[starts].tolist(), starts.tolist(), [*starts[1:].tolist(), len(items)], strict=True
         ):
             batch = scene.items.batches[run // 2]
             material, program = batch.material, batch.program(mesh_pass)
             if applied != (program, batch.key.group):
+                for unit in _SHARED_MAPS if not applied or applied[0] is not program else ():
+                    program.set(unit.name, unit)
                 applied = program, batch.key.group
                 material.apply(program, self.device.textures)
-                program.set("shadow_map", Unit.shadow_map)
-                program.set("ssao_map", Unit.ssao_map)
+                program.set("u_is_blending", mesh_pass.blends)
+                if mesh_pass.blends:
+                    ctx.blend_func = UNLIT_OVER if "UNLIT" in material.defines else LIT_OVER  # type: ignore[assignment]
             ctx.front_face = "cw" if run % 2 else "ccw"
             clustered = len(batch.pieces.ranges) > 1
             batch.load(instance_data[start : start + 1 if clustered else end])

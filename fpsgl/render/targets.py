@@ -1,5 +1,7 @@
 """The render targets of one view, and reading them back."""
 
+import io
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,8 +9,12 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from fpsgl.render.device import Device
 from fpsgl.render.resources import Owner
 from fpsgl.scene.values import Array
+
+BLOOM_SHRINK = 4  # the glow is first gathered in a picture so many times smaller
+SMALLEST_BLOOM = 5  # texels up the last and widest level of the glow
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,18 +24,39 @@ class Frame:
     color: Array  # uint8 sRGB, [h, w, 3]
     depth: Array  # float32 metres along the view axis, [h, w]; inf for sky
     ids: Array  # int32 `Node.id`, [h, w]; 0 for sky
+    linear: Array | None = None  # float32 radiance, [h, w, 3], if it was asked for
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes `color`, in the format that the file's name gives."""
+        self._image().save(path)
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows this."""
+        self._image().save(file := io.BytesIO(), "PNG")
+        return file.getvalue()
+
+    def _image(self) -> Any:
+        from PIL import Image  # here, because the import takes 20 ms
+
+        return Image.fromarray(self.color)
 
 
 class Targets(Owner):
     """Those that only some passes use are made when first needed."""
 
-    def __init__(self, ctx: moderngl.Context, size: tuple[int, int], samples: int) -> None:
-        samples = min(samples, ctx.max_samples)
+    def __init__(self, device: Device, size: tuple[int, int], samples: int) -> None:
+        ctx, samples = device.ctx, min(samples, device.ctx.max_samples)
         self._ctx, self.size, self.samples = ctx, size, 1 << (samples.bit_length() - 1) if samples > 1 else 0
-        self.color, self.depth = self.own(ctx.texture(size, 4)), self.own(ctx.depth_texture(size))
-        self.color.repeat_x = self.color.repeat_y = self.depth.repeat_x = self.depth.repeat_y = False
+        self._floats = "f4" if device.is_software else "f2"  # a processor spends longer on half floats than it saves
+        self.light, self.depth = self._image(size, self._floats), self.own(ctx.depth_texture(size))
+        self.depth.repeat_x = self.depth.repeat_y = False
         self.depth.compare_func, self.depth.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
-        self.picture = self._framebuffer([self.color], self.depth)
+        self.picture = self._framebuffer([self.light], self.depth)
+
+    def _image(self, size: tuple[int, int], dtype: str) -> moderngl.Texture:
+        image = self.own(self._ctx.texture(size, 4, dtype=dtype))
+        image.repeat_x = image.repeat_y = False
+        return image
 
     def _texture(self, size: tuple[int, int]) -> moderngl.Texture:
         return self.own(self._ctx.texture(size, 2, dtype="f4"))
@@ -44,7 +71,7 @@ class Targets(Owner):
 
     @cached_property
     def picture_with_ids(self) -> moderngl.Framebuffer:
-        return self._framebuffer([self.color, self.depth_id], self.depth)
+        return self._framebuffer([self.light, self.depth_id], self.depth)
 
     @cached_property
     def prepass(self) -> moderngl.Framebuffer:
@@ -52,7 +79,7 @@ class Targets(Owner):
 
     @cached_property
     def multisampled(self) -> moderngl.Framebuffer:
-        color = self.own(self._ctx.renderbuffer(self.size, samples=self.samples))
+        color = self.own(self._ctx.renderbuffer(self.size, samples=self.samples, dtype=self._floats))
         return self._framebuffer([color], self.own(self._ctx.depth_renderbuffer(self.size, samples=self.samples)))
 
     @cached_property
@@ -61,13 +88,42 @@ class Targets(Owner):
         half = (self.size[0] + 1) // 2, (self.size[1] + 1) // 2
         return [self._framebuffer([self._texture(half)]) for _ in range(2)]
 
-    def read(self) -> Frame:
+    @cached_property
+    def shown(self) -> Any:
+        """sRGB, after tone mapping."""
+        return self._framebuffer([self._image(self.size, "f1")])
+
+    @cached_property
+    def behind_glass(self) -> Any:
+        return self._framebuffer([self._image(self.size, self._floats)])
+
+    @cached_property
+    def effects(self) -> list[Any]:
+        """Two framebuffers, for effects to take turns with."""
+        return [self._framebuffer([self._image(self.size, self._floats)]) for _ in range(2)]
+
+    @cached_property
+    def bloom(self) -> list[Any]:
+        """Each half the size of the last."""
+        sizes = [np.maximum(np.array(self.size) // BLOOM_SHRINK, 1)]
+        while sizes[-1].min() >= 2 * SMALLEST_BLOOM:
+            sizes.append(sizes[-1] // 2)
+        return [self._framebuffer([self._image(tuple(size.tolist()), self._floats)]) for size in sizes]
+
+    def read_light(self) -> Array:
+        return np.ascontiguousarray(read_floats(self.light)[::-1, :, :3], np.float32)
+
+    def read(self, linear: Array | None) -> Frame:
         width, height = self.size
         rgba, depth_id = np.empty((height, width, 4), np.uint8), np.empty((height, width, 2), np.float32)
-        self.color.read_into(rgba)
+        self.shown.color_attachments[0].read_into(rgba)
         self.depth_id.read_into(depth_id)
         color = np.empty((height, width, 3), np.uint8)
         for channel in range(3):  # several times faster than copying three bytes at a time
             color[..., channel] = rgba[::-1, :, channel]
         ids = depth_id[::-1, :, 1].astype(np.int32)
-        return Frame(color, np.where(ids > 0, depth_id[::-1, :, 0], np.float32(np.inf)), ids)
+        return Frame(color, np.where(ids > 0, depth_id[::-1, :, 0], np.float32(np.inf)), ids, linear)
+
+
+def read_floats(image: moderngl.Texture) -> Array:
+    return np.frombuffer(image.read(), image.dtype).reshape(image.height, image.width, image.components)

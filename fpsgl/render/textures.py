@@ -1,6 +1,7 @@
 """Images and samplers on the GPU."""
 
 from functools import cache, cached_property
+from weakref import WeakKeyDictionary
 
 import moderngl
 import numpy as np
@@ -27,6 +28,8 @@ class Textures(Owner):
     def __init__(self, ctx: moderngl.Context, max_size: int) -> None:
         self._ctx, self._max_size = ctx, max_size
         self._images = {is_color: self.own(WeakCache[moderngl.Texture]()) for is_color in (False, True)}
+        # Textures that were updated or drawn to have images of their own. These are the revisions that those hold.
+        self._own_revisions = {is_color: WeakKeyDictionary[Texture, int]() for is_color in (False, True)}
         self._samplers: dict[tuple[object, ...], moderngl.Sampler] = {}
         self.anisotropy = 1
 
@@ -47,13 +50,28 @@ class Textures(Owner):
         return np.asarray(self._image(texture, is_color=True).extra)
 
     def _image(self, texture: Texture, is_color: bool) -> moderngl.Texture:
-        return self._images[is_color].get(texture.image, lambda: self._upload(texture, is_color))
+        images, revisions = self._images[is_color], self._own_revisions[is_color]
+        if not texture.revision and texture not in revisions:
+            return images.get(texture.image, lambda: self._upload(texture, is_color))
+        image = images.get(texture, lambda: self._upload(texture, is_color))
+        is_outdated = revisions.get(texture, texture.revision) != texture.revision
+        if is_outdated and (new := self._upload(texture, is_color, image)) is not image:
+            images.drop(texture)
+            image = images.get(texture, lambda: new)
+        revisions[texture] = texture.revision
+        return image
+
+    def target(self, texture: Texture) -> moderngl.Texture:
+        """The colour image of this texture alone, to draw into."""
+        self._own_revisions[True].setdefault(texture, texture.revision)
+        return self._image(texture, is_color=True)
 
     def collect(self) -> None:
         for images in self._images.values():
             images.collect()
 
-    def _upload(self, texture: Texture, is_color: bool) -> moderngl.Texture:
+    def _upload(self, texture: Texture, is_color: bool, image: moderngl.Texture | None = None) -> moderngl.Texture:
+        """Into the image given, if that has the right size."""
         pixels = texture.pixels()
         stride = -(-max(pixels.shape[:2]) // self._max_size)
         pixels = pixels[::stride, ::stride]
@@ -65,9 +83,13 @@ class Textures(Owner):
                 rgba[..., 3] = pixels[..., 1]
             pixels = rgba
         storage = GL_SRGB8_ALPHA8 if is_color else 0
-        image = self._ctx.texture((width, height), 4, np.ascontiguousarray(pixels), internal_format=storage)
+        if image is not None and image.size == (width, height):
+            image.write(np.ascontiguousarray(pixels))
+        else:
+            image = self._ctx.texture((width, height), 4, np.ascontiguousarray(pixels), internal_format=storage)
         image.build_mipmaps()
-        image.extra = _coarse(pixels[..., 3] < OPAQUE_ALPHA * 255) if is_color and channels % 2 == 0 else [[False]]
+        may_split = is_color and channels % 2 == 0 and not texture.revision
+        image.extra = _coarse(pixels[..., 3] < OPAQUE_ALPHA * 255) if may_split else [[False]]
         return image
 
     def _sampler(self, texture: Texture) -> moderngl.Sampler:

@@ -4,6 +4,7 @@ import math
 from collections import deque
 
 from fpsgl.render.device import Device
+from fpsgl.render.exposure import AutoExposure
 from fpsgl.render.quality import Quality
 from fpsgl.render.resources import Owner
 from fpsgl.render.shadows import CascadedShadowMap
@@ -17,12 +18,13 @@ Viewpoint = tuple[int, Vector]  # the `id` of a scene, and the eye
 
 
 class View(Owner):
-    """One camera's render targets and shadow cascades."""
+    """One camera's render targets, shadow cascades and exposure."""
 
     def __init__(self, device: Device, quality: Quality, size: tuple[int, int], viewpoint: Viewpoint) -> None:
         self.quality, self.size, self.viewpoint, self.last_draw = quality, size, viewpoint, 0
-        self.targets = self.own(Targets(device.ctx, size, quality.samples))
+        self.targets = self.own(Targets(device, size, quality.samples))
         self.shadows = self.own(CascadedShadowMap(device, quality, size))
+        self.exposure = self.own(AutoExposure(device))
 
 
 class ViewCache:

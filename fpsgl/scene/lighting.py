@@ -41,24 +41,27 @@ class Environment(Checked):
     """A clear afternoon, unless changed."""
 
     sun_direction: Numbers = (0.62, 0.73, 0.28)  # towards the sun
-    sun_color: Numbers = (1.0, 0.95, 0.85)
-    sun_intensity: float = 2.5
-    sky_color: Numbers = (0.33, 0.55, 0.87)
-    horizon_color: Numbers = (0.80, 0.87, 0.94)
+    sun_color: Numbers = (1.0, 0.92, 0.77)
+    sun_intensity: float = 2.8
+    sky_color: Numbers = (0.44, 0.61, 0.85)
+    horizon_color: Numbers = (0.85, 0.88, 0.92)
     ground_color: Numbers = (0.60, 0.57, 0.53)
-    clouds: float = 0.4  # the share of the sky that they cover; they cast no shadows
+    clouds: float = 0.45  # the share of the sky that they cover; they cast no shadows
     ambient: float = 1.0  # scales the light that comes from the sky and the ground
     fill: float = 0.04  # the least light anywhere, as the radiance of a white surface
     map: Any = None  # takes the sky's place: set a .hdr file or a linear [h, w, 3] panorama; get an `EnvironmentMap`
     fog_distance: float = 600.0  # metres at which fog hides half of a surface; inf for none
     exposure: float = 1.0
+    adaptation: float = 3.0  # the most stops by which automatic exposure brightens or darkens a view
+    bloom: float = 0.25  # the share of the light beyond white that spreads as a glow
     background: Numbers | None = None  # a plain colour to show in place of the sky
     grid: bool | None = None  # the metre grid; None puts it on grey-box levels only
 
     checks: ClassVar[dict[str, Check]] = {
         "sun_direction": values.direction,
         **dict.fromkeys(("sun_color", "sky_color", "horizon_color", "ground_color"), values.color),
-        **dict.fromkeys(("sun_intensity", "ambient", "fill", "exposure"), values.between(0)),
+        **dict.fromkeys(("sun_intensity", "ambient", "fill", "exposure", "bloom"), values.between(0)),
+        "adaptation": values.between(0, 16),
         "map": values.optional(lambda given, _: given if isinstance(given, EnvironmentMap) else EnvironmentMap(given)),
         "clouds": values.fraction,
         "fog_distance": values.between(1e-6, math.inf),

@@ -1,5 +1,6 @@
 """What surfaces look like: glTF's metallic-roughness model."""
 
+import math
 import os
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 Filter: TypeAlias = Literal["linear", "nearest"]
 
-MAPS = ("color_map", "metallic_roughness_map", "normal_map", "occlusion_map", "emissive_map")
+MAPS = (
+    "color_map", "metallic_roughness_map", "normal_map", "occlusion_map", "emissive_map",
+    "transmission_map", "thickness_map", "clearcoat_map", "clearcoat_roughness_map", "clearcoat_normal_map",
+)  # fmt: skip
 GLASS_CLARITY = 0.9  # the share of light that clear glass lets through, as in shaders/mesh.frag.glsl
 
 
@@ -39,6 +43,7 @@ class Texture:
     offset: tuple[float, float] = (0, 0)
     rotation: float = 0  # degrees; offset, rotation and scale are those of KHR_texture_transform
     scale: tuple[float, float] = (1, 1)
+    revision: int = field(default=0, init=False, repr=False)  # counts the calls to `update`
 
     def __post_init__(self) -> None:
         if not callable(self.image):
@@ -52,6 +57,10 @@ class Texture:
         values.one_of("linear", "nearest", None)(self.mipmaps, "mipmaps")
         values.one_of(0, 1)(self.uv_set, "uv_set")
         values.array([*self.offset, self.rotation, *self.scale], "offset, rotation and scale", (5,))
+
+    def update(self, image: "Array | Image") -> None:
+        """Shows a copy of another image, of any size, wherever this texture is used."""
+        vars(self).update(image=Texture(image).pixels().copy(), revision=self.revision + 1)
 
     def pixels(self) -> Array:
         """uint8 [h, w, channels]: grey, grey and alpha, RGB or RGBA."""
@@ -100,10 +109,18 @@ class Material(Checked):
     occlusion_strength: float = 1.0
     emissive_map: Texture | None = None
     transmission: float = 0.0  # the share of light that passes through it, as through glass, tinted by `color`
+    transmission_map: Texture | None = None  # in red
     ior: float = 1.5  # the index of refraction
     thickness: float = 0.0  # how far light travels inside it, in the mesh's units; at 0 it is a pane, and bends none
+    thickness_map: Texture | None = None  # in green
+    attenuation_color: Numbers = (1.0, 1.0, 1.0)  # what white light becomes after `attenuation_distance` metres inside
+    attenuation_distance: float = math.inf
     clearcoat: float = 0.0
+    clearcoat_map: Texture | None = None  # in red
     clearcoat_roughness: float = 0.0
+    clearcoat_roughness_map: Texture | None = None  # in green
+    clearcoat_normal_map: Texture | None = None
+    clearcoat_normal_scale: float = 1.0
     point_size: float = 1.0  # pixels, for a mesh of points
     grid: bool | None = None  # the metre grid; None leaves it to the environment's `grid`
     shader: Shader | None = None
@@ -112,7 +129,7 @@ class Material(Checked):
     extras: dict[str, Any] = field(default_factory=dict)
 
     checks: ClassVar[dict[str, Check]] = {
-        **dict.fromkeys(("color", "emissive"), values.color),
+        **dict.fromkeys(("color", "emissive", "attenuation_color"), values.color),
         **dict.fromkeys(("alpha", "metallic", "roughness", "occlusion_strength"), values.fraction),
         **dict.fromkeys(("emissive_strength", "alpha_cutoff"), values.between(0)),
         **dict.fromkeys(("unlit", "double_sided"), values.one_of(False, True)),
@@ -121,7 +138,8 @@ class Material(Checked):
         "ior": values.between(1),
         "thickness": values.between(0),
         "point_size": values.positive,
-        "normal_scale": values.between(-1e30),
+        "attenuation_distance": values.between(1e-9, math.inf),
+        **dict.fromkeys(("normal_scale", "clearcoat_normal_scale"), values.between(-1e30)),
         "alpha_mode": values.one_of("opaque", "mask", "blend", "add", None),
         "grid": values.one_of(False, True, None),
         "shader": values.optional(values.instance_of(Shader)),
@@ -133,4 +151,5 @@ class Material(Checked):
         """The share of light that it stops, before its maps. From a half down, it casts no shadow."""
         if self.alpha_mode == "add":
             return 0.0
-        return (self.alpha if self.alpha_mode in ("blend", None) else 1) * (1 - GLASS_CLARITY * self.transmission)
+        clarity = GLASS_CLARITY * self.transmission * (1 - self.metallic * (not self.metallic_roughness_map))
+        return (self.alpha if self.alpha_mode in ("blend", None) else 1) * (1 - clarity)

@@ -9,11 +9,16 @@ from numpy.typing import ArrayLike
 from fpsgl.scene import shapes, values
 from fpsgl.scene.values import Array, Numbers, Vector
 
+ARRAYS = (
+    "vertices", "indices", "normals", "uvs", "uvs2", "colors", "tangents", "joints", "weights", "morph_positions",
+    "morph_normals",
+)  # fmt: skip
+_UPDATABLE = ARRAYS[: ARRAYS.index("joints")]
 _segments = values.between(3, 4096)
 
 
 class Mesh:
-    """Vertices and the triangles between them, anticlockwise from the front. The arrays are copied and never change.
+    """Vertices and the triangles between them, anticlockwise from the front. The arrays are copied and read-only.
 
     `indices` is [M, 3] for triangles, [M, 2] for lines or [M, 1] for points. Without it, every three vertices
     are a triangle. Without `normals` the faces are flat, and without `tangents` a normal map follows the UVs.
@@ -23,6 +28,8 @@ class Mesh:
     """
 
     scaled_from: "tuple[Mesh, Vector] | None" = None  # another mesh, and the scale that makes this one of it
+    revision = 0  # counts the calls to `update`
+    _is_shared = False  # as every shape is, with all equal ones
 
     def __init__(
         self,
@@ -64,8 +71,27 @@ class Mesh:
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in self.__dict__:
-            raise AttributeError("a Mesh never changes: make a new one, and set it as the node's mesh")
+            raise AttributeError("a Mesh is read-only: call its update(), or make a new one")
         self.__dict__[name] = value
+
+    def update(self, vertices: ArrayLike | None = None, indices: ArrayLike | None = None, **arrays: ArrayLike) -> None:
+        """Replaces these, or `normals`, `uvs`, `uvs2`, `colors` or `tangents`, in every node that draws it.
+
+        What is left out stays, and must still fit. What was made from it, such as a level's collision, does not follow.
+        """
+        if self._is_shared:
+            raise ValueError("a built-in shape is shared with all equal ones: update its copy()")
+        given = {name: new for name, new in dict(arrays, vertices=vertices, indices=indices).items() if new is not None}
+        if unknown := given.keys() - _UPDATABLE:
+            raise TypeError(f"update takes {', '.join(_UPDATABLE)}, not {', '.join(sorted(unknown))}")
+        checked = Mesh(**{name: getattr(self, name) for name in ARRAYS} | given)
+        if checked.indices.shape[1] != self.indices.shape[1]:
+            raise ValueError(f"indices must still have shape [N, {self.indices.shape[1]}]")
+        vars(self).update({name: getattr(checked, name) for name in given}, revision=self.revision + 1)
+        vars(self).pop("bounds", None)
+
+    def copy(self) -> "Mesh":
+        return Mesh(**{name: getattr(self, name) for name in ARRAYS})
 
     @property
     def triangles(self) -> Array:
@@ -141,7 +167,9 @@ class Mesh:
 def _shape(build: Any, *arguments: object) -> Mesh:
     """Equal shapes are one mesh, so that they are drawn together."""
     vertices, triangles, normals, uvs = build(*arguments)
-    return Mesh(vertices, triangles, normals=normals, uvs=uvs)
+    mesh = Mesh(vertices, triangles, normals=normals, uvs=uvs)
+    mesh._is_shared = True
+    return mesh
 
 
 @lru_cache(maxsize=64)
@@ -150,7 +178,7 @@ def _box(*size: float) -> Mesh:
     if size == (1, 1, 1):
         return _CUBE
     box = Mesh(_CUBE.vertices * size, _CUBE.indices, normals=_CUBE.normals, uvs=_CUBE.uvs)
-    box.scaled_from = _CUBE, values.vector(size, "size")
+    box.scaled_from, box._is_shared = (_CUBE, values.vector(size, "size")), True
     return box
 
 

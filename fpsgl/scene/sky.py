@@ -7,7 +7,7 @@ from fpsgl.scene.lighting import Environment
 from fpsgl.scene.values import Array, Numbers
 
 DAYLIGHT = 1.5  # the sun's intensity from which its glow is drawn in full
-CLOUD_EDGE, CLOUD_OPACITY = 0.4, 0.85  # as in shaders/lib/sky.glsl
+CLOUD_EDGE, CLOUD_OPACITY = 0.4, 0.85  # as in shaders/sky.frag.glsl
 
 Sun = tuple[Numbers, Numbers, float]  # the direction towards it, its colour and its intensity
 

@@ -35,9 +35,17 @@ def test_vertex_colours_with_no_material_show_undimmed(tmp_path):
     assert (*mesh.colors[0], *found.color) == pytest.approx((1, 0.5, 0, 1, 1, 1), abs=1e-3)
 
 
-def test_glass_can_be_seen_through(tmp_path):
-    found = material(tmp_path, extensions={"KHR_materials_transmission": {"transmissionFactor": 1}})
-    assert (found.alpha_mode, found.alpha) == ("blend", 0.25)
+def test_glass_and_clear_coat_are_read(tmp_path):
+    extensions = {
+        "KHR_materials_transmission": {"transmissionFactor": 1},
+        "KHR_materials_ior": {"ior": 1.33},
+        "KHR_materials_volume": {"thicknessFactor": 2, "attenuationColor": [1, 0.214, 0], "attenuationDistance": 3},
+        "KHR_materials_clearcoat": {"clearcoatFactor": 0.5, "clearcoatRoughnessFactor": 0.25},
+    }
+    found = material(tmp_path, extensions=extensions)
+    assert (found.transmission, found.ior, found.thickness, found.attenuation_distance) == (1, 1.33, 2, 3)
+    assert found.attenuation_color == pytest.approx((1, 0.5, 0), abs=1e-3)
+    assert (found.clearcoat, found.clearcoat_roughness) == (0.5, 0.25)
 
 
 def test_unlit_and_emissive_strength_are_read(tmp_path):

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from fpsgl import Camera, Material, Mesh, Scene, Texture
+from fpsgl.scene.color import linear_to_srgb
 
 SIZE = 64, 64
 AHEAD = Camera(fov=90)  # a card 1 m away fills its view exactly
@@ -29,9 +30,9 @@ def sharp(image, **fields):
 
 
 def void(**environment):
-    """An empty scene with a black background and no fog."""
+    """An empty scene with a black background, and no fog or fill light."""
     scene = Scene()
-    for name, value in {"background": BLACK, "fog_distance": math.inf, **environment}.items():
+    for name, value in {"background": BLACK, "fog_distance": math.inf, "fill": 0, **environment}.items():
         setattr(scene.environment, name, value)
     return scene
 
@@ -50,6 +51,14 @@ def floored(**environment):
 
 def colors(renderer, scene, camera=AHEAD, size=SIZE):
     return renderer.capture(scene, camera, size).color.astype(int)
+
+
+def levels(*linear):
+    return tuple(255 * linear_to_srgb(linear))
+
+
+def radiance(renderer, scene, camera=AHEAD, size=SIZE):
+    return renderer.capture(scene, camera, size, linear=True).linear
 
 
 def middle(renderer, scene, camera=AHEAD):

@@ -6,7 +6,7 @@ import pytest
 from fpsgl import Camera, Light, Material, Mesh, Scene
 from fpsgl.render import render_scene
 from fpsgl.scene.color import srgb_to_linear
-from tests.render.studio import ABOVE, card, colors, floored, middle, on_floor, sharp, showing, void
+from tests.render.studio import ABOVE, card, colors, floored, middle, on_floor, radiance, sharp, showing, void
 
 SLANT = (1, 1, 0)  # a thing 2 m up has its shadow 2 m to the left
 DOWN = (-1, 0, 0, 1)  # turns -Z to -Y, and a card to face up
@@ -143,8 +143,8 @@ def test_a_point_light_falls_off_with_the_square_of_distance_and_ends_at_its_ran
 
 
 def test_a_spot_lights_only_its_cone(renderer):
-    picture = colors(renderer, lamp_lit(Light("spot", inner_angle=30, outer_angle=45)), ABOVE)
-    assert on_floor(picture, 0.3, 0) > 200
+    picture = radiance(renderer, lamp_lit(Light("spot", inner_angle=30, outer_angle=45)), ABOVE)
+    assert on_floor(picture, 0.3, 0) > 2
     assert on_floor(picture, 1.1, 0) == 0
 
 
@@ -164,9 +164,9 @@ def test_a_directional_light_takes_the_suns_place_and_casts_its_shadow(renderer)
 
 def test_fog_hides_half_of_a_surface_at_its_distance(renderer):
     scene = showing(Material(grid=False))
-    clear = middle(renderer, scene)
+    clear = radiance(renderer, scene)[32, 32]
     scene.environment.fog_distance = 1
-    assert middle(renderer, scene) == pytest.approx(np.divide(clear, 2), abs=1.5)
+    assert radiance(renderer, scene)[32, 32] == pytest.approx(clear / 2, rel=0.01)
 
 
 def test_ever_brighter_light_rolls_off_towards_white_without_clipping(renderer):

@@ -17,6 +17,7 @@ from tests.render.studio import (
     card,
     colors,
     flat,
+    levels,
     middle,
     quadrants,
     sharp,
@@ -95,7 +96,7 @@ def test_clear_things_blend_from_back_to_front_in_whatever_order_added(renderer,
     scene = void()
     for depth in depths:
         scene.add(card(), flat(RED if depth == 1 else BLUE, alpha=0.5), position=(0, 0, -depth))
-    assert middle(renderer, scene) == pytest.approx((128, 0, 64), abs=1)
+    assert middle(renderer, scene) == pytest.approx(levels(0.5, 0, 0.25), abs=1)
 
 
 def test_a_faded_model_shows_only_its_nearest_surface(renderer):
@@ -104,7 +105,7 @@ def test_a_faded_model_shows_only_its_nearest_surface(renderer):
     for depth, color in (2, BLUE), (1, RED):
         scene.add(card(), flat(color), position=(0, 0, -depth), parent=model)
     model.opacity = 0.25
-    assert middle(renderer, scene) == pytest.approx((64, 0, 0), abs=1)
+    assert middle(renderer, scene) == pytest.approx(levels(0.25, 0, 0), abs=1)
 
 
 def test_a_back_shows_only_if_double_sided_and_is_then_lit_as_a_front(renderer):

@@ -113,7 +113,7 @@ def test_debug_lines_show_once_and_faintly_where_hidden(renderer):
     renderer.debug.line((-2, 0.02, -2), (2, 0.02, -2), (1, 0, 0))
     frame = renderer.capture(scene, AHEAD, SIZE)
     assert tuple(frame.color[31, 48]) == RED
-    assert 40 < frame.color[31, 16, 0] < 120
+    assert 40 < frame.color[31, 16, 0] < 160
     assert frame.depth[31, 48] == np.inf
     assert not colors(renderer, scene)[..., 0].any()
 

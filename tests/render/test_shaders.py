@@ -120,7 +120,7 @@ def test_a_shader_as_notepad_saves_it_works(renderer, tmp_path, encoding):
         ('\n#include "bad.glsl"', "bad.glsl:2: .* includes itself"),
         ("void surface(inout Surface s) {\n s.alpha = 1.0;\n", "bad.glsl:2: "),
         ("\n\nvoid vertex(inout Vertex v) { v.color = 1.0; }", "bad.glsl:3: "),
-        ("float light_surface(Surface s, float depth);\nvoid surface(inout Surface s) {}", "bad.glsl"),
+        ("int upsample_ssao(float depth);\nvoid surface(inout Surface s) {}", "bad.glsl"),
     ],
 )
 def test_a_shader_that_never_compiled_raises_with_its_file_and_line(renderer, tmp_path, text, cause):
@@ -140,10 +140,10 @@ def test_each_makers_compiler_log_gives_its_line(report):
 
 def test_the_built_in_shaders_reload_too(renderer, tmp_path, monkeypatch):
     monkeypatch.setattr(programs, "SHADERS", shutil.copytree(programs.SHADERS, tmp_path / "shaders"))
-    path, scene = programs.SHADERS / "background.frag.glsl", void(background=(1, 0, 0))
+    path, scene = programs.SHADERS / "sky.frag.glsl", void(background=(1, 0, 0))
     with Renderer(renderer.ctx) as own:
         assert middle(own, scene) == RED
-        path.write_text(path.read_text().replace("vec4(color,", "vec4(color.bgr,"))
+        path.write_text(path.read_text().replace("vec4(background,", "vec4(background.bgr,"))
         assert middle(own, scene) == BLUE
 
 
@@ -152,16 +152,37 @@ def test_khronos_reference_compiler_accepts_every_shader_as_strict_glsl_330(tmp_
     always = [f"DATA_TEXTURE_WIDTH {device.DATA_TEXTURE_WIDTH}"]
     switches = (
         "NORMALS UVS UVS2 TANGENTS COLORS MORPH SKIN NO_FACES DOUBLE_SIDED GRID MATTE PUNCTUAL_LIGHTS HAS_SSAO MASK"
+        " CLEARCOAT ENVIRONMENT_MAP"
     )
-    switches = [*switches.split(), *(f"{name.upper()} 7" for name in MAPS)]
+    switches = [*switches.split(), *(f"{name.upper()} 7" for name in MAPS[:5])]
+    layers = ["TRANSMITS", "REFRACTS", "CLEARCOAT", *(f"{name.upper()} 7" for name in MAPS[5:])]
     variants = [programs.ShaderVariant("rectangle", name) for name in ("copy_depth", "label")]
     variants += [programs.ShaderVariant("lines", "lines")]
     variants += [
-        programs.ShaderVariant("fullscreen", name) for name in ("sky", "background", "ssao", "ssao_blur", "present")
+        programs.ShaderVariant("fullscreen", name, tuple(defines))
+        for name, *defines in map(
+            str.split,
+            [
+                "sky",
+                "sky BACKGROUND",
+                "sky ENVIRONMENT_MAP",
+                "ssao",
+                "ssao_blur",
+                "present",
+                "meter",
+                "bloom BRIGHT_PASS",
+                "tone_map BLOOM WITH_DEPTH",
+            ],
+        )
+    ]
+    variants += [programs.ShaderVariant("fullscreen", "effect", shader=Shader(source="void effect(inout Pixel p) {}"))]
+    variants += [
+        programs.ShaderVariant("mesh", "mesh", defines) for defines in [(*layers,), ("TRANSMITS",), ("ADDS_LIGHT",)]
     ]
     dice = random.Random(0)
     for job in ["SHADOW_PASS", "DEPTH_PASS", "UNLIT", "BLEND", "OPAQUE_TEXELS", "TRANSLUCENT_TEXELS", "LIT"] * 5:
-        shadows = [f"CASCADES {dice.randint(1, 4)}", f"SHADOW_TAPS {dice.randint(1, 3)}"] * dice.randint(0, 1)
+        shadows = [f"CASCADES {dice.randint(1, 4)}", f"SHADOW_TAPS {dice.randint(1, 3)}", "LAMP_SHADOWS"]
+        shadows *= dice.randint(0, 1)
         defines = *always, job, *shadows, *dice.sample(switches, len(switches) // 2)
         variants.append(programs.ShaderVariant("mesh", "mesh", defines, dice.choice([None, TINTED])))
     for variant in variants:

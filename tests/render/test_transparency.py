@@ -4,6 +4,7 @@ import pytest
 from fpsgl import Camera, Material, Mesh
 from fpsgl.render import sorting
 from fpsgl.scene import Skin
+from fpsgl.scene.color import linear_to_srgb, srgb_to_linear
 from tests.render.studio import (
     ABOVE,
     AHEAD,
@@ -17,6 +18,7 @@ from tests.render.studio import (
     colors,
     flat,
     floored,
+    levels,
     middle,
     on_floor,
     quadrants,
@@ -25,7 +27,7 @@ from tests.render.studio import (
     void,
 )
 
-RED_OVER_BLUE, BLUE_OVER_RED = (pytest.approx(color, abs=2) for color in ((128, 0, 64), (64, 0, 128)))
+RED_OVER_BLUE, BLUE_OVER_RED = (pytest.approx(levels(*mix), abs=2) for mix in ((0.5, 0, 0.25), (0.25, 0, 0.5)))
 
 
 def panes(corners, tints=None, **attributes):
@@ -76,7 +78,7 @@ def test_an_atlas_with_a_window_keeps_its_walls_solid_and_its_window_clear(rende
     mesh = panes([np.add(CORNERS, (x, 0, 0)) for x in (-1, 1)], uvs=uvs)
     scene = showing(flat(color_map=atlas, alpha_mode="blend"), mesh, sun_intensity=0)
     frame = renderer.capture(scene, AHEAD, SIZE)
-    assert frame.color[32, 16::32].tolist() == [[255, 0, 0], [0, 0, 100]]
+    assert frame.color[32, 16::32].tolist() == [[255, 0, 0], [0, 0, round(levels(100 / 255)[0])]]
     assert (frame.ids[32, 16::32] > 0).tolist() == [True, False]
     assert renderer.stats.triangles == 2 + 2 * 2  # only the window is drawn twice
 
@@ -93,7 +95,7 @@ def test_a_blended_material_fades_and_comes_back(renderer):
     scene = showing(flat(RED, alpha_mode="blend"))
     for alpha in 1, 0.5, 0.25, 1, 0:
         scene.find("card").material.alpha = alpha
-        assert middle(renderer, scene) == pytest.approx((255 * alpha, 0, 0), abs=1)
+        assert middle(renderer, scene) == pytest.approx(levels(alpha, 0, 0), abs=1)
 
 
 def test_parallel_panes_of_any_size_in_any_meshes_blend_in_order_from_anywhere(renderer):
@@ -110,8 +112,8 @@ def test_parallel_panes_of_any_size_in_any_meshes_blend_in_order_from_anywhere(r
             alone = void(sun_intensity=0)
             alone.add(panes([pane]), flat(double_sided=True))
             covered = renderer.capture(alone, camera, SIZE).ids > 0
-            wanted[covered] = (wanted[covered] + tint) / 2
-        assert np.abs(colors(renderer, scene, camera) - wanted).max() <= 3
+            wanted[covered] = (wanted[covered] + srgb_to_linear(tint / 255)) / 2
+        assert np.abs(colors(renderer, scene, camera) - 255 * linear_to_srgb(wanted)).max() <= 3
 
 
 def test_layers_in_one_plane_keep_their_order(renderer):
@@ -148,7 +150,7 @@ def test_a_ball_inside_a_ball_shows_between_its_sides_in_few_draw_calls(renderer
     scene = void(sun_intensity=0)
     for radius, color in (1, RED), (0.7, GREEN):
         scene.add(Mesh.sphere(radius), glass(color=color), position=(0, 0, -3))
-    assert middle(renderer, scene) == pytest.approx((128 + 16, 64 + 32, 0), abs=2)
+    assert middle(renderer, scene) == pytest.approx(levels(1 / 2 + 1 / 16, 1 / 4 + 1 / 8, 0), abs=2)
     assert renderer.stats.draw_calls <= 2 + sorting.SPARE_DRAW_CALLS
 
 
@@ -165,4 +167,4 @@ def test_a_fine_ball_stays_on_its_side_of_a_wide_pane(renderer, side):
     ball.add(Mesh.sphere(0.5), flat(RED, alpha=0.5))
     covered = colors(renderer, ball, camera)[..., 0] > 0
     ball.add(card(), glass(color=BLUE), position=(0, 0, 0.7 * side), scale=30 if side > 0 else 1)
-    assert np.abs(colors(renderer, ball, camera)[covered] - ((64, 0, 128) if side > 0 else (128, 0, 64))).max() <= 2
+    assert np.abs(colors(renderer, ball, camera)[covered] - levels(0.25, 0, 0.5)[::side]).max() <= 2

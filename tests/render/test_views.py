@@ -70,14 +70,14 @@ def test_a_view_that_is_no_longer_drawn_is_freed(fresh, monkeypatch):
 def test_a_function_in_the_list_is_a_render_pass(fresh):
     def paint_green(c):
         c.ctx.enable_only(0)
-        c.device.fullscreen_pass("background", color=(0, 1, 0))
+        c.device.fullscreen_pass("sky", "BACKGROUND", background=(0, 1, 0))
 
     scene = showing(flat(RED))
-    passes.PASSES.insert(passes.PASSES.index(passes.resolve_pass), paint_green)
+    passes.SCENE_PASSES.insert(passes.SCENE_PASSES.index(passes.resolve_pass), paint_green)
     try:
         assert middle(fresh, scene) == GREEN
     finally:
-        passes.PASSES.remove(paint_green)
+        passes.SCENE_PASSES.remove(paint_green)
     assert middle(fresh, scene) == RED
 
 

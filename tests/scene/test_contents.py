@@ -86,7 +86,7 @@ def test_a_mesh_keeps_its_own_copy_and_cannot_be_changed():
     assert mesh.vertices.max() == 1
     with pytest.raises(ValueError, match="read-only"):
         mesh.vertices[0] = 7
-    with pytest.raises(AttributeError, match="never changes"):
+    with pytest.raises(AttributeError, match="read-only"):
         mesh.vertices = vertices
 
 

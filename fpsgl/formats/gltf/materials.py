@@ -21,7 +21,7 @@ MIN_FILTERS: dict[int, tuple[Filter, Filter | None]] = {  # within a mipmap, and
     9985: ("linear", "nearest"),
     9986: ("nearest", "linear"),
 }
-GLASS_CLARITY = 0.75  # there is no refraction, so full transmission is drawn as a faint tint
+HIGHEST_IOR = 1000.0  # stands for infinity, which KHR_materials_ior writes as 0
 
 
 class MaterialReader:
@@ -39,12 +39,18 @@ class MaterialReader:
     def _read(self, given: schema.Material) -> tuple[Material, list[int]]:
         glossy = given.extensions.specular_glossiness
         pbr = _as_metallic_roughness(glossy) if glossy else given.pbr_metallic_roughness
+        glass, volume, coat = given.extensions.transmission, given.extensions.volume, given.extensions.clearcoat
         maps = {
             "color_map": pbr.base_color_texture,
             "normal_map": given.normal_texture,
             "emissive_map": given.emissive_texture,
             "occlusion_map": given.occlusion_texture,
             "metallic_roughness_map": pbr.metallic_roughness_texture,
+            "transmission_map": glass.transmission_texture,
+            "thickness_map": volume.thickness_texture,
+            "clearcoat_map": coat.clearcoat_texture,
+            "clearcoat_roughness_map": coat.clearcoat_roughness_texture,
+            "clearcoat_normal_map": coat.clearcoat_normal_texture,
         }
         used = {name: info for name, info in maps.items() if info and info.index >= 0}
         uv_sets = list(dict.fromkeys(map(_uv_set, used.values())))
@@ -54,7 +60,7 @@ class MaterialReader:
         glow = max(*given.emissive_factor, 1)
         extras = schema.table(given.extras)
         glows = [0 if "emissive_map" in lost else part / glow for part in given.emissive_factor]
-        color, emissive = linear_to_srgb([pbr.base_color_factor[:3], glows]).tolist()
+        color, emissive, inside = linear_to_srgb([pbr.base_color_factor[:3], glows, volume.attenuation_color]).tolist()
         material = Material(
             color,
             alpha=saturate(pbr.base_color_factor[3]),
@@ -69,14 +75,19 @@ class MaterialReader:
             double_sided=given.double_sided,
             normal_scale=given.normal_texture.scale if given.normal_texture else 1,
             occlusion_strength=saturate(given.occlusion_texture.strength) if given.occlusion_texture else 1,
+            transmission=0 if "transmission_map" in lost else saturate(glass.transmission_factor),
+            ior=min(max(given.extensions.ior.ior or HIGHEST_IOR, 1), HIGHEST_IOR),
+            thickness=max(volume.thickness_factor, 0),
+            attenuation_color=inside,
+            attenuation_distance=max(volume.attenuation_distance or math.inf, 1e-9),
+            clearcoat=saturate(coat.clearcoat_factor),
+            clearcoat_roughness=saturate(coat.clearcoat_roughness_factor),
+            clearcoat_normal_scale=coat.clearcoat_normal_texture.scale if coat.clearcoat_normal_texture else 1,
             grid=bool(extras["grid"]) if "grid" in extras else None,
             name=str(given.name),
             extras=extras,
             **textures,
         )
-        glass = given.extensions.transmission
-        if glass.transmission_factor > 0 and not glass.transmission_texture and material.alpha_mode == "opaque":
-            material.alpha_mode, material.alpha = "blend", 1 - GLASS_CLARITY * saturate(glass.transmission_factor)
         return material, uv_sets
 
     def _texture(self, info: schema.TextureInfo, uv_sets: list[int], role: str) -> Texture | None:
@@ -84,7 +95,7 @@ class MaterialReader:
         others = texture.extensions
         choices = (others.webp, texture, others.avif, others.dds, others.basisu)
         sources = (choice.source for choice in choices if choice and choice.source is not None)
-        image = next(filter(None, (self._image(index, role == "normal_map") for index in sources)), None)
+        image = next(filter(None, (self._image(index, role.endswith("normal_map")) for index in sources)), None)
         if image is None or _uv_set(info) not in uv_sets:
             return None
         sampler = schema.Sampler()

@@ -83,6 +83,25 @@ class Transmission(Struct):
     transmission_texture: TextureInfo | None = None
 
 
+class Volume(Struct):
+    thickness_factor: Number = 0
+    thickness_texture: TextureInfo | None = None
+    attenuation_color: Vec3 = (1, 1, 1)
+    attenuation_distance: Number | None = None
+
+
+class Ior(Struct):
+    ior: Number = 1.5
+
+
+class Clearcoat(Struct):
+    clearcoat_factor: Number = 0
+    clearcoat_texture: TextureInfo | None = None
+    clearcoat_roughness_factor: Number = 0
+    clearcoat_roughness_texture: TextureInfo | None = None
+    clearcoat_normal_texture: TextureInfo | None = None
+
+
 class LightChoice(Struct):
     light: Count
 
@@ -113,6 +132,9 @@ class Extensions(Struct):
     specular_glossiness: SpecularGlossiness | None = extension("KHR_materials_pbrSpecularGlossiness")
     emission: EmissiveStrength = field(default_factory=EmissiveStrength, name="KHR_materials_emissive_strength")
     transmission: Transmission = field(default_factory=Transmission, name="KHR_materials_transmission")
+    volume: Volume = field(default_factory=Volume, name="KHR_materials_volume")
+    ior: Ior = field(default_factory=Ior, name="KHR_materials_ior")
+    clearcoat: Clearcoat = field(default_factory=Clearcoat, name="KHR_materials_clearcoat")
     light: LightChoice | None = extension("KHR_lights_punctual")
     instancing: Instancing | None = extension("EXT_mesh_gpu_instancing")
     visibility: Visibility | None = extension("KHR_node_visibility")

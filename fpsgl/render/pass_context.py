@@ -1,0 +1,78 @@
+"""What the render passes of one picture share."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import moderngl
+import numpy as np
+
+from fpsgl.render import culling
+from fpsgl.render.batch import MeshPass
+from fpsgl.render.debug import Label
+from fpsgl.render.grid import Grid
+from fpsgl.render.lamp_shadows import LampShadows
+from fpsgl.render.lighting import frame_uniforms, set_lights
+from fpsgl.render.overlay import Overlay
+from fpsgl.render.submitter import DrawSubmitter
+from fpsgl.render.views import View
+from fpsgl.scene import Camera
+from fpsgl.scene.values import Array
+
+ORTHOGRAPHIC_DISTANCE = 100  # picture heights behind the camera, from where rays are parallel enough to sort by
+
+
+class Request(NamedTuple):
+    """What the caller asked for."""
+
+    camera: Camera
+    lines: list[Array]
+    labels: list[Label]
+    effects: list[Any]
+    destination: moderngl.Framebuffer | None = None  # without one, the picture is left in the view's targets
+    wants_ids: bool = False
+
+
+@dataclass
+class PassContext:
+    """One picture in the making. The scene is culled and sorted into queues before the first pass."""
+
+    submitter: DrawSubmitter
+    overlay: Overlay
+    view: View
+    lamp_shadows: LampShadows
+    request: Request
+    exposure: float
+    adaptation: float  # automatic exposure's factor
+
+    def __post_init__(self) -> None:
+        scene, quality, targets = self.submitter.scene, self.view.quality, self.view.targets
+        self.device, self.scene, self.quality, self.targets = self.submitter.device, scene, quality, targets
+        self.ctx, self.destination = self.device.ctx, self.request.destination
+        self.camera = camera = self.request.camera
+        self.output_size = self.destination.viewport[2:] if self.destination else targets.size
+        aspect = self.output_size[0] / self.output_size[1]
+        self.to_clip = camera.view_matrix() @ camera.projection_matrix(aspect)
+        self.eye, self.planes = np.array(camera.position), culling.frustum_planes(self.to_clip)
+        self.sorting_eye = self.eye - np.multiply(camera.forward, ORTHOGRAPHIC_DISTANCE * (camera.ortho_height or 0))
+        self.uniforms = frame_uniforms(scene, camera, aspect, self.exposure, self.adaptation)
+        self.lamps = set_lights(self.uniforms, scene, self.eye, self.planes, quality)
+
+        visible = scene.visible & culling.inside(scene, self.planes)
+        self.opaque = culling.front_to_back(scene, visible & ~scene.blended & (scene.opacity == 1), self.eye)
+        self.faded = np.flatnonzero(visible & ~scene.blended & (scene.opacity < 1))
+        self.transparent = np.flatnonzero(visible & scene.blended)
+
+        # Averaging samples would invent depths and ids, and SSAO needs the depth before any shading.
+        self.has_prepass = quality.ambient_occlusion or (self.request.wants_ids and targets.samples > 0)
+        self.resolved = targets.picture_with_ids if self.request.wants_ids and not self.has_prepass else targets.picture
+        self.canvas = targets.multisampled if targets.samples else self.resolved
+        grid = Grid.least_claim(scene.environment.grid, scene.is_grey_box)
+        defines = ("PUNCTUAL_LIGHTS",) if scene.lights else ()
+        self.shading = MeshPass(defines, shades=True, matte_highlights=quality.matte_highlights, grid=grid)
+        self.light = targets.light  # the latest picture, which each effect replaces
+        self.glow: moderngl.Texture | None = None
+
+    def clear(self, framebuffer: moderngl.Framebuffer) -> None:
+        framebuffer.use()
+        framebuffer.clear()
+        self.ctx.enable_only(moderngl.DEPTH_TEST)
