@@ -16,6 +16,9 @@
 #ifdef ENVIRONMENT_MAP
 #include "lib/panorama.glsl"
 #endif
+#ifdef PROBES
+#include "lib/probes.glsl"
+#endif
 #ifdef REFRACTS
 #include "lib/glass.glsl"
 #endif
@@ -23,7 +26,6 @@
 #include "material"
 
 in vec3 v_relative, v_normal, v_grid;
-centroid in vec3 v_within;  // as v_relative, which with MSAA may be past the triangle's edge and through a wall
 in vec4 v_color, v_tangent, v_uvs;
 flat in vec3 v_item;
 
@@ -177,16 +179,16 @@ float blob_shadow_factor(vec3 normal) {
 vec3 light_surface(Surface s, SurfaceLayers layers, float depth) {
     float sun = 1.0;
 #ifdef CASCADES
-    sun = sun_visibility(v_within, face_normal());
+    sun = sun_visibility(v_relative, face_normal());
 #endif
 #ifdef HAS_SSAO
     s.occlusion *= upsample_ssao(depth);
 #endif
     s.occlusion *= blob_shadow_factor(s.normal);
-    vec3 light = s.emissive + indirect_light(s, layers) * s.occlusion;
+    vec3 light = s.emissive + indirect_light(s, layers, v_relative, face_normal()) * s.occlusion;
     light += frame.sun_color.rgb * sun * direct_light(s, layers, frame.sun_direction.xyz);
 #ifdef PUNCTUAL_LIGHTS
-    light += punctual_lights(s, layers, v_within, face_normal());
+    light += punctual_lights(s, layers, v_relative, face_normal());
 #endif
     return light;
 }

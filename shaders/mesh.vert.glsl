@@ -16,7 +16,6 @@ in vec4 item_color;  // a: the node's opacity
 in vec4 item_tag;    // the grid's offset, and the node's id
 
 out vec3 v_relative, v_normal, v_grid;
-centroid out vec3 v_within;
 out vec4 v_color, v_tangent, v_uvs;
 flat out vec3 v_item;  // the node's id, its opacity and its mean scale
 
@@ -53,7 +52,6 @@ void main() {
     offset += vec3(skin[0].w, skin[1].w, skin[2].w);
 #endif
     v_relative = axes * v.position + offset;
-    v_within = v_relative;
     gl_Position = view.to_clip * vec4(v_relative, 1.0);
 
     // Cofactors are the inverse transpose times the determinant, and exist even when a scale is zero.

@@ -2,6 +2,7 @@
 #include "lib/frame.glsl"
 
 uniform sampler2D depth_id;
+uniform float farthest, strength;
 out vec2 out_occlusion;
 
 const float SKY_DEPTH = 6e4;
@@ -20,7 +21,7 @@ vec3 slope(vec3 point, ivec2 pixel, ivec2 side, vec2 size, vec2 reach) {
 
 void main() {
     const int TAPS = 12;
-    const float RADIUS = 1.6, WIDEST = 0.22, STRENGTH = 2.5, FLAT = 0.12, DARKEST = 0.3, GOLDEN_ANGLE = 2.399963;
+    const float WIDEST = 0.22, FLAT = 0.12, DARKEST = 0.3, GOLDEN_ANGLE = 2.399963;
     vec2 size = vec2(textureSize(depth_id, 0)), reach = vec2(length(frame.right.xyz), length(frame.up.xyz));
     ivec2 cell = ivec2(gl_FragCoord.xy), pixel = clamp(cell * 2, ivec2(1), max(ivec2(size) - 2, 1));
     vec3 point = view_point(pixel, size, reach);
@@ -31,7 +32,7 @@ void main() {
     int order = (cell.x & 3) * 4 + (cell.y & 3);
     float angle = float(order) * GOLDEN_ANGLE, jitter = (float((order * 7) & 15) + 0.5) / 16.0;
     float height = 2.0 * reach.y * mix(point.z, 1.0, frame.forward.w);  // of the picture there, in metres
-    float radius = min(RADIUS, WIDEST * height), pixels = radius * size.y / height;
+    float radius = min(farthest, WIDEST * height), pixels = radius * size.y / height;
     vec2 spoke = vec2(cos(angle), sin(angle));
     mat2 turn = mat2(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE));
     float hidden = 0.0;
@@ -44,5 +45,5 @@ void main() {
         hidden += max(rise - FLAT, 0.0) * max(1.0 - squared / (3.0 * radius * radius), 0.0);
         spoke = turn * spoke;
     }
-    out_occlusion = vec2(max(1.0 - STRENGTH * hidden / float(TAPS), DARKEST), point.z);
+    out_occlusion = vec2(max(1.0 - strength * hidden / float(TAPS), DARKEST), point.z);
 }

@@ -33,9 +33,10 @@ class Unit(IntEnum):
     lamp_shadow_map = 16
     environment_map = 17
     behind_glass = 18
-    probes = 20
-    layer_maps = 24  # of glass and clear coat
-    end = 29
+    probe_tree = 19
+    probe_blocks = 20
+    layer_maps = 21  # of glass and clear coat
+    end = 26
 
 
 class VertexArrays:

@@ -51,7 +51,7 @@ class LampShadows(Owner):
         """Brings the lamps' tiles up to date, and fills their fields of the frame's uniforms."""
         scene = submitter.scene
         self._lay_out(min(len(scene.lights), quality.lamp_shadows), quality.shadow_size)
-        uniforms["lamp_tiles"][:3] = self._across, self._tile, self._share
+        uniforms["tiles_across"], uniforms["tile_size"], uniforms["face_share"] = self._across, self._tile, self._share
         self._device.ctx.enable_only(moderngl.DEPTH_TEST)
         dynamic = np.flatnonzero(scene.dynamic_casters)
         name = "all" if len(dynamic) else "static"

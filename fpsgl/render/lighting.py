@@ -36,7 +36,8 @@ def frame_uniforms(scene: RenderScene, camera: Camera, aspect: float, exposure: 
     """All but the fields of the lights and the shadow maps."""
     block, environment = np.zeros((), FRAME_BLOCK), scene.environment
     axes = np.array([camera.right, camera.up]) * np.array(camera.reach(aspect))[:, None]
-    block["right"][:3], block["up"][:3], block["forward"] = *axes, (*camera.forward, camera.ortho_height is not None)
+    block["right"][:3], block["up"][:3] = axes
+    block["forward"] = *camera.forward, camera.ortho_height is not None
     block["sun_direction"][:3] = scene.to_sun
     block["sun_color"][:3] = srgb_to_linear(scene.sun_color) * scene.sun_intensity / math.pi
     block["sky_sun"] = *scene.sun_color, min(scene.sun_intensity / DAYLIGHT, 1)

@@ -16,23 +16,29 @@ from fpsgl.render.sorting import back_to_front
 from fpsgl.scene.color import srgb_to_linear
 
 DEPTH_ALPHA = 0.51  # as in shaders/mesh.frag.glsl
+LONGEST_OVERHANG = 0.015  # of a pixel's depth: how far towards the eye its shadows may be looked up
+SSAO, SSAO_WITH_PROBES = (1.6, 2.5), (0.4, 1.5)  # radius in metres, and strength; probes hold all but the finest
 
 
 def shadow_pass(c: PassContext) -> None:
+    pixel_angle = 0 if c.camera.ortho_height else 2 * c.camera.reach(1)[1] / c.view.size[1]
     has_sun = c.quality.cascades and c.scene.sun_intensity > 0
     if has_sun or c.scene.lights:
         c.device.set_block("Frame", c.uniforms)  # a material's own shader may read it while casting
         c.shading = c.shading.plus(f"SHADOW_TAPS {c.quality.shadow_taps}")
     if has_sun:
-        pixel_angle = 0 if c.camera.ortho_height else 2 * c.camera.reach(1)[1] / c.view.size[1]
         c.view.shadows.draw(c.submitter, c.eye, c.planes, pixel_angle, c.uniforms).use(Unit.shadow_map)
         c.shading = c.shading.plus(f"CASCADES {c.quality.cascades}")
     if c.scene.lights and c.quality.lamp_shadows:  # even with none in view, so that no shader is compiled when one is
         c.lamp_shadows.draw(c.submitter, c.lamps, c.quality, c.uniforms).use(Unit.lamp_shadow_map)
+        c.uniforms["overhang"] = min(2 * pixel_angle, LONGEST_OVERHANG) if c.targets.samples else 0
         c.shading = c.shading.plus("LAMP_SHADOWS")
 
 
-def bind_environment_map(c: PassContext) -> None:
+def bind_indirect_light(c: PassContext) -> None:
+    if c.scene.probes is not None:
+        c.scene.probe_textures.use(c.scene.probes, Unit.probe_tree, Unit.probe_blocks, c.eye, c.uniforms)
+        c.shading = c.shading.plus("PROBES")
     if (source := c.scene.environment.map) is not None:
         panorama = c.device.panoramas.get(source, lambda: Panorama(c.ctx, source))
         panorama.texture.use(Unit.environment_map)
@@ -56,7 +62,8 @@ def ssao_pass(c: PassContext) -> None:
         first, second = c.targets.ssao
         c.ctx.enable_only(moderngl.NOTHING)
         first.use()
-        c.device.fullscreen_pass("ssao", depth_id=c.targets.depth_id)
+        radius, strength = SSAO if c.scene.probes is None else SSAO_WITH_PROBES
+        c.device.fullscreen_pass("ssao", depth_id=c.targets.depth_id, farthest=radius, strength=strength)
         for source, target, direction in (first, second, (1, 0)), (second, first, (0, 1)):
             target.use()
             c.device.fullscreen_pass("ssao_blur", source=source.color_attachments[0], direction=direction)
@@ -126,7 +133,7 @@ def resolve_pass(c: PassContext) -> None:
 
 SCENE_PASSES: list[Callable[[PassContext], None]] = [
     shadow_pass,
-    bind_environment_map,
+    bind_indirect_light,
     bind_camera,
     depth_prepass,
     ssao_pass,

@@ -6,15 +6,16 @@ from fpsgl.render.batch import world_boxes
 from fpsgl.render.device import Device
 from fpsgl.render.items import Batcher
 from fpsgl.render.materials import MaterialTable
+from fpsgl.render.probes import ProbeTextures
 from fpsgl.render.sky_light import SkyLight
-from fpsgl.render.skydome import SkyDomes, candidates
+from fpsgl.render.skydome import candidates
 from fpsgl.scene import Material, Node, Scene, SceneBuffers
 from fpsgl.scene.color import srgb_to_linear
+from fpsgl.scene.skydome import WIDE, SkyDomes
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
 RESTING_FRAMES = 256  # a node that rests for one to two such periods counts as static again
-WIDE = 5.0  # metres of half width and half depth together, from which a thing may be a sky dome
 UNBOUNDED = 1e15  # the half size of anything that a custom shader may move
 # Columns of `instance_data`, as shaders/mesh.vert.glsl takes them.
 MATRIX, COLOR, FADE, GRID_OFFSET, NODE_ID, INSTANCE_SIZE = slice(12), slice(12, 15), 15, slice(16, 19), 19, 20
@@ -30,7 +31,7 @@ class RenderScene:
         self._layout = self._scene_revision = -1
         self._frame = self._updated_at = 0
         self._was_tinted = False
-        self.sky = SkyLight()
+        self.sky, self.probe_textures = SkyLight(), ProbeTextures(device.ctx)
         self._static_until = self._static_next = -1  # nodes that last moved by this revision of the scene are static
         self._static_keys, self._static_boxes = np.zeros(0, np.int64), np.zeros((0, 2, 3))
         self.revision = object()  # replaced when any shadow may have changed
@@ -68,6 +69,7 @@ class RenderScene:
         shining = [node for node in nodes if buffers.visible[node.row]]
         self.lights = [(node.light, buffers.world[node.row], node.id) for node in shining if node.light]
         self.environment = environment = scene.environment
+        self.probes = scene.probes
         self.to_sun = np.array(environment.sun_direction)
         self.sun_color, self.sun_intensity = environment.sun_color, environment.sun_intensity
         for index, (light, matrix, _) in enumerate(self.lights):
@@ -146,7 +148,7 @@ class RenderScene:
         if (wide | self._is_sky)[moved].any():
             placements = self.instance_data[:, MATRIX].reshape(-1, 3, 4)
             parts = candidates(scene, buffers.ids, items, np.flatnonzero(wide), self._materials.materials, placements)
-            self._is_sky = self._sky_domes.find(parts, items, placements, self.centres, self.halves)
+            self._is_sky = self._sky_domes.find(parts, self.centres, self.halves)
 
     def _update_tints(self, scene: Scene, buffers: SceneBuffers) -> None:
         items, tints = self.items, self._tints
@@ -190,6 +192,7 @@ class RenderScene:
 
     def release(self) -> None:
         self._batcher.release()
+        self.probe_textures.release()
 
 
 def _missing(keys: Array, known: Array) -> Array:

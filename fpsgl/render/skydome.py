@@ -1,113 +1,28 @@
-"""Finds a level's own sky dome or sky box. It stands for what is infinitely far away, so it casts no shadow."""
-
-import re
-from typing import NamedTuple
+"""Picks the draw items that may be a level's own sky dome."""
 
 import numpy as np
 
 from fpsgl.render.batch import world_boxes
 from fpsgl.render.items import DrawItems
-from fpsgl.scene import Material, Node, Scene
+from fpsgl.scene import Material, Scene
+from fpsgl.scene.skydome import Candidate, widest
 from fpsgl.scene.values import Array
-
-SMALLEST_DOME = np.array([20.0, 10.0, 20.0])  # metres, unless it is named as a sky
-VAST_DOME = 4 * SMALLEST_DOME  # from which it may face outwards and stand on wider ground
-CANDIDATES = 16  # only so many of the widest parts are looked at
-LIKE_SIZE = 0.75  # of the largest side of a sky box: the least that the others are
-RAYS, COVERED_SHARE = 32, 0.85
-SKY_NAME = re.compile(r"(?:(?<![A-Za-z])s|S)(?i:ky(?:box|dome|sphere|ball|cube)?)(?![a-z])")
-
-
-class Candidate(NamedTuple):
-    item: int  # the first of the part
-    node: Node
-    is_named: bool
-    bounds: Array
-
-
-class SkyDomes:
-    """A sky is marked as one, closes over the level in a single layer, and has most other things inside it."""
-
-    def __init__(self) -> None:
-        self._shapes: dict[object, tuple[Array, Array]] = {}  # kept, as a dome may follow the camera
-
-    def find(self, parts: list[Candidate], items: DrawItems, matrices: Array, centres: Array, halves: Array) -> Array:
-        """Which items belong to one. Each has a world box, and a [3, 4] matrix as in `instance_data`."""
-        found, old, self._shapes = np.zeros(len(items.rows), bool), self._shapes, {}
-        for group in _groups(parts):
-            if any(found[part.item] for part in group):
-                continue
-            low = np.min([part.bounds[0] for part in group], axis=0)
-            high = np.max([part.bounds[1] for part in group], axis=0)
-            size, centre, is_named = high - low, (low + high) / 2, all(part.is_named for part in group)
-            own = np.zeros_like(found)
-            for part in group:
-                alike = (items.rows == items.rows[part.item]) & (items.batch_of == items.batch_of[part.item])
-                own |= alike & (matrices == matrices[part.item]).all(axis=(1, 2))
-            others = centres[~own]
-            within = (np.abs(others - centre)[:, ::2] < size[::2] / 2).all(axis=1) & (others[:, 1] < high[1])
-            if not (is_named or (size >= SMALLEST_DOME).all()) or 2 * within.sum() < max(len(within), 1):
-                continue
-            batches = [items.batches[items.batch_of[part.item]] for part in group]
-            placements = matrices[[part.item for part in group]].astype(float)
-            placements[:, :, 3] -= centre
-            key = *(batch.serial for batch in batches), (placements.round(2) + 0).tobytes()
-            if key not in old:
-                corners = [
-                    (batch.key.mesh.vertices @ matrix[:, :3] + matrix[:, 3])[
-                        batch.key.mesh.triangles[:, :: -1 if np.linalg.det(matrix[:, :3]) < 0 else 1]
-                    ]
-                    for batch, matrix in zip(batches, placements, strict=True)
-                ]
-                old[key] = _hits(np.concatenate(corners) / np.maximum(size, 1e-6))
-            fronts, backs = self._shapes[key] = old[key]
-            covers = fronts + backs > 0 if is_named else fronts + backs == 1
-            spans_level = (2 * halves[~own, ::2] <= size[::2]).all()
-            is_no_building = is_named or fronts.sum() > backs.sum() or spans_level or (size >= VAST_DOME).all()
-            if covers.mean() >= COVERED_SHARE and is_no_building:
-                found |= own
-        return found
 
 
 def candidates(
     scene: Scene, ids: Array, items: DrawItems, wide: Array, materials: dict[int, Material], placements: Array
 ) -> list[Candidate]:
-    """Of the widest parts, those that are unlit, glowing, without collision or named as a sky."""
+    """Each item has a [3, 4] placement, as in `instance_data`."""
     firsts = wide[items.ranges[wide, 0] == 0]
-    bounds = np.reshape([items.batches[number].key.mesh.bounds for number in items.batch_of[firsts]], (-1, 2, 3))
+    meshes = [items.batches[number].key.mesh for number in items.batch_of[firsts]]
     matrices = np.zeros((len(firsts), 4, 4))
     matrices[:, :3, :3], matrices[:, 3, :3] = placements[firsts, :, :3], placements[firsts, :, 3]
-    centres, halves = world_boxes(bounds, matrices)
     found = []
-    for at in np.argsort(-halves[:, 0] - halves[:, 2], kind="stable")[:CANDIDATES].tolist():
+    for at in widest(world_boxes(np.reshape([mesh.bounds for mesh in meshes], (-1, 2, 3)), matrices)[1]):
         item = int(firsts[at])
-        node, material = scene.node(ids[items.rows[item]]), materials[items.materials[item]]
+        node = scene.node(ids[items.rows[item]])
         assert node is not None
-        lineage = [node, node.parent or node]
-        is_named = any(map(SKY_NAME.search, [material.name, *(one.name for one in lineage)]))
-        no_collision = any("-nocol" in one.name.lower() or one.extras.get("collision") == "none" for one in lineage)
-        if is_named or no_collision or material.unlit or any(material.emissive):
-            found.append(Candidate(item, node, is_named, centres[at] + np.outer((-1, 1), halves[at])))
+        own = (items.rows == items.rows[item]) & (items.batch_of == items.batch_of[item])
+        own[own] = (placements[own] == placements[item]).all(axis=(1, 2))
+        found += Candidate.of(node, meshes[at], materials[items.materials[item]], matrices[at], own)
     return found
-
-
-def _groups(parts: list[Candidate]) -> list[list[Candidate]]:
-    """Each part alone, and together those that may be the six sides of one box."""
-    owners = [part.node if len(part.node.parts) > 1 else part.node.parent for part in parts]
-    sizes = [float(np.linalg.norm(part.bounds[1] - part.bounds[0])) for part in parts]
-    boxes = {
-        tuple(at for at in range(len(parts)) if owners[at] is owner and LIKE_SIZE * size <= sizes[at] <= size)
-        for owner, size in zip(owners, sizes, strict=True)
-    }
-    return [[part] for part in parts] + [[parts[at] for at in box] for box in sorted(boxes) if len(box) > 1]
-
-
-def _hits(corners: Array) -> tuple[Array, Array]:
-    """How many fronts and backs of triangles each ray meets. They rise from the origin in a Fibonacci spiral."""
-    heights, angles = (np.arange(RAYS) + 0.5) / RAYS, np.arange(RAYS) * np.pi * (3 - 5**0.5) + 1
-    radii = np.sqrt(1 - heights**2)
-    edges = np.cross(corners, np.roll(corners, -1, axis=1)).transpose(1, 0, 2)
-    sides = np.sign(np.einsum("ni,ni->n", edges[0], corners[:, 2]))
-    rays = np.column_stack([radii * np.cos(angles), heights, radii * np.sin(angles)])
-    met = [sides[((edges @ ray) * sides > 0).all(axis=0)] for ray in rays]
-    return np.array([(one < 0).sum() for one in met]), np.array([(one > 0).sum() for one in met])

@@ -11,7 +11,7 @@ from fpsgl.render.programs import Program
 from fpsgl.render.render_scene import RenderScene
 from fpsgl.scene.values import Array
 
-_SHARED_MAPS = Unit.shadow_map, Unit.ssao_map, Unit.lamp_shadow_map, Unit.environment_map, Unit.behind_glass
+_SHARED_MAPS = {unit.name: unit for unit in Unit if unit < Unit.pose or Unit.custom_end < unit < Unit.layer_maps}
 
 
 @dataclass
@@ -47,8 +47,8 @@ class DrawSubmitter:
             batch = scene.items.batches[run // 2]
             material, program = batch.material, batch.program(mesh_pass)
             if applied != (program, batch.key.group):
-                for unit in _SHARED_MAPS if not applied or applied[0] is not program else ():
-                    program.set(unit.name, unit)
+                for name, unit in _SHARED_MAPS.items() if not applied or applied[0] is not program else ():
+                    program.set(name, unit)
                 applied = program, batch.key.group
                 material.apply(program, self.device.textures)
                 program.set("u_is_blending", mesh_pass.blends)

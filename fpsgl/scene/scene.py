@@ -11,6 +11,7 @@ from fpsgl.scene.lighting import Environment, Light
 from fpsgl.scene.material import Material
 from fpsgl.scene.mesh import Mesh
 from fpsgl.scene.node import Node, Skin
+from fpsgl.scene.probes import LightProbes
 from fpsgl.scene.table import TOUCHED, NodeTable, SceneBuffers
 from fpsgl.scene.values import Array, Numbers, instance_of
 
@@ -26,6 +27,7 @@ class Model(NamedTuple):
 class Scene:
     def __init__(self) -> None:
         self.environment = Environment()
+        self.probes: LightProbes | None = None  # baked light, from `bake_lighting`
         self.extras: dict[str, Any] = {}
         self._table = NodeTable()
         self._nodes: dict[int, Node] = {}

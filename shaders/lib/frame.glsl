@@ -9,7 +9,8 @@ layout(std140) uniform Frame {
     float fog_density, fog_top, clouds, light_count;
     float exposure, sky_exposure, sky_as_is, fill;
     float shadow_texel, shadowed_count, map_strength, map_levels;
-    vec4 lamp_tiles;                // the lamps' atlas: tiles along a side, texels along a tile, and a face's share of it
+    float tiles_across, tile_size, face_share, overhang;  // of the lamps' atlas; see punctual_lights for the last
+    vec4 probe_eye, probe_cubes, probe_before, probe_size;  // the grid of lib/probes.glsl
     vec4 blob_shadow;               // under the nearest character, relative to the eye; w: its radius squared
     mat4 to_light;                  // from eye-relative positions to the sun's axes, about the shadows' focus
     vec4 cascade_reach;             // metres from the focus

@@ -3,7 +3,7 @@ uniform sampler2DShadow lamp_shadow_map;
 
 float lamp_visibility(vec3 from_lamp, vec3 face_normal, float first_tile) {
     const float NEAR = 0.02;  // as in fpsgl/render/lamp_shadows.py, which also lays out the faces
-    float across = frame.lamp_tiles.x, tile_size = frame.lamp_tiles.y, share = frame.lamp_tiles.z;
+    float across = frame.tiles_across, tile_size = frame.tile_size, share = frame.face_share;
     vec3 size = abs(from_lamp);
     vec3 point = from_lamp + face_normal * (max(size.x, max(size.y, size.z)) * 2.0 * SHADOW_LIFT_TEXELS / (tile_size * share));
     size = abs(point);

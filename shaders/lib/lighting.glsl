@@ -62,6 +62,13 @@ vec3 ambient_towards(vec3 n) {
     return max(light, 0.0);
 }
 
+#ifndef PROBES
+// With nothing baked, the open sky is seen from everywhere.
+struct ProbeRegion { int unused; };
+ProbeRegion probe_region(vec3 relative, vec3 face, vec3 to_eye) { return ProbeRegion(0); }
+vec4 probe_light(ProbeRegion region, vec3 normal) { return vec4(ambient_towards(normal), 1.0); }
+#endif
+
 vec3 mirrored_sky(vec3 ray, float roughness) {
 #ifdef ENVIRONMENT_MAP
     vec3 sharp = panorama_towards(ray, panorama_level(roughness)) * frame.map_strength;
@@ -80,9 +87,16 @@ vec3 with_fill_light(vec3 light, vec3 towards) {
     return light + fill * fill / (fill + dot(light, THIRDS) + 1e-12);
 }
 
-vec3 mirrored_surroundings(vec3 normal, vec3 to_eye, float roughness) {
-    vec3 ray = reflect(-to_eye, normal);
-    return with_fill_light(mirrored_sky(ray, roughness), ray);
+vec3 mirrored_surroundings(ProbeRegion region, vec3 normal, vec3 to_eye, float roughness) {
+    vec3 ray = reflect(-to_eye, normal), mirrored = mirrored_sky(ray, roughness);
+#ifdef PROBES
+    // Indoors it mirrors the room's light. A trace of the sky's pattern, with no colour or strength, keeps it polished.
+    vec4 around = probe_light(region, ray);
+    float pattern = min((dot(mirrored, vec3(1.0)) + 1e-6) / (dot(ambient_towards(ray), vec3(1.0)) + 1e-6), 2.0);
+    float outdoors = smoothstep(0.15, 0.45, around.w);  // a level ray in the open has half of its view in the sky
+    mirrored = mix(around.rgb * mix(0.5 + 0.5 * pattern, 1.0, roughness), mirrored, outdoors * (1.0 - roughness * roughness));
+#endif
+    return with_fill_light(mirrored, ray);
 }
 
 // The share of its surroundings that it mirrors. Rough surfaces reflect less in all, and gain less at grazing angles.
@@ -92,15 +106,16 @@ vec3 mirrored_share(Surface s, vec3 reflectance) {
 }
 
 // All that does not come straight from the sun or a lamp.
-vec3 indirect_light(Surface s, SurfaceLayers layers) {
-    vec3 light = with_fill_light(ambient_towards(s.normal), s.normal) * s.color;
+vec3 indirect_light(Surface s, SurfaceLayers layers, vec3 relative, vec3 face_normal) {
+    ProbeRegion region = probe_region(relative, face_normal, s.to_eye);
+    vec3 light = with_fill_light(probe_light(region, s.normal).rgb, s.normal) * s.color;
 #ifndef MATTE
     light *= (1.0 - s.metallic) * (1.0 - layers.transmission) * (1.0 - mirrored_share(s, vec3(layers.reflectance)));
     vec3 share = mirrored_share(s, mix(vec3(layers.reflectance), s.color, s.metallic));
-    light += mirrored_surroundings(s.normal, s.to_eye, s.roughness) * share;
+    light += mirrored_surroundings(region, s.normal, s.to_eye, s.roughness) * share;
 #endif
 #ifdef CLEARCOAT
-    light = mix(light, mirrored_surroundings(layers.coat_normal, s.to_eye, layers.coat_roughness), coat_reflectance(s, layers));
+    light = mix(light, mirrored_surroundings(region, layers.coat_normal, s.to_eye, layers.coat_roughness), coat_reflectance(s, layers));
 #endif
     return light;
 }
@@ -119,9 +134,11 @@ vec3 punctual_light(Surface s, SurfaceLayers layers, int i, vec3 offset) {
 vec3 punctual_lights(Surface s, SurfaceLayers layers, vec3 relative, vec3 face_normal) {
     vec3 total = vec3(0.0);
 #ifdef LAMP_SHADOWS
+    // With MSAA, a pixel's middle may lie past its triangle, inside the next wall. Towards the eye is the open room.
+    vec3 nearer = s.to_eye * (frame.overhang * dot(relative, frame.forward.xyz));
     for (int i = 0; i < int(frame.shadowed_count); i++) {
         vec3 offset = frame.light_positions[i].xyz - relative;
-        total += punctual_light(s, layers, i, offset) * lamp_visibility(-offset, face_normal, frame.light_tiles[i].x);
+        total += punctual_light(s, layers, i, offset) * lamp_visibility(nearer - offset, face_normal, frame.light_tiles[i].x);
     }
 #endif
     for (int i = int(frame.shadowed_count); i < int(frame.light_count); i++)

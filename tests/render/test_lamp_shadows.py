@@ -35,9 +35,9 @@ def test_a_lamp_lights_its_room_without_a_seam_and_nothing_outside_thin_walls(re
     for way in np.vstack([np.eye(3), -np.eye(3)]):
         light.casts_shadow = True
         assert radiance(renderer, scene, Camera.look_at(4 * way, 5 * way, fov=100)).max() == 0
-        shadowed = radiance(renderer, scene, inside := Camera.look_at((0, 0, 0), way, fov=100))
+        shadowed = radiance(renderer, scene, inside := Camera.look_at((0, 0, 0), way, fov=100), (256, 256))
         light.casts_shadow = False
-        assert np.isclose(shadowed, radiance(renderer, scene, inside), rtol=0.03).mean() > 0.99
+        assert np.isclose(shadowed, radiance(renderer, scene, inside, (256, 256)), rtol=0.03).mean() > 0.99
 
 
 @pytest.mark.parametrize("fields", [{}, {"kind": "spot", "inner_angle": 60, "outer_angle": 70}])
