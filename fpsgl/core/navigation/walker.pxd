@@ -12,12 +12,12 @@ from fpsgl.core.navigation.planar cimport flat_direction, flat_distance
 
 cdef enum:
     MAX_PUSHES_OUT = 5
-    SPARE_STRIDES = 2  # for sliding round a corner
+    SPARE_STRIDES = 3  # for sliding round a corner
 
 cdef extern from *:
     const double TRIAL_SPEED "3.0"  # m/s
     const double TRIAL_STRIDE "0.5"  # of the radius
-    const double LEAST_PROGRESS "0.4"  # of a stride
+    const double LEAST_PROGRESS "0.1"  # of a stride
     const double ARRIVAL "0.02"  # metres
     const double STAIR_STEPS "2.5"  # on steep stairs the foot rests this many steps above the tread beneath it
     const double LEAST_SIDEWAYS "0.2"  # a push out along a normal with less of a level part would go too far
