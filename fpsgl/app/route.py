@@ -17,12 +17,14 @@ LONGEST_LEG = 30  # seconds; a blocked route must end
 
 
 class Waypoint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    at: tuple[float, float, float] | None = None  # a cut to this place
     to: tuple[float, float] | None = None  # x and z; none means stay
     look: tuple[float, float, float] | None = None  # none means along the way
     run: bool = False
     crouch: bool = False
     jump: bool = False  # as the leg starts
     view: Literal["first", "third"] | None = None
+    settings: dict[str, float] = {}  # changes, from this leg on
     wait: float = 0.0  # seconds to stand on arrival
 
 
@@ -57,6 +59,12 @@ def follow(route: Sequence[Waypoint], player: Player) -> Iterator[Input]:
         )
 
     for waypoint in route:
+        if waypoint.settings:
+            player.settings = player.settings.replace(waypoint.settings)
+        if waypoint.at and waypoint.look:
+            (x, _, z), (seen_x, _, seen_z) = waypoint.at, waypoint.look
+            player.teleport(waypoint.at, _heading(seen_x - x, seen_z - z), 0)
+            rates.update(yaw=0, pitch=0)
         if waypoint.view:
             player.view = waypoint.view
         for tick, way in enumerate(_ways(player, waypoint.to) if waypoint.to else ()):

@@ -102,7 +102,8 @@ class LevelBuilder:
         if isinstance(driver, DeformingDriver) and is_surface(self._scene, nodes):
             driver = None  # waves
         self._add_volume("water", water_box(self._scene, nodes, self._world, bool(driver)), nodes[0], driver)
-        for node in nodes:  # so that the surface shows from below
+        for node in nodes:  # the surface shows from below, and lets the sun through
+            node.casts_shadow = False
             node.parts = [(mesh, replace(material, double_sided=True)) for mesh, material in node.parts]
 
     def _add_volume(

@@ -8,7 +8,7 @@ import pytest
 import fpsgl
 from fpsgl.app.route import follow, load_route
 from fpsgl.control import PRESETS
-from tools.playground import course, houses, lighthouse, site, toys
+from tools.playground import course, harbour, houses, lighthouse, site, toys
 from tools.playground.__main__ import OUTPUT, island
 from tools.playground.shapes import placed, polar
 
@@ -208,9 +208,26 @@ def test_walking_into_a_prop_moves_it(name, level):
     assert visit.level.colliders[name].position[2] < z - 0.3
 
 
-def test_walking_into_the_sea_is_falling_out():
-    visit = Visit((22, 0, 3), -WEST)
-    assert visit.walk(5, run=True)[-1, 1] < visit.level.floor_limit
+@pytest.mark.parametrize("preset", PRESETS)
+def test_whoever_walks_into_the_sea_swims_and_can_come_back_up_the_beach(preset):
+    visit = Visit((30, -1, 4), -WEST, preset)
+    visit.walk(9)
+    assert visit.player.mode == "swim"
+    visit.player.look(180, 0)
+    assert visit.walk(14)[:, 1].max() > -1.5
+
+
+def test_ladders_lead_from_the_sea_to_the_top_of_the_diving_tower():
+    assert Visit((harbour.SEA_LADDER_X, -4, 2)).walk(3.5)[:, 1].max() == pytest.approx(harbour.DECK, abs=0.1)
+    path = Visit((43, harbour.DECK, harbour.LADDER_Z), -WEST).walk(3)
+    assert path[-1, 1] == pytest.approx(harbour.TOP, abs=0.02)
+
+
+@pytest.mark.parametrize(("preset", "height"), [("default", 0), ("platformer", harbour.LEDGE)])
+def test_the_ledge_needs_a_mantle(preset, height):
+    visit = Visit((44.6, harbour.DECK, -1.7), -WEST, preset)
+    visit.walk(DT, jump=True)
+    assert visit.walk(1)[-1, 1] == pytest.approx(harbour.DECK + height, abs=0.02)
 
 
 def test_wherever_one_can_land_one_can_leave(level):
@@ -266,14 +283,14 @@ def test_no_two_faces_fight_for_a_visible_plane():
     assert fights == []
 
 
-def test_the_tour_jumps_every_gap_crouches_and_ends_on_the_tower():
+def test_the_tour_jumps_every_gap_rides_the_lift_and_shows_every_way_of_moving():
     visit = Visit()
     seen, path = set(), []
     for input in follow(load_route(OUTPUT.with_name("tour.toml")), visit.player):
         path.append(visit.step(input))
-        seen |= {visit.player.state, visit.player.view}
+        seen |= {visit.player.state, visit.player.view, visit.player.mode}
     x, y, z = np.transpose(path)
-    assert 17 < len(path) * DT < 24
-    assert seen >= {"walk", "run", "jump", "crouch", "first", "third"}
-    assert y[(x > site.COURSE_X[0]) & (z < course.PIERS_Z[0])].min() > course.PIER_LEVEL - 0.05
-    assert y[-1] == pytest.approx(GALLERY, abs=0.04)
+    assert 28 < len(path) * DT < 38
+    assert seen >= {"walk", "run", "jump", "crouch", "climb", "mantle", "swim", "first", "third"}
+    assert y[(x > site.COURSE_X[0]) & (x < 20) & (z < course.PIERS_Z[0])].min() > course.PIER_LEVEL - 0.05
+    assert y.max() == pytest.approx(GALLERY, abs=0.04) and y[-1] < site.SEA_LEVEL - 2

@@ -1,7 +1,7 @@
 """The island's rock and beach, the sea, and what lies on the horizon."""
 
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from tools.playground.model import Model, Part
 from tools.playground.shapes import (
     Array,
     Shape,
-    box,
     face,
     facets,
     graded,
@@ -34,6 +33,7 @@ BEACH = np.array([(0, site.LAWN_LEVEL), (2.5, -0.9), (6.5, -2.0), (13, -3.6)])
 BEACH_BEARING, BEACH_SPREAD = 82, 30
 ROCK = palette.WET_CLIFF, palette.CLIFF
 BOULDERS = (1, 7, 8, 9, 19, 20, 26, 34, 35, 41, 46, 47, 54)  # indices into BEARINGS
+REEF = (53, 0.5), (56, -3), (57.5, 2.5), (54.5, -8), (60.5, -1), (50.5, 4.5)  # x and z
 FAR_ISLANDS = [  # bearing, distance, radius, height
     (243, 300, 50, 24),
     (222, 560, 120, 50),
@@ -69,7 +69,8 @@ def build(model: Model) -> None:
 
     above, below = rings[-2:]
     shore = above + (below - above) * ((site.SEA_LEVEL - above[:, 1]) / (below[:, 1] - above[:, 1]))[:, None]
-    model.distance += _sea(shore, outward)
+    model.parts.append(Part("Sea-water", _sea(shore, outward), (0, 0, 0)))
+    _seabed(model, below, outward)
     for bearing, distance, radius, height in FAR_ISLANDS:
         at = polar(distance, bearing, site.SEA_LEVEL - 1)
         for along, share in ((0, 1), (0.75, 0.55), (-0.6, 0.4)):
@@ -77,7 +78,8 @@ def build(model: Model) -> None:
             hill = placed(hill, (along, 0, abs(along) * 0.3), scale=(0.4 + 0.4 * share, share, 0.5))
             model.distance += placed(hill, at, yaw=bearing, scale=(radius, height, radius))
     _beach(model)
-    for x, z, yaw in ((39.5, -0.6, 0), (58, -52, 30), (-62, -34, -50), (24, 78, 10)):
+    model.solid += placed(_sailing_boat(), (37, site.SEA_LEVEL, -5.6))
+    for x, z, yaw in ((72, -52, 30), (-62, -34, -50), (24, 78, 10)):
         model.distance += placed(_sailing_boat(), (x, site.SEA_LEVEL, z), yaw)
 
 
@@ -92,11 +94,24 @@ def _sea(shore: Array, outward: Array) -> Shape:
     return shape
 
 
+def _seabed(model: Model, shore: Array, outward: Array) -> None:
+    """Sand that shelves away from the island, and a reef off the end of the jetty."""
+    random = np.random.default_rng(4)
+    shelf, edge = (np.where([0, 1, 0], site.SEABED, shore + outward * out) for out in (9, 70))
+    model.solid += loft([edge, shelf, shore], palette.SAND, smooth=False)
+    for x, z in REEF:
+        rock = lump([(1, -0.2), (0.9, 0.5), (0.5, 0.95), (0, 1.1)], ROCK, random, sides=6)
+        model.solid += placed(rock, (x, site.SEABED, z), random.uniform(0, 360), scale=random.uniform(0.7, 1.4))
+        for finish in palette.CORAL, palette.SAFFRON, palette.CANOPY[1], palette.CANOPY[1], palette.CYPRESS[1]:
+            root = polar(random.uniform(1.1, 1.8), random.uniform(0, 360)) + np.array([x, site.SEABED, z])
+            tall = random.uniform(0.5, 0.8) * (3 if finish.material == "leaves" else 1)
+            for _ in range(2):
+                bend, tip = random.normal((0, tall / 2, 0), 0.15), random.normal((0, tall, 0), 0.25)
+                model.trim += rod([root, root + bend, root + tip], (0.05, 0.1, 0.02), finish, sides=3)
+
+
 def _beach(model: Model) -> None:
-    """A jetty and two parasols."""
-    model.solid += box((29.5, 42), (-1.75, -1.6), (-4, -2.2), palette.PINE_BOARD, bevel=0)
-    for x, z in product((34, 37.8, 41.6), (-4.1, -2.1)):
-        model.solid += rod([(x, site.SEA_LEVEL - 0.5, z), (x, -1.15, z)], 0.12, palette.TIMBER, sides=6)
+    """Two parasols."""
     for x, z, finish in ((28.6, 2.5, palette.CORAL), (28.8, -9.5, palette.NAVY)):
         cloth = lathe([(0, 3.0), (1.6, 2.7), (0, 3.25)], palette.IVORY)
         parasol = [painted(each, finish) if i % 2 else each for i, each in enumerate(cloth)]

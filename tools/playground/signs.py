@@ -12,7 +12,7 @@ LABELS = (
     *("20°", "30°", "44°", "46°", "60°"),
     *("15 cm", "24 cm", "40 cm"),
     *("1.5 m", "2.5 m", "4 m RUN"),
-    *("CROUCH", "LIFT", "DOOR", "fpsgl"),
+    *("CROUCH", "LIFT", "DOOR", "MANTLE", "fpsgl"),
 )
 ROW, ATLAS_WIDTH = 128, 512  # pixels
 FONT = ImageFont.load_default(76)

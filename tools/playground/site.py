@@ -1,6 +1,7 @@
 """The levels and lines that several parts of the island share."""
 
 SEA_LEVEL = -2.6
+SEABED = -7.0
 LAWN_LEVEL = -0.08  # the square is at 0
 
 TERRACE_LEVEL = 3.0

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # In body heights: how deep the foot is at the chest and at most when afloat, and the least margins.
 CHEST, DEEPEST_FLOAT, EYES_CLEAR, BOBBING, HYSTERESIS = 0.7, 0.8, 0.08, 0.08, 0.03
 DRAG, BUOYANCY = 6.0, 2.0  # a second. Together they are a spring that is just under critically damped
-FLOAT_SPEED = 1.2  # m/s at which it comes up by itself
+FLOAT_SPEED = 1.6  # m/s at which it comes up by itself
 AT_SURFACE = 0.1  # metres
 DIVE_SINE = 0.4  # at the surface, a view that is less steep swims level
 FAST_SWIM = 1.5
