@@ -13,7 +13,7 @@ ACTIONS = (
 )
 CLIP_ROLES = (
     *("idle", "walk", "jog", "run", "sprint", "crouch_idle", "crouch_walk", "low_idle", "low_walk"),
-    *("jump", "fall", "land"),
+    *("jump", "fall", "land", "climb", "tread", "swim", "mantle"),
 )
 
 # GLFW's names, in lower case.

@@ -205,6 +205,9 @@ class Animation(Section, frozen=True):
     clips: Annotated[
         dict[str, str], about('Clips of a character whose names are not recognised, by role: walk = "Stroll".')
     ]
+    files: Annotated[Names, about("glTF files with more clips for the character, relative to the settings file.")]
+    hidden: Annotated[Names, about('Parts of the character not to draw, such as weapons: ["2H_Sword", "*_Shield"].')]
+    foot_ik: Annotated[bool, about("Stand the feet on stairs and slopes, and step when turning on the spot.")]
 
 
 class Controls(Section, frozen=True):
