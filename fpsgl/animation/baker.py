@@ -9,7 +9,7 @@ from fpsgl.animation import stride_analysis as strides
 from fpsgl.animation.body_parts import SOLE_HEIGHT, body_points, find_legs
 from fpsgl.animation.poses import POSITION, ROTATION, SCALE, BakedClip, average, looped, shifted
 from fpsgl.animation.skeleton import Skeleton
-from fpsgl.scene import Clip
+from fpsgl.scene import Clip, Node
 from fpsgl.scene.transforms import quat_from_euler, rotate
 from fpsgl.scene.values import Array
 
@@ -20,6 +20,7 @@ MAX_LENGTH = 1.25  # a long animal is scaled to this length instead of to its he
 OFF_CENTRE = 0.04  # feet further than this from the origin are moved onto it
 ASTRAY = 0.08  # a clip that stands further than this from the idle is moved onto it
 MIN_TRAVEL = 0.1  # a clip that ends further than this from its start has root motion
+WATERLINE = 0.82  # where a swimmer's head joins its neck
 SQUARING = math.radians(30)  # a heading this near an axis is that axis
 SHORTEST_CLIP, LONGEST_CLIP = 0.25, 600  # seconds: others, such as a single pose, are stretched to fit
 
@@ -34,6 +35,15 @@ class Cycle(NamedTuple):
     @property
     def speed(self) -> float:
         return self.length / self.baked.seconds
+
+
+class Plant(NamedTuple):
+    """When and where one foot is down, in a cycle."""
+
+    start: float  # a phase
+    share: float  # of the cycle
+    right: float  # the middle of its sole, halfway through
+    back: float
 
 
 class ClipBaker:
@@ -75,6 +85,17 @@ class ClipBaker:
                 moves = strides.correction(sole, step, length)
                 nudges += [(joint, weight * moves) for joint, weight in leg.weights.items()]
         return self.skeleton.nudged(poses, nudges), length
+
+    def plants(self, poses: Array) -> tuple[Plant, ...]:
+        """One for each leg, or none unless every foot steps."""
+        plants = []
+        for sole in self._soles(poses):
+            if not 0 < len(frames := strides.find_plant(sole).frames) < CYCLE_FRAMES:
+                return ()
+            middle = sole[frames[len(frames) // 2]]
+            right, _, back = ((middle.min(axis=0) + middle.max(axis=0)) / 2).tolist()
+            plants.append(Plant(int(frames[0]) / CYCLE_FRAMES, len(frames) / CYCLE_FRAMES, right, back))
+        return tuple(plants)
 
     def swing(self, poses: Array) -> float:
         """How far two feet go to and fro against each other. It is small in a jump, a landing or a shuffle."""
@@ -138,6 +159,26 @@ class ClipBaker:
         drift = (self.skeleton.points(rest, self._feet) - self._standing_points[self._feet]).mean(axis=1) * (1, 0, 1)
         return BakedClip(shifted(rest, -drift), seconds * len(rest) / len(poses))
 
+    def held(self, clip: Clip, loops: bool) -> BakedClip:
+        """A climb or a mantle, less any travel of its own."""
+        poses, seconds = self._sample(clip)
+        offsets = self._displacement(poses)
+        if offsets[-1, 1] - offsets[0, 1] > MIN_TRAVEL and loops:
+            poses = shifted(poses, -np.linspace(0, offsets[-1] - offsets[0], len(poses)))
+        elif offsets[-1, 1] - offsets[0, 1] > MIN_TRAVEL:
+            poses = shifted(poses, -offsets)
+        return BakedClip(looped(poses) if loops else poses, seconds)
+
+    def afloat(self, clip: Clip, head: Node | None) -> BakedClip:
+        """A swim, with its head where a standing body's is. Packs put the water at any height."""
+        poses, seconds = self._sample(clip)
+        poses = shifted(poses, -np.linspace(0, self._travel(clip), len(poses)))
+        points = self.skeleton.points(poses)
+        heights = [self.skeleton.origins(pose, [head])[0, 1] for pose in poses[::4]] if head else points[..., 1].max(1)
+        middle = points.mean(axis=(0, 1))
+        offset = -middle[0], (WATERLINE if head else self.height) - np.mean(heights), -middle[2]
+        return BakedClip(shifted(looped(poses), np.array(offset)), seconds)
+
     def _centred(self, poses: Array) -> Array:
         """Clips from different sources may stand in different places. A lean moves the body, but not its feet too."""
         moves = (self.skeleton.points(poses) - self._standing_points).mean(axis=0) * (1, 0, 1)
@@ -155,7 +196,10 @@ class ClipBaker:
         return np.asarray((low + high) / 2)
 
     def _soles(self, poses: Array) -> list[Array]:
-        return [self.skeleton.points(poses, leg.points) for leg in self._legs]
+        if not self._legs:
+            return []
+        points = self.skeleton.points(poses, [point for leg in self._legs for point in leg.points])
+        return np.split(points, np.cumsum([len(leg.points) for leg in self._legs[:-1]], dtype=int), axis=1)
 
     def _heading(self, walk: Clip) -> float:
         """In radians to the left of -Z. With no better clue it is +Z, which glTF calls the front."""

@@ -2,14 +2,15 @@
 
 import bisect
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from fpsgl.animation.baker import ClipBaker, Cycle
+from fpsgl.animation.baker import ClipBaker, Cycle, Plant
 from fpsgl.animation.poses import BakedClip, blend
-from fpsgl.scene.values import Array
 
 SHORT_STEPS = 0.15, 0.3, 0.45, 0.6, 0.8, 1  # weights of the slowest cycle against standing, for the speeds below it
 BLEND_STEPS = 7  # from one cycle to the next; four cycles then make 30 rows, and a player takes 32
@@ -25,15 +26,34 @@ class BlendSpace1D:
     speeds: tuple[float, ...]
     lengths: tuple[float, ...]
     cycles: tuple[BakedClip, ...]
+    plants: tuple[tuple[Plant, ...], ...]  # for each cycle, each leg's
     height: float
 
-    def pose(self, speed: float, phase: float, clock: float) -> Array:
-        above = bisect.bisect(self.speeds, speed)
-        if above == len(self.speeds):
-            return self.cycles[-1].at(phase)
-        slow_speed = self.speeds[above - 1] if above else 0
-        slow = self.cycles[above - 1].at(phase) if above else self.idle.after(clock)
-        return blend(slow, self.cycles[above].at(phase), (speed - slow_speed) / (self.speeds[above] - slow_speed))
+    def blend(self, speed: float, phase: float, clock: float) -> list[tuple[BakedClip, float, float]]:
+        """Clips, each with a fraction of its length and a weight."""
+        speeds, cycles = self.speeds, self.cycles
+        above = bisect.bisect(speeds, speed)
+        if above == len(speeds):
+            return [(cycles[-1], phase, 1.0)]
+        if not above:
+            amount = speed / speeds[0]
+            return [(self.idle, clock / self.idle.seconds % 1, 1 - amount), (cycles[0], phase, amount)]
+        amount = (speed - speeds[above - 1]) / (speeds[above] - speeds[above - 1])
+        return [(cycles[above - 1], phase, 1 - amount), (cycles[above], phase, amount)]
+
+    def length(self, speed: float) -> float:
+        return _interpolate(self.speeds, self.lengths, speed)
+
+    def plants_at(self, speed: float) -> tuple[Plant, ...]:
+        return self.plants[min(bisect.bisect(self.speeds, speed), len(self.speeds) - 1)]
+
+    def reversed(self, speed: float, phase: float) -> float:
+        """The phase that plays a cycle backwards. The left foot still lands at 0, where it would have left."""
+        return (_interpolate(self.speeds, self._left_lifts, speed) - phase) % 1
+
+    @cached_property
+    def _left_lifts(self) -> list[float]:
+        return [math.remainder(plants[0].start, 1) + plants[0].share if plants else 0.5 for plants in self.plants]
 
     def squashed(self, height: float) -> "BlendSpace1D":
         factor = min(height / self.height, 1)
@@ -58,7 +78,16 @@ def bake_blend_space(baker: ClipBaker, idle: BakedClip, cycles: Sequence[Cycle])
         lengths.append(length if walks else expected)
         baked.append(BakedClip(pinned if walks else poses))
     height = float(baker.heights(kept[0].baked.poses).max())
-    return BlendSpace1D(idle, tuple(speeds), tuple(lengths), tuple(baked), height)
+    plants = tuple(baker.plants(cycle.poses) for cycle in baked)
+    return BlendSpace1D(idle, tuple(speeds), tuple(lengths), tuple(baked), plants, height)
+
+
+def _interpolate(speeds: Sequence[float], values: Sequence[float], speed: float) -> float:
+    above = bisect.bisect(speeds, speed)
+    if above in (0, len(speeds)):
+        return values[above and -1]
+    amount = (speed - speeds[above - 1]) / (speeds[above] - speeds[above - 1])
+    return values[above - 1] + amount * (values[above] - values[above - 1])
 
 
 def _blends(idle: BakedClip, cycles: list[Cycle]) -> Iterator[tuple[float, Cycle, Cycle, float]]:

@@ -20,6 +20,10 @@ PATTERNS = {
     "jump": ("jump start", "jump up", "jump", "jump run", "jump walk"),
     "fall": ("fall idle", "fall", "jump fall", "jump loop", "jump idle", "jump air", "air"),
     "land": ("land", "jump land", "fall land", "jump end", "jump to idle", "fall to land"),
+    "climb": ("climb ladder", "climb ladder up", "climb", "climb up", "ladder"),
+    "tread": ("swim idle", "tread", "float"),
+    "swim": ("swim",),
+    "mantle": ("mantle", "climb ledge", "climb ledge up"),
 }
 SYNONYMS = {"fwd": "forward", "move": "forward", "gallop": "run", "trot": "jog", "duck": "crouch", "prone": "crawl"}
 # A name with one of these, beyond its pattern's, is some other move: "Walk_Back" and "Sit_Idle" are not wanted.
@@ -28,6 +32,7 @@ TELLING_WORDS = {
     *("to", "start", "stop", "end", "enter", "exit", "pose"),
     *("up", "down", "back", "backward", "bwd", "left", "right", "l", "r", "strafe", "side", "turn"),
     *("sit", "lie", "swim", "climb", "slide", "roll", "attack", "hit", "death", "die", "dead"),
+    *("tread", "ledge", "edge", "wall", "top"),
 }
 PLAIN_WORDS = {"loop", "cycle", "forward", "in", "place", "standard", "normal"}  # any other word counts against a name
 EXPORTERS_WORDS = {
@@ -43,7 +48,7 @@ def match_clips(clips: Sequence[Clip], mapped: Mapping[str, str]) -> dict[str, C
     """The clip for each role that has one. A mapped name that the file lacks raises ValueError."""
     silenced = {rival for role in mapped for rival in RIVALS.get(role, ())}
     words = [_words(clip.name) for clip in clips]
-    matches = {role: _named(clips, role, name) for role, name in mapped.items()}
+    matches = {role: find_clip(clips, name, f"animation.clips.{role}") for role, name in mapped.items()}
     for role, patterns in PATTERNS.items():
         candidates = [
             (rank, len(extra - PLAIN_WORDS), index)
@@ -73,11 +78,17 @@ def _words(name: str) -> set[str]:
     return words
 
 
-def _named(clips: Sequence[Clip], role: str, name: str) -> Clip:
+def find_clip(clips: Sequence[Clip], name: str, asker: str = "the clip") -> Clip:
     """Letter case, and Blender's "Armature|" before a name, may be left out."""
     exact = [clip for clip in clips if clip.name == name]
     if found := exact or [clip for clip in clips if f"|{name}|".casefold() in f"|{clip.name}|".casefold()]:
         return found[0]
-    nearest = difflib.get_close_matches(name, [clip.name for clip in clips], n=8, cutoff=0)
+
+    def likeness(other: str) -> tuple[bool, float]:
+        """The name "Chop" is nearer to "1H_Melee_Attack_Chop" than to "Cheer"."""
+        ours, theirs = name.casefold(), other.casefold()
+        return ours in theirs, difflib.SequenceMatcher(None, ours, theirs).ratio()
+
+    nearest = sorted(dict.fromkeys(clip.name for clip in clips), key=likeness, reverse=True)[:8]
     hint = "the nearest are " + ", ".join(map(repr, nearest)) if nearest else "it has no clips"
-    raise ValueError(f"animation.clips.{role} is {name!r}, but no clip has that name; {hint}")
+    raise ValueError(f"{asker} is {name!r}, but no clip has that name; {hint}")

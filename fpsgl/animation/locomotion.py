@@ -1,17 +1,22 @@
-"""The locomotion state machine: from how a body moves to a pose, frame by frame. Its state is only for looks."""
+"""The locomotion state machine: from how a body moves to layers of clips, frame by frame. It is only for looks."""
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from fpsgl.animation.animation_set import STRIDE_PHASE, AnimationSet
 from fpsgl.animation.blend_space import BlendSpace1D
-from fpsgl.animation.poses import blend
-from fpsgl.scene.values import Array, Vector
+from fpsgl.animation.poses import BakedClip
+from fpsgl.animation.tracks import Layer
+from fpsgl.scene.transforms import saturate, smoothstep
+from fpsgl.scene.values import Vector
 
-AIR_STATES = "jump", "fall"
+Blend: TypeAlias = list[tuple[BakedClip, float, float]]  # clips, each with a fraction of its length and a weight
+
+AIR_STATES, MODE_STATES = ("jump", "fall"), ("climb", "swim", "mantle")
 # Seconds that each cross-fade takes.
-GAIT_FADE, TAKE_OFF_FADE, TOUCH_DOWN_FADE, FALL_FADE = 0.2, 0.12, 0.1, 0.45
+GAIT_FADE, TAKE_OFF_FADE, TOUCH_DOWN_FADE, FALL_FADE, REVERSE_FADE = 0.2, 0.12, 0.1, 0.45, 0.2
+MODE_FADES, STROKE_FADE = {"climb": 0.2, "swim": 0.35, "mantle": 0.12}, 0.5
 # A body that starts or stops at once still needs time to move its limbs: the shown speed, in body heights a second,
 # changes by at most the greater of these each second.
 SPEED_CHANGE, RELATIVE_SPEED_CHANGE = 5.0, 12.0
@@ -20,6 +25,8 @@ LEAP_SWEEP = 0.1  # of a cycle: how far that stride goes on while the body rises
 HARD_LANDING = 5.0  # body heights a second at which a landing plays in full
 LONGEST_LANDING = 0.7  # seconds: a longer clip is hurried
 LANDING_STOPS_AT = 0.4  # body heights a second, above which the legs are busy walking
+STANDING = 0.03  # body heights a second
+STROKE_LENGTH, FULL_STROKE = 1.4, 0.6  # body heights; and body heights a second, below which it partly treads water
 
 
 class LocomotionParameters(NamedTuple):
@@ -28,24 +35,43 @@ class LocomotionParameters(NamedTuple):
     position: Vector  # of its soles
     yaw: float = 0.0  # degrees
     speed: float = 0.0  # horizontal, m/s
-    phase: float = 0.0  # of the walk cycle: the left foot plants at 0, and the right at 0.5
+    phase: float | None = None  # of the walk cycle: the left foot plants at 0, and the right at 0.5. None counts it
     gait: str = "walk"
-    state: str = "walk"  # any but "jump" and "fall" plays the gait
+    state: str = "walk"  # any but "jump", "fall", "climb", "swim" and "mantle" plays the gait
     grounded: bool = True
     vertical_speed: float = 0.0
     jump_leg: float = 0.0  # -1 to 1: which leg led at take-off, and how strongly
     strafe: float = 0.0  # degrees from `yaw` to the way that it goes
+    mode_phase: float = 0.0  # metres climbed or swum, or from 0 to 1 through a mantle
+    alpha: float = 1.0  # how far through the last tick `position` is
+
+
+class Footfall(NamedTuple):
+    """When and where a swinging foot will stand."""
+
+    seconds: float
+    swung: float  # from 0 to 1
+    ahead: float  # metres that the body will have gone, by the middle of that stance
+    right: float  # and the foot's place under the body then
+    back: float
 
 
 class Locomotion:
     def __init__(self, animations: AnimationSet) -> None:
         self.animations, self.height = animations, 1.0
+        self.backwards = False  # whether the cycles play in reverse
+        self.modes: dict[str, float] = {}  # the weight of each of MODE_STATES that shows
+        self.phases: dict[str, float] = {}  # and its last `mode_phase`
+        self.stroke = 0.0  # from treading water to swimming
+        self.climb_cycle, self.mantle_start = 1.0, 0.0  # metres; and the fraction of the clip that a low ledge skips
         self._crouches: dict[str, BlendSpace1D] = {}
-        self._clock = self._speed = self._air = self._fall = self._rise = self._leg = 0.0
+        self._clock = self._speed = self._phase = self._reversal = 0.0
+        self._air = self._fall = self._rise = self._leg = 0.0
         self._vertical_speed = self._take_off_speed = self._impact = 0.0
         self._since_landing = math.inf
         self._state = "idle"
-        self._weights: dict[BlendSpace1D, float] = {}
+        self._space = animations.upright
+        self._fading: dict[BlendSpace1D, float] = {}
 
     def fit(self, height: float, crouches: Mapping[str, float]) -> None:
         """The body's heights in metres: standing, and in each gait that crouches."""
@@ -55,22 +81,82 @@ class Locomotion:
     def blend_space(self, gait: str) -> BlendSpace1D:
         return self._crouches.get(gait, self.animations.upright)
 
-    def pose(self, motion: LocomotionParameters, dt: float) -> Array:
+    @property
+    def is_standing(self) -> bool:
+        return self._speed < STANDING
+
+    def advance(self, motion: LocomotionParameters, dt: float) -> None:
         self._clock += dt
-        limit = max(SPEED_CHANGE, RELATIVE_SPEED_CHANGE * self._speed) * dt
-        self._speed = _towards(self._speed, motion.speed / self.height, limit)
-        self._follow_flight(motion, dt)
-        pose = self._on_ground(self.blend_space(motion.gait), motion.phase, dt)
+        speed, state = motion.speed / self.height, motion.state
+        if speed != self._speed:
+            self._speed = _towards(self._speed, speed, max(SPEED_CHANGE, RELATIVE_SPEED_CHANGE * self._speed) * dt)
+        wanted = self._crouches.get(motion.gait, self.animations.upright)
+        if self._fading or wanted is not self._space:
+            weights = self._fading | {self._space: 1 - sum(self._fading.values())}
+            faded = {space: weight - dt / GAIT_FADE for space, weight in weights.items() if space is not wanted}
+            self._space, self._fading = wanted, {space: weight for space, weight in faded.items() if weight > 0}
+        if motion.phase is None and motion.grounded:
+            self._phase = (self._phase + speed * dt / wanted.length(speed)) % 1
+        if self._reversal != self.backwards:
+            self._reversal = _towards(self._reversal, self.backwards, dt / REVERSE_FADE)
+        self._since_landing += dt
+        if self._air or state in AIR_STATES:
+            self._follow_flight(motion, dt)
+        if self.modes or state in MODE_STATES:
+            self._follow_modes(motion, dt)
+        self._state = state
+
+    def layers(self, motion: LocomotionParameters) -> list[Layer]:
+        phase = self._phase if motion.phase is None else motion.phase
+        blend = self._on_ground(self._space, phase)
         # Jumps, falls and landings are upright, and would stand a crouched body up through its capsule.
-        upright = _eased(self._weights.get(self.animations.upright, 0))
-        pose = self._landing(pose, upright)
+        total = smoothstep(1 - sum(self._fading.values())) if self._fading else 1.0
+        upright = total if self._space is self.animations.upright else 0.0
+        for space, weight in self._fading.items():
+            total += (weight := smoothstep(weight))
+            blend = _mixed(blend, self._on_ground(space, phase), weight / (total or 1))
+            upright = weight if space is self.animations.upright else upright
+        if self._since_landing < LONGEST_LANDING:
+            blend = self._landing(blend, upright)
         if self._air and upright:
-            pose = blend(pose, self._in_air(), _eased(self._air) * upright)
-        return pose
+            blend = _mixed(blend, self._in_air(), smoothstep(self._air) * upright)
+        for state, weight in self.modes.items():
+            if own := self._in_mode(state, motion.mode_phase if state == motion.state else self.phases[state]):
+                blend = _mixed(blend, own, smoothstep(weight))
+        # Each layer's share of all the weight so far makes their weighted average.
+        layers: list[Layer] = []
+        tracks, total = self.animations.tracks, 0.0
+        for baked, fraction, weight in blend:
+            if weight > 0:
+                total += weight
+                layers.append((tracks[baked], fraction, weight / total, None, False))
+        return layers
+
+    def footfall(self, side: int, motion: LocomotionParameters) -> Footfall | None:
+        """None for a foot that is planted."""
+        plants = self._space.plants_at(self._speed)
+        if self.is_standing or not motion.speed or len(plants) != 2:
+            return None
+        plant, phase = plants[side], self._phase if motion.phase is None else motion.phase
+        since = ((self._space.reversed(self._speed, phase) if self.backwards else phase) - plant.start) % 1
+        if since <= plant.share:
+            return None
+        left = since - plant.share if self.backwards else 1 - since
+        length = self._space.length(motion.speed / self.height) * self.height
+        return Footfall(
+            *(left * length / motion.speed, 1 - left / (1 - plant.share), (left + plant.share / 2) * length),
+            *(plant.right * self.height, plant.back * self.height),
+        )
+
+    def _on_ground(self, space: BlendSpace1D, phase: float) -> Blend:
+        blend = space.blend(self._speed, phase, self._clock)
+        if not self._reversal:
+            return blend
+        backwards = space.blend(self._speed, space.reversed(self._speed, phase), self._clock)
+        return _mixed(blend, backwards, smoothstep(self._reversal))
 
     def _follow_flight(self, motion: LocomotionParameters, dt: float) -> None:
         state, flying = motion.state, motion.state in AIR_STATES
-        self._since_landing += dt
         if flying:
             if not self._air:
                 self._fall, self._rise, self._leg = float(state == "fall"), 0.0, motion.jump_leg
@@ -83,45 +169,65 @@ class Locomotion:
             self._rise = _towards(self._rise, rise, dt / TAKE_OFF_FADE)
             self._fall = _towards(self._fall, not rising, dt / (TAKE_OFF_FADE if rising else FALL_FADE))
             self._vertical_speed = motion.vertical_speed
-        elif self._state in AIR_STATES:
+        elif self._state in AIR_STATES and state not in MODE_STATES:
             self._since_landing = 0.0
-            self._impact = min(max(-self._vertical_speed / self.height / HARD_LANDING, 0), 1)
-        self._air = _towards(self._air, flying, dt / (TAKE_OFF_FADE if flying else TOUCH_DOWN_FADE))
-        self._state = state
+            self._impact = saturate(-self._vertical_speed / self.height / HARD_LANDING)
+        self._air = _towards(
+            self._air, flying, dt / (TAKE_OFF_FADE if flying else MODE_FADES.get(state, TOUCH_DOWN_FADE))
+        )
 
-    def _on_ground(self, wanted: BlendSpace1D, phase: float, dt: float) -> Array:
-        faded = {space: weight - dt / GAIT_FADE for space, weight in self._weights.items() if space is not wanted}
-        self._weights = {space: weight for space, weight in faded.items() if weight > 0}
-        self._weights[wanted] = max(1 - sum(self._weights.values()), 0)
-        pose, total = None, 0.0
-        for space, weight in self._weights.items():
-            total += _eased(weight)
-            own = space.pose(self._speed, phase, self._clock)
-            pose = own if pose is None else blend(pose, own, _eased(weight) / total)
-        assert pose is not None
-        return pose
+    def _follow_modes(self, motion: LocomotionParameters, dt: float) -> None:
+        if motion.state in MODE_STATES:
+            self.modes.setdefault(motion.state, 0)
+            self.phases[motion.state] = motion.mode_phase
+        weights = {
+            state: _towards(weight, state == motion.state, dt / MODE_FADES[state])
+            for state, weight in self.modes.items()
+        }
+        self.modes = {state: weight for state, weight in weights.items() if weight}
+        speed = math.hypot(motion.speed, motion.vertical_speed) / self.height * (motion.state == "swim")
+        self.stroke = _towards(self.stroke, saturate(speed / FULL_STROKE), dt / STROKE_FADE) * ("swim" in self.modes)
 
-    def _landing(self, pose: Array, weight: float) -> Array:
+    def _in_mode(self, state: str, phase: float) -> Blend:
+        clips = self.animations.modes
+        if state == "swim":
+            tread, swim = clips.get("tread") or clips.get("swim"), clips.get("swim") or clips.get("tread")
+            if not (tread and swim):
+                return []
+            stroke = smoothstep(self.stroke)
+            return [
+                (tread, self._clock / tread.seconds % 1, 1 - stroke),
+                (swim, phase / self.height / STROKE_LENGTH % 1, stroke),
+            ]
+        if state not in clips:
+            return []
+        if state == "climb":
+            return [(clips[state], phase / self.climb_cycle % 1, 1)]
+        return [(clips[state], self.mantle_start + phase * (1 - self.mantle_start), 1)]
+
+    def _landing(self, blend: Blend, weight: float) -> Blend:
         land = self.animations.land
         if land is None or (fraction := self._since_landing / min(land.seconds, LONGEST_LANDING)) >= 1:
-            return pose
-        weight *= self._impact * _eased(1 - self._speed / LANDING_STOPS_AT) * _eased(3 * (1 - fraction))
-        return blend(pose, land.at(fraction), weight)
+            return blend
+        weight *= self._impact * smoothstep(1 - self._speed / LANDING_STOPS_AT) * smoothstep(3 * (1 - fraction))
+        return _mixed(blend, [(land, fraction, 1)], weight)
 
-    def _in_air(self) -> Array:
+    def _in_air(self) -> Blend:
         """The leading leg pushes off and the other knee drives up: the stride carries on, slowly, through the rise."""
         phase = STRIDE_PHASE - LEAP_SWEEP * (1 - self._rise) + (0.5 if self._leg < 0 else 0)
-        stride = self.animations.upright.cycles[-1].at(phase)
-        leap = LEAP_WEIGHT * min(2 * abs(self._leg), 1)
-        fall = self.animations.fall.after(self._clock)
-        rising = blend(self.animations.jump.at(self._rise), stride, leap)
-        return blend(rising, fall, _eased(self._fall) * (1 - leap / 2))
+        leap, animations = LEAP_WEIGHT * min(2 * abs(self._leg), 1), self.animations
+        rising = [(animations.jump, self._rise, 1 - leap), (animations.upright.cycles[-1], phase, leap)]
+        falling: Blend = [(animations.fall, self._clock / animations.fall.seconds % 1, 1)]
+        return _mixed(rising, falling, smoothstep(self._fall) * (1 - leap / 2))
+
+
+def _mixed(start: Blend, end: Blend, amount: float) -> Blend:
+    return [
+        (baked, at, weight * share)
+        for blend, share in ((start, 1 - amount), (end, amount))
+        for baked, at, weight in blend
+    ]
 
 
 def _towards(value: float, target: float, limit: float) -> float:
-    return min(max(float(target), value - limit), value + limit)
-
-
-def _eased(weight: float) -> float:
-    weight = min(max(weight, 0), 1)
-    return weight * weight * (3 - 2 * weight)
+    return value - limit if target < value - limit else value + limit if target > value + limit else float(target)

@@ -3,14 +3,18 @@
 A pose is [nodes, 10]: each node's position, rotation and scale. Row 0 is the node above the whole model.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from fpsgl._core import Track
 from fpsgl.scene.transforms import normalized, same_hemisphere
 from fpsgl.scene.values import Array
 
 POSITION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+COLUMNS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE}
+NO_TRANSFORM = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0
 HEIGHTS = [1, 8]  # the y of the position and of the scale
 
 
@@ -61,14 +65,11 @@ class BakedClip:
     squash: float = 1.0  # scales the model's height, with no copy of the poses
 
     def at(self, fraction: float) -> Array:
-        last = len(self.poses) - 1
-        frame, amount = divmod(min(max(fraction, 0), 1) * last, 1)
-        pose = blend(self.poses[int(frame)], self.poses[min(int(frame) + 1, last)], amount)
-        if self.squash != 1:
-            pose = pose.copy()
-            pose[0, HEIGHTS] *= self.squash
-        return pose
+        """The nearest pose."""
+        return np.asarray(self.poses[round(fraction * (len(self.poses) - 1))])
 
-    def after(self, seconds: float) -> Array:
-        """Played over and over."""
-        return self.at(seconds / self.seconds % 1)
+    def track(self, bones: Sequence[int]) -> Track:
+        """For the core. Its time goes from 0 to 1."""
+        poses = self.poses.copy()
+        poses[:, 0, HEIGHTS] *= self.squash
+        return Track(np.linspace(0, 1, len(poses)), poses, bones)

@@ -6,33 +6,38 @@ from copy import copy
 
 import numpy as np
 
-from fpsgl.animation.poses import POSITION, ROTATION, SCALE
+from fpsgl.animation.poses import COLUMNS, NO_TRANSFORM, POSITION, ROTATION, SCALE
 from fpsgl.scene import Clip, Mesh, Node, Scene
 from fpsgl.scene.transforms import compose
 from fpsgl.scene.values import Array
 
-COLUMNS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE}
 # Each bone's outermost vertices in these directions stand for all of its vertices.
 DIRECTIONS = np.array([direction for direction in itertools.product((-1, 0, 1), repeat=3) if any(direction)], float)
 
 
 class Skeleton:
-    """`moving` lists the model's nodes that the clips animate: rows 1 and on of a pose."""
+    """`moving` lists the model's nodes that the clips animate, and those `posed` by IK: rows 1 and on of a pose."""
 
-    def __init__(self, model: Scene, clips: Iterable[Clip]) -> None:
+    def __init__(self, model: Scene, clips: Iterable[Clip], posed: Iterable[Node] = ()) -> None:
         animated = {channel.node for clip in clips for channel in clip.channels if channel.target in COLUMNS}
+        animated.update(posed)
         self._nodes = [node for root in model.roots for node in root.walk()]
         self._numbers = {node: number for number, node in enumerate(self._nodes)}
         self._fixed = {node: node.matrix for node in self._nodes if node not in animated}
         self.moving = [node for node in self._nodes if node in animated]
         self._rows = {node: row for row, node in enumerate(self.moving, 1)}
         transforms = [(*node.position, *node.rotation, *node.scale) for node in self.moving]
-        self.rest = np.array([(0, 0, 0, 0, 0, 0, 1, 1, 1, 1), *transforms], float)
+        self.rest = np.array([NO_TRANSFORM, *transforms], float)
         probes = [self._probes_of(node, mesh) for node in self._nodes for mesh, _ in node.parts if len(mesh.triangles)]
         if not probes:
             raise ValueError("it has no mesh to draw")
         self._joints, self._places, self.skinned = map(np.concatenate, zip(*probes, strict=True))
         self.owners = [self._nodes[number] for number in self._joints[:, 0]]  # the node that each point follows most
+
+    @property
+    def bones(self) -> dict[Node, int]:
+        """Each node's number in a copy's poser, whose first bone is the node above them all."""
+        return {node: number + 1 for node, number in self._numbers.items()}
 
     @property
     def lineages(self) -> list[set[Node]]:
@@ -59,7 +64,10 @@ class Skeleton:
     def points(self, poses: Array, chosen: list[int] | Array | slice = slice(None)) -> Array:
         """[frames, points, 3] on the surface, for [frames] poses."""
         axes, joints, places = self._world(poses)[..., :3], self._joints[chosen], self._places[chosen]
-        return np.asarray(sum(places[:, k, None] @ axes[:, joints[:, k]] for k in range(4)))[:, :, 0]
+        used, columns = np.unique(joints, return_inverse=True)
+        weights = np.zeros((len(joints), len(used), 4))
+        np.add.at(weights, (np.arange(len(joints))[:, None], columns.reshape(joints.shape)), places)
+        return np.asarray(weights.reshape(len(joints), -1) @ axes[:, used].reshape(len(poses), -1, 3))
 
     def origins(self, pose: Array, nodes: Iterable[Node]) -> Array:
         return np.asarray(self._world(pose[None])[0, [self._numbers[node] for node in nodes], 3, :3])

@@ -38,6 +38,12 @@ class Channel:
         tangents = (3,) if interpolation == "cubic" else ()
         self.values = check.array(values, "values", (len(self.times), *tangents, _WIDTHS[target]))
 
+    def on(self, node: Node) -> "Channel":
+        """The same keys, for another node."""
+        channel = object.__new__(Channel)  # a model has thousands, and `copy` takes five times as long
+        channel.__dict__ = self.__dict__ | {"node": node}
+        return channel
+
     def at(self, time: float) -> Components:
         """The value as plain floats, with the same bits on every machine."""
         times, keys, tangents = self._lists
@@ -101,8 +107,14 @@ class Clip:
         self.name = name
         self.extras = extras or {}
         self.channels = tuple(channels)
+        self._original: Clip | None = None
         self.start = min((float(channel.times[0]) for channel in self.channels), default=0.0)
         self.duration = max((float(channel.times[-1]) for channel in self.channels), default=0.0)
+
+    @property
+    def original(self) -> "Clip":
+        """The first of the clips that share all of these keys: itself, unless it was copied with a model."""
+        return self._original or self
 
     def apply(self, time: float, loop: bool = True) -> None:
         """Poses its nodes as they are `time` seconds in.
@@ -119,10 +131,12 @@ class Clip:
 
     def retargeted(self, nodes: dict[Node, Node]) -> "Clip":
         """The same keys on other nodes. Channels whose node is not in `nodes` are left out."""
-        channels = [copy(channel) for channel in self.channels if channel.node in nodes]
-        for channel in channels:
-            channel.node = nodes[channel.node]
-        return Clip(self.name, channels, dict(self.extras))
+        channels = tuple(channel.on(nodes[channel.node]) for channel in self.channels if channel.node in nodes)
+        if len(channels) < len(self.channels):
+            return Clip(self.name, channels, dict(self.extras))
+        clip = copy(self)
+        clip.channels, clip.extras, clip._original = channels, dict(self.extras), self.original
+        return clip
 
     def __repr__(self) -> str:
         return f"<Clip {self.name!r} of {self.duration:.3g} s>"

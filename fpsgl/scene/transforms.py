@@ -86,7 +86,11 @@ def quat_from_euler(yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> 
 
 
 def saturate(value: float) -> float:
-    return min(max(value, 0), 1)
+    return 0 if value < 0 else 1 if value > 1 else value
+
+
+def smoothstep(value: float) -> float:
+    return 0 if value <= 0 else 1 if value >= 1 else value * value * (3 - 2 * value)
 
 
 def lerp(start: Components, end: Components, amount: Any) -> Components:

@@ -8,7 +8,7 @@ from fpsgl import Camera, Input, LoadError, Mesh, Scene, load_scene, load_settin
 from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadWarning
 from fpsgl.scene import Clip
-from tests.animation.walkers import CORPUS_CHARACTERS, DT, FORWARD, Walker, hiker, rewritten, travelling
+from tests.animation.walkers import CORPUS_CHARACTERS, DT, FORWARD, Walker, hiker, no_humanoid, rewritten, travelling
 
 RUN = Input(move=(0, 1), run=True)
 
@@ -73,7 +73,7 @@ def test_a_lone_unnamed_clip_is_known_by_its_feet(clip, role):
     "clips", [("none",), ("Idle",), ("Run",), ("Jump",), ("Walk", "Fall", "Crouch_Idle"), ("Idle", "Crouch_Walk")]
 )
 def test_whatever_clips_are_missing_every_state_has_a_pose(clips):
-    walker = Walker(hiker(*clips))
+    walker = Walker(no_humanoid(*clips))
     exercise(walker)
     assert walker.body()[:, 1].max() < 1.03 * walker.player.character.height
 
@@ -82,14 +82,14 @@ def test_missing_clips_are_listed_in_one_warning():
     with pytest.warns(
         LoadWarning, match=r"hero\.glb: no clip found for crouch_idle, crouch_walk, fall, land"
     ) as caught:
-        avatar = Avatar(hiker("Idle", "Walk", "Jog", "Jump"), Scene(), load_settings(), name="hero.glb")
+        avatar = Avatar(no_humanoid("Idle", "Walk", "Jog", "Jump"), Scene(), load_settings(), name="hero.glb")
         avatar.adapt(load_settings("adventure"))
     assert len(caught) == 1
 
 
 @pytest.mark.filterwarnings("error")
 def test_the_built_in_character_lacks_nothing():
-    assert len(Avatar(hiker(), Scene(), load_settings()).clips) == 12
+    assert len(Avatar(hiker(), Scene(), load_settings()).clips) == 16
 
 
 @pytest.mark.parametrize("seconds", [0, 1e20])

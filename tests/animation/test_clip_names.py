@@ -21,8 +21,8 @@ def match(names, **mapped):
         pytest.param(
             {"idle": "Idle_Loop", "walk": "Walk_Loop", "jog": "Jog_Fwd_Loop", "sprint": "Sprint_Loop"}
             | {"crouch_idle": "Crouch_Idle_Loop", "crouch_walk": "Crouch_Fwd_Loop", "jump": "Jump_Start"}
-            | {"fall": "Jump_Loop", "land": "Jump_Land"},
-            ["Idle_Talking_Loop", "Walk_Formal_Loop", "Swim_Idle_Loop", "Sword_Idle", "Walk_Loop_RM"],
+            | {"fall": "Jump_Loop", "land": "Jump_Land", "tread": "Swim_Idle_Loop", "swim": "Swim_Fwd_Loop"},
+            ["Idle_Talking_Loop", "Walk_Formal_Loop", "Sword_Idle", "Walk_Loop_RM"],
             id="quaternius",
         ),
         pytest.param(

@@ -30,7 +30,7 @@ def test_copies_share_their_baked_clips_and_move_on_their_own():
         gaps.append(bone(walking, "Foot.L")[2] - bone(walking, "Foot.R")[2])
     assert np.ptp(gaps) > 0.6
     assert bone(walking, "Head")[:2] == pytest.approx((5, 1.55), abs=0.15)
-    assert bone(crouching, "Head")[:2] == pytest.approx((0, 0.78), abs=0.1)
+    assert scene.triangles(crouching.node.walk())[0][:, 1].max() == pytest.approx(0.9, abs=0.05)
 
 
 def test_another_mapping_or_a_changed_model_is_baked_afresh():

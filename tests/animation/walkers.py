@@ -30,6 +30,14 @@ def hiker(*keep):
     return model
 
 
+def no_humanoid(*keep):
+    """Its arms grow from its hips, so it borrows no clips."""
+    model = hiker(*keep)
+    for side in "LR":
+        model.find(f"UpperArm.{side}").parent = model.find("Hips")
+    return model
+
+
 usual_hiker = cache(hiker)  # never altered, so that it is baked once
 
 
