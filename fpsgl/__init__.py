@@ -24,6 +24,7 @@ from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.scene import Camera, Environment, Fog, Light, Material, Mesh, Node, NodeGroup, Scene, Shader, Texture
 
 if TYPE_CHECKING:
+    from fpsgl.animation import Animator
     from fpsgl.control import Event, Input, MovementMode, Player, Settings, State, load_settings, save_settings
     from fpsgl.formats import load_scene
     from fpsgl.level import Level, load_level
@@ -32,8 +33,8 @@ else:
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module 'fpsgl' has no attribute {name!r}")
-        package = {"load_scene": "formats", "Level": "level", "load_level": "level"}.get(name, "control")
-        globals()[name] = getattr(import_module(f"fpsgl.{package}"), name)
+        packages = {"Animator": "animation", "load_scene": "formats", "Level": "level", "load_level": "level"}
+        globals()[name] = getattr(import_module(f"fpsgl.{packages.get(name, 'control')}"), name)
         return globals()[name]
 
     def __dir__():
@@ -43,6 +44,7 @@ else:
 __all__ = [
     "ALL_LAYERS",
     "SIMD",
+    "Animator",
     "Camera",
     "Character",
     "Collider",
