@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fpsgl import _core
+from fpsgl._core import sample_probes
 from fpsgl.scene import values
 from fpsgl.scene.values import Array, Vector
 
@@ -47,5 +47,5 @@ class LightProbes:
     def irradiance(self, points: ArrayLike, normals: ArrayLike) -> Array:
         """Linear [N, 3], on surfaces at [N, 3] points. It leaves out the direct light of the sun and lamps."""
         at = values.array(points, "points", (None, 3))
-        light = _core.sample_probes(self, at, values.array(normals, "normals", (len(at), 3)))
+        light = sample_probes(self, at, values.array(normals, "normals", (len(at), 3)))
         return np.asarray(light[:, :3] * math.pi)
