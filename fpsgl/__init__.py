@@ -28,12 +28,19 @@ if TYPE_CHECKING:
     from fpsgl.control import Event, Input, MovementMode, Player, Settings, State, load_settings, save_settings
     from fpsgl.formats import load_scene
     from fpsgl.level import Level, load_level
+    from fpsgl.lighting import bake_lighting
 else:
     # A program that only draws, or only collides, starts sooner without these.
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module 'fpsgl' has no attribute {name!r}")
-        packages = {"Animator": "animation", "load_scene": "formats", "Level": "level", "load_level": "level"}
+        packages = {
+            "Animator": "animation",
+            "bake_lighting": "lighting",
+            "load_scene": "formats",
+            "Level": "level",
+            "load_level": "level",
+        }
         globals()[name] = getattr(import_module(f"fpsgl.{packages.get(name, 'control')}"), name)
         return globals()[name]
 
@@ -78,6 +85,7 @@ __all__ = [
     "TriangleMesh",
     "Trigger",
     "World",
+    "bake_lighting",
     "load_level",
     "load_scene",
     "load_settings",
