@@ -3,6 +3,8 @@
 import math
 import os
 import warnings
+from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, cast, get_args
@@ -14,17 +16,19 @@ from fpsgl.errors import LoadWarning
 from fpsgl.formats import load_scene
 from fpsgl.level.builder import PROP_MASS
 from fpsgl.level.colliders import Colliders
-from fpsgl.level.shapes import THINNEST, is_ball
+from fpsgl.level.shapes import THINNEST, OrientedBox, is_ball
 from fpsgl.level.tags import read_tags
+from fpsgl.level.volumes import ladder_box, water_box
 from fpsgl.scene import Node, Scene, transforms, values
 from fpsgl.scene.scene import Model
 from fpsgl.scene.values import Array, Numbers, Vector
 
-CollisionKind: TypeAlias = Literal["solid", "none", "only", "platform", "prop", "trigger"]
+CollisionKind: TypeAlias = Literal["solid", "none", "only", "platform", "prop", "trigger", "ladder", "water"]
 ModelSource: TypeAlias = str | os.PathLike[str] | Scene
 
 UNSEEN = ("only", "trigger", "spawn")  # the tags of nodes that are not drawn
-INTANGIBLE = ("none", "trigger", "spawn")
+SOLID = ("solid", "only", "ladder", "prop")
+VOLUMES = ("trigger", "ladder", "water")
 KEPT_SCENES = 256  # a game may make a new one for every shot
 INSTANCE_SCALES = (1e-3, 1e3)  # as the core allows
 
@@ -39,15 +43,14 @@ class Prefab:
         self.scene, self.name, self.signature = scene, name, signature(scene)
         self.tags = read_tags([node for root in scene.roots for node in root.walk()], warn)
         meshes = [node for node in self.tags if node.parts]
-        solid = [node for node in meshes if self.tags[node].kind not in INTANGIBLE]
-        self.unseen = (
-            [node for node in meshes if self.tags[node].kind in UNSEEN]
-            if any(self.tags[node].kind not in UNSEEN for node in meshes)
-            else []
-        )
-        self.whole = (
-            solid or meshes
-        )  # one with nothing solid in it, such as "Coin-trigger", collides as all that it has
+        self.solid = [node for node in meshes if self.tags[node].kind in SOLID]
+        self.whole = self.solid or meshes  # so "Coin-trigger" has a size as a pickup
+        self.unseen = [node for node in meshes if self.tags[node].kind in UNSEEN]
+        self.is_all_unseen = self.unseen == meshes
+        self.volumes: dict[Node, list[Node]] = defaultdict(list)  # by the node with the tag, which comes first
+        for node, tag in self.tags.items():
+            if tag.node and tag.kind in VOLUMES:
+                self.volumes[tag.node].append(node)
         self._collision_meshes: dict[Vector, TriangleMesh] = {}
 
     @cached_property
@@ -74,17 +77,12 @@ class Prefab:
 
 def signature(scene: Scene) -> list[object]:
     """Changes when a scene is edited between two copies, so that each collides as it is drawn."""
-    return [
-        (
-            *(node.name, node.parent, [part.mesh for part in node.parts], repr(node.extras)),
-            *(
-                array.tobytes()
-                for array in (node.world_matrix, node.morph_weights, node.instances)
-                if array is not None
-            ),
-        )
-        for node in scene.nodes
-    ]
+    found: list[object] = []
+    for node in scene.nodes:
+        arrays = (node.world_matrix, node.morph_weights, node.instances)
+        found += node.name, node.parent, repr(node.extras), [part.mesh for part in node.parts]
+        found += [array.tobytes() for array in arrays if array is not None]
+    return found
 
 
 class ModelPlacer:
@@ -119,16 +117,45 @@ class ModelPlacer:
             prefab.scene, animations=False, name=name, position=position, rotation=rotation, scale=scales
         )
         try:
-            collider = None if collision == "none" else self._add_collider(prefab, model, collision, options)
+            is_fixed = collision in ("solid", "only", "ladder")
+            has_collider = collision not in ("none", "water") and bool(prefab.solid or not (is_fixed and prefab.whole))
+            collider = self._add_collider(prefab, model, collision, options) if has_collider else None
+            if collision in ("ladder", "water"):
+                volume = self._add_volume(collision, [model.root, *model.nodes.values()])
+                collider = collider or volume
+            elif is_fixed:
+                for tagged, nodes in prefab.volumes.items():
+                    self._add_volume(
+                        prefab.tags[tagged].kind,
+                        [model.nodes[node] for node in nodes],
+                        prefab.tags[tagged].reports_props,
+                    )
         except BaseException:
-            self._scene.remove(model.root)
+            self._colliders.remove(model.root)
             raise
-        for node in prefab.unseen:
+        for node in prefab.unseen if is_fixed or not prefab.is_all_unseen else ():
             model.nodes[node].parts = ()  # hiding the node would hide its children too
         model.root.visible = collision != "only"
         self.models[model.root] = model
-        is_ground = collision in ("solid", "only", "platform")
+        is_ground = has_collider and (is_fixed or collision == "platform")
         return collider or model.root, position[1] + min(prefab.bounds[:, 1] * scales[1]) if is_ground else math.inf
+
+    def _add_volume(self, kind: str, nodes: list[Node], props: bool = False) -> Trigger:
+        """As the tag of that kind does in a level's own file."""
+        scene, world, holder = self._scene, self._world, nodes[0]
+        if kind == "trigger":
+            box = OrientedBox.around(scene, nodes)
+            return self._colliders.tie(
+                world.add_trigger(box.size, box.centre, rotation=box.rotation, props=props), holder
+            )
+        if kind == "ladder":
+            box, holder = ladder_box(scene, nodes), scene.add(parent=holder)  # its own node may have the solid
+        else:
+            box = water_box(scene, nodes, world, moves=False)
+            for node in nodes:  # so that the surface shows from below
+                node.parts = [(mesh, replace(material, double_sided=True)) for mesh, material in node.parts]
+        volume = world.add_trigger(box.size, box.centre, rotation=box.rotation, kind=cast(Any, kind))
+        return self._colliders.tie(volume, holder)
 
     def _prefab(self, source: ModelSource) -> Prefab:
         if isinstance(source, Scene):

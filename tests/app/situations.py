@@ -8,15 +8,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFont
 from slimgui import imgui
 
 from fpsgl import Camera
 from fpsgl.app import App
-from fpsgl.app.devices.events import Button, Text
+from fpsgl.app.devices.events import Button, MouseMotion, Text
 from fpsgl.app.simulation import ASSETS, LevelFile
 from fpsgl.render import Renderer
 from tests.app.game import floor_obj
+from tests.app.rules import Rules
 from tests.app.xvfb import PATIENCE
 
 pytestmark = pytest.mark.usefixtures("hiker_loaded_once")
@@ -255,3 +256,83 @@ def test_a_missing_texture_is_loaded_once_it_is_supplied(name):
     app = Scripted()
     app.play(steps())
     assert Path(name).resolve() in [path.resolve() for path in app.level.files]
+
+
+class Restless(Rules):
+    """Its frames draw random numbers, turn and push the player, and send commands."""
+
+    def draw(self, camera, alpha):
+        super().draw(camera, alpha)
+        self.player.look(self.random.normal(), 0)
+        self.player.add_velocity((0.1, 0, 0))
+        time.sleep(self.pace * np.random.default_rng().random())
+        next(self.steps, None)
+
+    def draw_ui(self):
+        self.command("frame", self.time)
+
+    def tick(self, dt):
+        super().tick(dt)
+        self.note(self.avatar.node.world_position)
+
+
+def test_a_game_played_by_keys_and_mouse_at_uneven_frame_rates_replays_with_and_without_a_window():
+    def press(*events):
+        live.window._events += [Button(event, True) if isinstance(event, str) else event for event in events]
+        yield
+        yield
+
+    def steps():
+        for keys in ("w", "e"), ("t", "space"), ("p",), ("p",), ("l",), ("escape",):
+            yield from press(*keys)
+        yield from until(lambda: live.hud.menu.age > 0.3)
+        assert not live.window.captured
+        for x in 150, 160:
+            yield from press(MouseMotion((x, 168), (0, 0)))
+        assert live.hud.menu.selected == "Leap"
+        yield from press("mouse_left", Button("mouse_left", False))
+        yield from until(lambda: live.time > 0.8)
+        assert live.window.captured
+        live.close()
+
+    live = Restless(record="run.jsonl")
+    live.pace, live.steps = 0.06, steps()
+    live.hud.add_bar(1, 2, label="Health")
+    live.hud.add_image(np.zeros((2, 2), np.uint8), count=2.5)
+    live.run()
+    assert "leap" in [what for what, *_ in live.history]
+    for headless in True, False:
+        again = Restless(replay="run.jsonl", headless=headless)
+        again.pace, again.steps = 0, iter(())
+        again.run()
+        assert (again.history, again.replay.departure) == (live.history, None)
+        assert again.player.position == live.player.position
+
+
+def test_widgets_are_drawn_at_their_anchors_in_their_colours_and_in_a_users_font():
+    def picture():
+        yield
+        screen = app._window_loop.screen
+        app.window.fbo.clear()
+        with screen._ui.frame((720, 405), 1, 0.01, app.hud.font_data):
+            screen._hud_painter.draw(app.hud, app.player, 0.01, [], [], "", 0, False)
+        return np.frombuffer(app.window.fbo.read((0, 0, 720, 405)), np.uint8).reshape(405, 720, 3)[::-1]
+
+    def steps():
+        pictures.append((yield from picture()))
+        app.hud.font = "mine.ttf"
+        pictures.append((yield from picture()))
+
+    Path("mine.ttf").write_bytes(ImageFont.load_default(9).font_bytes)
+    app, pictures = Scripted(size=(720, 405), demo=False), []
+    app.hud.crosshair = False
+    app.hud.add_bar(1, 4, color=(0, 1, 0), size=(200, 20))
+    app.hud.add_image(np.full((10, 20, 3), (0, 0, 255), np.uint8), count=2)
+    app.hud.add_text("Score", at=(0.5, 0.5), size=50)
+    app.play(steps())
+    first, second = pictures
+    green, blue = (np.argwhere((first == color).all(axis=2)) for color in ((0, 255, 0), (0, 0, 255)))
+    assert [*green.min(0)[1:], *green.max(0)] == pytest.approx([28, 376, 77], abs=1)
+    assert (len(blue), *blue.min(0)[:1], blue[:, 1].max()) == pytest.approx((400, 28, 691), abs=11)
+    assert not first[:150, :500].any()
+    assert 0 < (second[150:250] > 200).sum() < (first[150:250] > 200).sum()  # a user's is not made bolder

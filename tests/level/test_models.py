@@ -75,6 +75,42 @@ def test_a_models_own_tags_choose_what_is_solid_and_what_is_drawn(level):
     assert [node.name for node in level.scene.nodes if node.parts] == ["Leaves-nocol"]
 
 
+def test_a_kit_piece_brings_its_ladder_water_and_trigger_and_takes_them_away(level):
+    piece = Scene()
+    piece.add(Mesh.box((1, 4, 0.1)), name="Rungs-ladder", position=(0, 2, 0))
+    piece.add(Mesh.box((2, 2, 2)), name="Pool-water", position=(5, 0, 0))
+    piece.add(Mesh.box((1, 1, 1)), name="Door-trigger", position=(-5, 0, 0))
+    placed = level.add_model(piece, (0, 0, 10), yaw=90)
+    assert (top(level, 0, 10), top(level, 0, 5), top(level, 0, 15)) == (4, None, None)
+    assert level.world.water_at((0, 0, 5))
+    assert level.colliders["Door"].position == pytest.approx((0, 0, 15))
+    assert len(level.world.colliders) == 4
+    level.remove(placed)
+    assert (level.scene.nodes, level.world.colliders) == ([], [])
+
+
+@pytest.mark.parametrize(("collision", "mode"), [("ladder", "climb"), ("water", "swim")])
+def test_any_model_can_be_a_ladder_or_water(level, collision, mode):
+    level.add_model(plank(), (0, -1, 0), scale=(5, 1, 20))
+    placed = level.add_model(plank(), (0, 0, -3), scale=(1, 9, 0.1 if mode == "climb" else 4), collision=collision)
+    player = fpsgl.Player(level.world, (0, 0, 0))
+    for _ in range(60):
+        level.step(1 / 60)
+        player.step(Input(move=(0, 1)), 1 / 60)
+    assert player.mode == mode
+    level.remove(placed)
+    assert [type(each) for each in level.world.colliders] == [StaticMesh, fpsgl.Character]
+
+
+def test_a_model_tagged_whole_is_as_its_tag_says_unless_it_is_placed_as_a_pickup(level):
+    bush, coin = Scene(), Scene()
+    bush.add(Mesh.box((1, 1, 1)), name="Bush-nocol")
+    coin.add(Mesh.box((1, 1, 1)), name="Coin-trigger")
+    assert isinstance(level.add_model(bush), Node)
+    assert level.add_model(coin, collision="trigger").size == (1, 1, 1)
+    assert [node.name for node in level.scene.nodes if node.parts] == ["Bush-nocol", "Coin-trigger"]
+
+
 def test_a_scene_edited_between_two_copies_collides_as_each_is_drawn(level):
     piece = plank()
     level.add_model(piece)

@@ -61,11 +61,11 @@ def write_over_scene(
     bold = min(round(size / 26), 4) if synthetic_bold else 0
     tall, drop = bold // 2, max(round(size / 16), 2)
     for across, down, strength in (
-        (-1, 0, 0.3),
-        (bold + 1, 0, 0.3),
-        (0, -1 - tall, 0.25),
-        (0, 1, 0.4),
-        (bold, drop, 0.4),
+        (-1, 0, 0.55),
+        (bold + 1, 0, 0.55),
+        (0, -1 - tall, 0.5),
+        (0, 1, 0.6),
+        (bold, drop, 0.5),
     ):
         canvas.add_text(font, size, (x + across, y + down), packed(INK, strength * opacity), text, wrap)
     for across, up in product(range(bold + 1), range(tall + 1)):
