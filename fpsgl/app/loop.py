@@ -109,9 +109,9 @@ class GameLoop:
         self.journal.record_random(self.player)
         if cause:
             self.journal.note(cause, self.player)
-        self.simulation.pose(1, dt)
         self.journal.in_rules = True
         try:
+            self.simulation.pose(1, dt)  # among the rules, since a clip's callbacks run in it
             yield
             while self._next_level:
                 self._enter_next_level(self._next_level)

@@ -67,7 +67,7 @@ def save_shot(
         except ValueError:
             raise UsageError("--eye and --target must be two different points") from None
     with _renderer(quality) as renderer:
-        picture = Image.fromarray(renderer.capture(scene, camera, size=size).color)
+        picture = Image.fromarray(renderer.capture(scene, camera, size=size, auto_exposure=True).color)
     data = picture_with_checksum(picture, STILL_FORMATS[output.suffix.lower()], "shot", quality=STILL_QUALITY)
     save_picture(output, "shot", data)
 
@@ -89,7 +89,8 @@ def save_tour(
 
         def draw(number: int) -> Image.Image:
             report("Filming", number / count)
-            return Image.fromarray(renderer.capture(simulation.level.scene, next(cameras), size=size).color)
+            frame = renderer.capture(simulation.level.scene, next(cameras), size, auto_exposure=True, time=number / fps)
+            return Image.fromarray(frame.color)
 
         # Pillow seeks to each frame in turn, and then back to 0. A list of them all could take gigabytes.
         film: Any = draw(0)

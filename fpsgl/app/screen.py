@@ -45,6 +45,7 @@ class Screen:
             self.window = Window(title, size)
             stack.callback(self.window.destroy)
             self.renderer = stack.enter_context(Renderer(self.window.ctx, quality=quality))
+            self.renderer.auto_exposure = True
             self._ui = stack.enter_context(closing(ImGuiBackend(self.window.ctx)))
             self.router = InputRouter(self.window, self._ui, ActionMap(settings), wants_cursor=live)
             stack.callback(self.window.make_current)  # for the releases above

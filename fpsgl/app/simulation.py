@@ -135,6 +135,8 @@ class Simulation:
         self.player = self.start(level, old.settings, spawn, recorder).player
         if self.player.view != old.view:
             self.player.view = old.view
+        if avatar:
+            avatar.stop(fade=0)
         self.set_avatar(avatar)
 
     def leave(self) -> None:

@@ -26,6 +26,8 @@ class Rules(App):
         self.ball = self.level.add_sphere(0.3, (self.random.uniform(2, 3), 9, 0))
         self.every(0.25, lambda: self.note(("timer", self.level.node(self.ball).world_position)))
         self.note("setup")
+        self.swing = self.avatar.play("Sword_Swing", mask="Spine")
+        self.swing.at(0.3, lambda: self.player.add_velocity((0, 0, self.random.random())))
 
     def tick(self, dt):
         if self.is_down("e"):

@@ -273,7 +273,7 @@ class Restless(Rules):
 
     def tick(self, dt):
         super().tick(dt)
-        self.note(self.avatar.node.world_position)
+        self.note((self.swing.finished, [self.avatar.bone(name).world_position for name in ("Grip.R", "Foot.L")]))
 
 
 def test_a_game_played_by_keys_and_mouse_at_uneven_frame_rates_replays_with_and_without_a_window():

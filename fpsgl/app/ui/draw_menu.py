@@ -87,7 +87,8 @@ def _row(
     end, middle = (left + width, top + ROW), top + ROW / 2
     if selected:
         canvas.add_rect_filled((left - 4, top - 4), (end[0] + 4, end[1] + 4), packed(accent, 0.22 * opacity), 10)
-    canvas.add_rect_filled(corner, end, packed(accent, opacity) if selected else packed(PAPER, 0.09 * opacity), 6)
+    canvas.add_rect_filled(corner, end, packed(INK, 0.7 * opacity), 6)
+    canvas.add_rect_filled(corner, end, packed(accent, opacity) if selected else packed(PAPER, 0.12 * opacity), 6)
     is_light = 0.3 * accent[0] + 0.59 * accent[1] + 0.11 * accent[2] > 0.5
     red, green, blue, _ = INK if selected and is_light else PAPER
     ink, text_top = (red, green, blue, opacity), middle - ITEM_SIZE / 2 - 1
