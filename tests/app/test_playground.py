@@ -23,7 +23,7 @@ def test_the_tour_shows_every_state_and_both_views_and_never_falls_out(simulatio
         simulation.step(input)
         seen |= {simulation.player.state, simulation.player.view}
         assert not simulation.fell_out
-    assert seen == {"idle", "walk", "run", "crouch", "jump", "fall", "first", "third"}
+    assert seen == {"idle", "walk", "run", "crouch", "jump", "fall", "climb", "swim", "first", "third"}
 
 
 def test_the_door_slides_open_for_a_player_and_shuts_behind(simulation):
