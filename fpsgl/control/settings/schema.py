@@ -202,12 +202,12 @@ class Animation(Section, frozen=True):
 
     speed_multiplier: Annotated[float, about("Scales playback while moving on the ground.", 0.1, 10)]
     damping_time: Annotated[float, about("Seconds over which the forward and turn parameters are damped.", 0, 5)]
-    clips: Annotated[
-        dict[str, str], about('Clips of a character whose names are not recognised, by role: walk = "Stroll".')
-    ]
     files: Annotated[Names, about("glTF files with more clips for the character, relative to the settings file.")]
     hidden: Annotated[Names, about('Parts of the character not to draw, such as weapons: ["2H_Sword", "*_Shield"].')]
     foot_ik: Annotated[bool, about("Stand the feet on stairs and slopes, and step when turning on the spot.")]
+    clips: Annotated[
+        dict[str, str], about('Clips of a character whose names are not recognised, by role: walk = "Stroll".')
+    ]
 
 
 class Controls(Section, frozen=True):
