@@ -20,7 +20,7 @@ from fpsgl.scene.values import Array, Numbers
 LOOK_SECONDS = 0.25  # between looks at what has changed
 FADE_SECONDS, FADE_STEPS = 0.8, 16
 LARGE = 2.0  # metres: a smaller thing that comes, goes or starts to move is not worth a bake
-STRAYED = 0.6  # of the reach of the finest probes: further from their middle, the focus gets new ones
+STRAYED = 0.85  # of the reach of the finest probes: further from their middle, the focus gets new ones
 log = logging.getLogger(__name__)
 
 
@@ -70,6 +70,8 @@ class BackgroundBake:
     def _look(self, scene: Scene, focus: Numbers, moving: Callable[[], Iterable[Node]]) -> None:
         watch, job = self._watch, self._job
         has_settled = watch.look(scene, moving)
+        if watch.looks == 1:  # the first frames come first, and show what moves
+            return
         if job:
             is_stale = watch.is_rebuilt or not job.sources.resembles(watch.sources)
             if job.is_alive():  # under a sun that never rests, each bake is let finish
@@ -98,11 +100,12 @@ class _Watch:
         self._baked: set[Node] = set()
         self._large: set[Node] = set()  # of those baked
         self._changes = 0  # looks in a row that found other light
-        self.is_rebuilt = False
+        self.looks, self.is_rebuilt = 0, False
 
     def look(self, scene: Scene, moving: Callable[[], Iterable[Node]]) -> bool:
         """Whether one change has just come to an end."""
-        buffers, known, before = scene.buffers(), len(self._ids), vars(self).get("sources")
+        buffers, known, before = scene.buffers(), len(self._ids), self.sources if self.looks else None
+        self.looks += 1
         moved = (buffers.ids[:known] == self._ids) & (buffers.world[:known] != self._world).any(axis=(1, 2))
         nodes = (scene.node(number) for number in set(self._ids[moved].tolist()) - self._moved)
         self._moved |= {node.id for node in nodes if node and not (node.light and node.light.kind == "directional")}
@@ -113,7 +116,7 @@ class _Watch:
                 node for node in still_nodes(scene, moving()) if shows[node.row] and node.id not in self._moved
             ]
             self._lamps = [node for node in self._still if node.light]
-            added = [node for node in self._still if node not in self._baked] if before else []
+            added = [node for node in self._still if node not in self._baked] if self._baked else []
             self.is_rebuilt = bool(self._large.difference(self._still) or _large_nodes(collect_parts(scene, added)))
         self.sources = Sources(scene, self._lamps)
         changes = self._changes

@@ -19,7 +19,8 @@ from fpsgl.scene.values import Array, Numbers
 RAYS, RAYS_A_SAMPLE = 9_000_000, 80  # the most in all, and for each sample, at a detail of 1
 EVEN_NEED = 16  # as in core/lighting/filtering.pxd
 BOUNCE_SHARE, FEWEST_BOUNCES, MOST_BOUNCES = 0.25, 5, 24  # passes that only carry the light further
-REFINEMENTS = 0.14, 0.16, 0.2, 0.25, 0.25  # shares of the other rays; each pass is a bounce too
+REFINEMENTS = 0, 0.2, 0.25, 0.25, 0.3  # shares of the other rays; each pass is a bounce too
+FIRST_RAYS, ENOUGH_RAYS = 3, 120  # for a sample: to measure its noise, and in all if that is as large as its light
 DENOISING = 3
 LAYOUT_STEP, TRACE_STEP = 2048, 1024  # items between chances to stop
 
@@ -121,9 +122,12 @@ def _trace(baker: ProbeBaker, detail: float, threads: int, check: Callable[[], N
     for bounce in range(bounces):
         trace(on_surfaces, 1 / EVEN_NEED, bounce)
         baker.average(forget=True)
-    rays = max(rays - bounces * on_surfaces, 4 * samples)
+    rays, enough = (
+        max(rays - bounces * on_surfaces - FIRST_RAYS * samples, 4 * samples),
+        ENOUGH_RAYS * detail / EVEN_NEED,
+    )
     for number, share in enumerate(REFINEMENTS, 1):
-        rays_a_need = share * rays / baker.weigh_needs() if number > 1 else max(share * rays / samples, 2) / EVEN_NEED
+        rays_a_need = FIRST_RAYS / EVEN_NEED if number == 1 else share * min(rays / baker.weigh_needs(), enough)
         trace(samples, rays_a_need, bounces + number)
         baker.average()
         shows = number in (2, len(REFINEMENTS))
