@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+os.environ["FPSGL_BAKE"] = "0"  # for subprocesses too; the tests of automatic baking turn it on again
 CORPUS = Path(os.environ.get("CORPUS") or Path(__file__).resolve().parents[1].parent / "shared" / "corpus")
 
 
