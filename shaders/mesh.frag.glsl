@@ -177,18 +177,33 @@ float blob_shadow_factor(vec3 normal) {
 }
 
 vec3 light_surface(Surface s, SurfaceLayers layers, float depth) {
+    vec3 within = v_relative;
+#ifdef MULTISAMPLED
+    // A pixel's middle may lie past its triangle's edge, beyond the next wall. Towards the eye is the open room.
+    within += s.to_eye * min(frame.overhang * depth + 0.7 * fwidth(depth), 0.5 * depth);
+#endif
+    ProbeRegion region = probe_region(within, face_normal(), s.to_eye);
+    vec3 irradiance = probe_light(region, s.normal).rgb;
     float sun = 1.0;
 #ifdef CASCADES
-    sun = sun_visibility(v_relative, face_normal());
+    vec3 point = v_relative, lift = face_normal();
+#ifdef PROBES
+    // Sun where nothing bounces is a leak at a joint of thin walls. Further into the room, the shadow map knows better.
+    const float DARK = 0.02, RETREAT = 3.0;
+    float darkness = clamp(1.0 - irradiance.g / (DARK * frame.sun_color.g + 1e-9), 0.0, 1.0);
+    point = mix(point, within, darkness);
+    lift += (lift + s.to_eye) * (RETREAT * darkness);
+#endif
+    sun = sun_visibility(point, lift);
 #endif
 #ifdef HAS_SSAO
     s.occlusion *= upsample_ssao(depth);
 #endif
     s.occlusion *= blob_shadow_factor(s.normal);
-    vec3 light = s.emissive + indirect_light(s, layers, v_relative, face_normal()) * s.occlusion;
+    vec3 light = s.emissive + indirect_light(s, layers, region, irradiance, depth) * s.occlusion;
     light += frame.sun_color.rgb * sun * direct_light(s, layers, frame.sun_direction.xyz);
 #ifdef PUNCTUAL_LIGHTS
-    light += punctual_lights(s, layers, v_relative, face_normal());
+    light += punctual_lights(s, layers, v_relative, within, face_normal());
 #endif
     return light;
 }

@@ -4,9 +4,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fpsgl.render.materials import GpuMaterial, uv_transform
+from fpsgl.render.materials import GpuMaterial
 from fpsgl.render.textures import OPAQUE_ALPHA, Textures
 from fpsgl.scene import Mesh, Texture
+from fpsgl.scene.material import uv_transform
 from fpsgl.scene.mesh import ARRAYS
 from fpsgl.scene.values import Array
 

@@ -13,7 +13,7 @@ import numpy as np
 from fpsgl.render.device import Device
 from fpsgl.render.lighting import Lamp
 from fpsgl.render.quality import Quality
-from fpsgl.render.render_scene import RenderScene
+from fpsgl.render.render_scene import NODE_ID, RenderScene
 from fpsgl.render.resources import Owner
 from fpsgl.render.shadows import WHOLE_MAP, cast, restore
 from fpsgl.render.submitter import DrawSubmitter
@@ -23,6 +23,7 @@ NEAR = 0.02  # as in shaders/lib/lamp_shadow.glsl
 BORDER = 4  # texels at a tile's edge that overlap the next face, for the filter
 SMALLEST_TILE = 32
 BULB, GLOWING_BULB = 0.4, 1.5  # metres across: a part no larger than this casts no shadow from a light within its box
+CARRIED = 0.2  # metres from a character's box, within which a light is taken to be its own torch
 CHARACTER_SHARE = 4  # characters cast shadows from one in so many of the budget's lamps, the brightest
 FACE_DIRECTIONS = np.array([sign * axis for axis in np.eye(3) for sign in (1, -1)])
 FACE_ANGLE = math.radians(57)  # from the middle of a face to its corner, and a little more
@@ -99,7 +100,7 @@ class LampShadows(Owner):
             cube.is_drawn &= ~self._faces(changed[:, 0] - lamp.position, changed[:, 1], cube.reach).any(axis=1)
         cube.casters = scene.static_revision
         if len(due := np.flatnonzero(is_lit & ~cube.is_drawn)):
-            casters = self._casters(scene, np.flatnonzero(scene.static_casters), lamp.position, cube.reach)
+            casters = self._casters(scene, np.flatnonzero(scene.static_casters), lamp, cube.reach)
             for face in due.tolist():
                 framebuffer, to_clip = self._use("static", lamp, cube, face)
                 framebuffer.clear(viewport=framebuffer.viewport)
@@ -108,7 +109,7 @@ class LampShadows(Owner):
 
     def _draw_dynamic(self, submitter: DrawSubmitter, lamp: Lamp, cube: Cube, is_lit: Array, items: Array) -> None:
         scene = submitter.scene
-        for face, casters in enumerate(self._casters(scene, items, lamp.position, lamp.reach)):
+        for face, casters in enumerate(self._casters(scene, items, lamp, lamp.reach)):
             key = scene.keys[casters].tobytes(), scene.changed_at[casters].tobytes()
             if is_lit[face] and key != cube.copied[face]:
                 _, to_clip = self._use("all", lamp, cube, face)
@@ -116,12 +117,14 @@ class LampShadows(Owner):
                 cast(submitter, casters, to_clip)
                 cube.copied[face] = key
 
-    def _casters(self, scene: RenderScene, items: Array, position: Array, reach: float) -> list[Array]:
-        """Those of the items that are in each face."""
-        offsets, halves = scene.centres[items] - position, scene.halves[items]
-        is_small = 2 * halves.max(axis=1) <= np.where(scene.self_lit[items], GLOWING_BULB, BULB)
-        is_bulb = is_small & ~scene.clustered[items] & (np.abs(offsets) <= halves).all(axis=1)
-        return [items[within & ~is_bulb] for within in self._faces(offsets, halves, reach)]
+    def _casters(self, scene: RenderScene, items: Array, lamp: Lamp, reach: float) -> list[Array]:
+        """Those of the items that are in each face, but for the lamp's own bulb and whoever carries it."""
+        offsets, halves = scene.centres[items] - lamp.position, scene.halves[items]
+        may_be_large = scene.self_lit[items] | (scene.instance_data[items, NODE_ID] == lamp.node_id)
+        is_small = ~scene.clustered[items] & (2 * halves.max(axis=1) <= np.where(may_be_large, GLOWING_BULB, BULB))
+        gaps = (np.abs(offsets) - halves).max(axis=1)
+        is_exempt = (is_small & (gaps <= 0)) | (scene.skinned[items] & (gaps <= CARRIED))
+        return [items[within & ~is_exempt] for within in self._faces(offsets, halves, reach)]
 
     def _faces(self, offsets: Array, halves: Array, reach: float) -> Array:
         """[6, N]: which boxes may be in each face."""

@@ -16,6 +16,7 @@ from fpsgl.scene.transforms import normalized, saturate
 from fpsgl.scene.values import Array
 
 FRAME_BLOCK = block_dtype("lib/frame.glsl")
+SIDES = np.vstack([np.eye(3), -np.eye(3)])
 BLOB_RADIUS = 0.36  # of a character's longest side
 FAINTEST_LIGHT = 0.002  # where a light with no range is taken to end, when culling
 FADE_BAND = 0.5  # lights less than this much more important than the first one left out are dimmed, and never pop
@@ -50,6 +51,9 @@ def frame_uniforms(scene: RenderScene, camera: Camera, aspect: float, exposure: 
     block["zenith"][:3], block["horizon"][:3], block["ground"][:3] = srgb_to_linear(srgb) * environment.ambient
     block["sky_zenith"][:3], block["sky_horizon"][:3], block["sky_ground"][:3] = srgb[0], srgb[1], srgb[1:].mean(axis=0)
     block["clouds"] = environment.clouds
+    if scene.probes is not None and environment.fill:
+        around = scene.probes.irradiance([camera.position] * len(SIDES), SIDES).mean() / math.pi
+        block["lantern"] = environment.fill / (1 + around / environment.fill) ** 3
     _set_fog(block, environment, camera)
     return block
 

@@ -1,6 +1,5 @@
 """Materials as the shaders take them, and a scene's table of them."""
 
-import math
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from fpsgl.render.programs import INLINE_SOURCE, Program, ShaderError
 from fpsgl.render.textures import OPAQUE_ALPHA, Textures
 from fpsgl.scene import Material, Shader, Texture
 from fpsgl.scene.color import srgb_to_linear
-from fpsgl.scene.material import MAPS
+from fpsgl.scene.material import MAPS, uv_transform
 
 MATTE_ROUGHNESS = 0.7
 CLEAR_ROUGHNESS = 0.1  # up to which a pane blurs nothing, as in shaders/mesh.frag.glsl
@@ -157,15 +156,6 @@ def _flags(texture: Texture) -> int:
         + MIRROR_U * (texture.wrap[0] == "mirror")
         + MIRROR_V * (texture.wrap[1] == "mirror")
     )
-
-
-def uv_transform(texture: Texture | None) -> tuple[float, ...]:
-    """The columns of a mat3x2. With v pointing down, a positive rotation turns the coordinates anticlockwise."""
-    if texture is None:
-        return 1, 0, 0, 1, 0, 0
-    angle, (width, height) = math.radians(texture.rotation), texture.scale
-    sine, cosine = math.sin(angle), math.cos(angle)
-    return cosine * width, -sine * width, sine * height, cosine * height, *texture.offset
 
 
 class MaterialTable:

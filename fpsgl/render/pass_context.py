@@ -18,6 +18,7 @@ from fpsgl.render.views import View
 from fpsgl.scene import Camera
 from fpsgl.scene.values import Array
 
+LONGEST_OVERHANG = 0.015  # of a pixel's depth: how far towards the eye its light is looked up, with MSAA
 ORTHOGRAPHIC_DISTANCE = 100  # picture heights behind the camera, from where rays are parallel enough to sort by
 
 
@@ -55,6 +56,8 @@ class PassContext:
         self.eye, self.planes = np.array(camera.position), culling.frustum_planes(self.to_clip)
         self.sorting_eye = self.eye - np.multiply(camera.forward, ORTHOGRAPHIC_DISTANCE * (camera.ortho_height or 0))
         self.uniforms = frame_uniforms(scene, camera, aspect, self.exposure, self.adaptation)
+        self.pixel_angle = 0 if camera.ortho_height else 2 * camera.reach(1)[1] / targets.size[1]
+        self.uniforms["overhang"] = min(2 * self.pixel_angle, LONGEST_OVERHANG)
         self.lamps = set_lights(self.uniforms, scene, self.eye, self.planes, quality)
 
         visible = scene.visible & culling.inside(scene, self.planes)
@@ -67,7 +70,7 @@ class PassContext:
         self.resolved = targets.picture_with_ids if self.request.wants_ids and not self.has_prepass else targets.picture
         self.canvas = targets.multisampled if targets.samples else self.resolved
         grid = Grid.least_claim(scene.environment.grid, scene.is_grey_box)
-        defines = ("PUNCTUAL_LIGHTS",) if scene.lights else ()
+        defines = ("PUNCTUAL_LIGHTS",) * bool(scene.lights) + ("MULTISAMPLED",) * bool(targets.samples)
         self.shading = MeshPass(defines, shades=True, matte_highlights=quality.matte_highlights, grid=grid)
         self.light = targets.light  # the latest picture, which each effect replaces
         self.glow: moderngl.Texture | None = None

@@ -16,22 +16,19 @@ from fpsgl.render.sorting import back_to_front
 from fpsgl.scene.color import srgb_to_linear
 
 DEPTH_ALPHA = 0.51  # as in shaders/mesh.frag.glsl
-LONGEST_OVERHANG = 0.015  # of a pixel's depth: how far towards the eye its shadows may be looked up
 SSAO, SSAO_WITH_PROBES = (1.6, 2.5), (0.4, 1.5)  # radius in metres, and strength; probes hold all but the finest
 
 
 def shadow_pass(c: PassContext) -> None:
-    pixel_angle = 0 if c.camera.ortho_height else 2 * c.camera.reach(1)[1] / c.view.size[1]
     has_sun = c.quality.cascades and c.scene.sun_intensity > 0
     if has_sun or c.scene.lights:
         c.device.set_block("Frame", c.uniforms)  # a material's own shader may read it while casting
         c.shading = c.shading.plus(f"SHADOW_TAPS {c.quality.shadow_taps}")
     if has_sun:
-        c.view.shadows.draw(c.submitter, c.eye, c.planes, pixel_angle, c.uniforms).use(Unit.shadow_map)
+        c.view.shadows.draw(c.submitter, c.eye, c.planes, c.pixel_angle, c.uniforms).use(Unit.shadow_map)
         c.shading = c.shading.plus(f"CASCADES {c.quality.cascades}")
     if c.scene.lights and c.quality.lamp_shadows:  # even with none in view, so that no shader is compiled when one is
         c.lamp_shadows.draw(c.submitter, c.lamps, c.quality, c.uniforms).use(Unit.lamp_shadow_map)
-        c.uniforms["overhang"] = min(2 * pixel_angle, LONGEST_OVERHANG) if c.targets.samples else 0
         c.shading = c.shading.plus("LAMP_SHADOWS")
 
 
@@ -42,7 +39,7 @@ def bind_indirect_light(c: PassContext) -> None:
     if (source := c.scene.environment.map) is not None:
         panorama = c.device.panoramas.get(source, lambda: Panorama(c.ctx, source))
         panorama.texture.use(Unit.environment_map)
-        c.uniforms["map_levels"], c.shading = panorama.levels, c.shading.plus("ENVIRONMENT_MAP")
+        c.uniforms["zenith"][3], c.shading = panorama.levels, c.shading.plus("ENVIRONMENT_MAP")
 
 
 def bind_camera(c: PassContext) -> None:

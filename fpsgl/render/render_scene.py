@@ -7,10 +7,10 @@ from fpsgl.render.device import Device
 from fpsgl.render.items import Batcher
 from fpsgl.render.materials import MaterialTable
 from fpsgl.render.probes import ProbeTextures
-from fpsgl.render.sky_light import SkyLight
 from fpsgl.render.skydome import candidates
 from fpsgl.scene import Material, Node, Scene, SceneBuffers
 from fpsgl.scene.color import srgb_to_linear
+from fpsgl.scene.sky_light import SkyLight
 from fpsgl.scene.skydome import WIDE, SkyDomes
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array

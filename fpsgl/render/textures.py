@@ -1,6 +1,6 @@
 """Images and samplers on the GPU."""
 
-from functools import cache, cached_property
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import moderngl
@@ -8,12 +8,12 @@ import numpy as np
 
 from fpsgl.render.resources import Owner, WeakCache
 from fpsgl.scene import Texture
+from fpsgl.scene.sky import CLOUD_MAP_SIZE, cloud_map
 from fpsgl.scene.values import Array
 
 GL_SRGB8_ALPHA8 = 0x8C43
 OPAQUE_ALPHA = 0.98  # as in shaders/mesh.frag.glsl; compression leaves opaque texels a little under 1
 ALPHA_CELLS = 256  # along each side of the map of where an image is translucent
-CLOUD_MAP_SIZE = 256
 _FILTERS = {
     ("nearest", None): moderngl.NEAREST,
     ("linear", None): moderngl.LINEAR,
@@ -35,7 +35,7 @@ class Textures(Owner):
 
     @cached_property
     def clouds(self) -> moderngl.Texture:
-        return self.own(self._ctx.texture((CLOUD_MAP_SIZE, CLOUD_MAP_SIZE), 1, _cloud_map()))
+        return self.own(self._ctx.texture((CLOUD_MAP_SIZE, CLOUD_MAP_SIZE), 1, cloud_map()))
 
     def bind(self, texture: Texture, unit: int, is_color: bool) -> None:
         """A colour is decoded from sRGB as it is sampled. Anything else is taken as plain numbers."""
@@ -111,12 +111,3 @@ def _coarse(texels: Array) -> Array:
             texels = np.array([texels[start:end].any(axis=0) for start, end in spans])
         texels = texels.T
     return texels
-
-
-@cache
-def _cloud_map() -> Array:
-    """Noise that tiles: waves with scrambled phases, weaker as they get shorter. Its values are spread evenly."""
-    across, down = np.meshgrid(np.arange(CLOUD_MAP_SIZE // 2 + 1), np.fft.fftfreq(CLOUD_MAP_SIZE, 1 / CLOUD_MAP_SIZE))
-    phases = np.sin(across * 12.9898 + down * 78.233) * 43758.5453
-    noise = np.fft.irfft2(np.exp(1j * phases) / (12 + 1.8 * across**2 + down**2) ** 0.9)
-    return np.asarray(127.5 + 127.5 * np.tanh(0.8 * (noise - noise.mean()) / noise.std()), np.uint8)

@@ -48,7 +48,7 @@ class Environment(Checked):
     ground_color: Numbers = (0.60, 0.57, 0.53)
     clouds: float = 0.45  # the share of the sky that they cover; they cast no shadows
     ambient: float = 1.0  # scales the light that comes from the sky and the ground
-    fill: float = 0.04  # the least light anywhere, as the radiance of a white surface
+    fill: float = 0.025  # the least light anywhere, as the radiance of a white surface
     map: Any = None  # takes the sky's place: set a .hdr file or a linear [h, w, 3] panorama; get an `EnvironmentMap`
     fog_distance: float = 600.0  # metres at which fog hides half of a surface; inf for none
     exposure: float = 1.0

@@ -71,6 +71,15 @@ class Texture:
         return pixels.reshape(*pixels.shape[:2], -1)
 
 
+def uv_transform(texture: Texture | None) -> tuple[float, ...]:
+    """The columns of a mat3x2. With v pointing down, a positive rotation turns the coordinates anticlockwise."""
+    if texture is None:
+        return 1, 0, 0, 1, 0, 0
+    angle, (width, height) = math.radians(texture.rotation), texture.scale
+    sine, cosine = math.sin(angle), math.cos(angle)
+    return cosine * width, -sine * width, sine * height, cosine * height, *texture.offset
+
+
 @dataclass(frozen=True)
 class Shader:
     """A material's own GLSL: a file, which is reloaded when saved, or `source` text."""

@@ -1,5 +1,7 @@
 """The light that comes from each direction of the sky, for the renderer and for whatever traces rays."""
 
+from functools import cache
+
 import numpy as np
 
 from fpsgl.scene.color import srgb_to_linear
@@ -7,6 +9,7 @@ from fpsgl.scene.lighting import Environment
 from fpsgl.scene.values import Array, Numbers
 
 DAYLIGHT = 1.5  # the sun's intensity from which its glow is drawn in full
+CLOUD_MAP_SIZE = 256
 CLOUD_EDGE, CLOUD_OPACITY = 0.4, 0.85  # as in shaders/sky.frag.glsl
 
 Sun = tuple[Numbers, Numbers, float]  # the direction towards it, its colour and its intensity
@@ -41,3 +44,12 @@ def sky_key(environment: Environment) -> tuple[object, ...]:
     sun = environment.sun_direction, environment.sun_color, environment.sun_intensity
     colors = environment.sky_color, environment.horizon_color, environment.ground_color
     return environment.ambient, environment.map or (sun, colors, environment.clouds)
+
+
+@cache
+def cloud_map() -> Array:
+    """Noise that tiles: waves with scrambled phases, weaker as they get shorter. Its values are spread evenly."""
+    across, down = np.meshgrid(np.arange(CLOUD_MAP_SIZE // 2 + 1), np.fft.fftfreq(CLOUD_MAP_SIZE, 1 / CLOUD_MAP_SIZE))
+    phases = np.sin(across * 12.9898 + down * 78.233) * 43758.5453
+    noise = np.fft.irfft2(np.exp(1j * phases) / (12 + 1.8 * across**2 + down**2) ** 0.9)
+    return np.asarray(127.5 + 127.5 * np.tanh(0.8 * (noise - noise.mean()) / noise.std()), np.uint8)

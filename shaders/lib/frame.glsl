@@ -3,13 +3,13 @@ layout(std140) uniform Frame {
     vec4 right, up, forward;        // right and up reach the edges of the picture at depth 1; forward.w: orthographic
     vec4 sun_direction, sun_color;
     vec4 ambient[9];                // the sky's light on a surface, as spherical harmonics: see ambient_towards
-    vec4 zenith, horizon, ground;   // linear, for reflections
+    vec4 zenith, horizon, ground;   // linear, for reflections; zenith.w: an environment map's last mipmap
     vec4 sky_zenith, sky_horizon, sky_ground, sky_sun;  // sRGB, as the sky is drawn
     vec4 fog_color, fog_curve;      // as the picture stores it; and a cubic, with w: 1 if it hides everything
     float fog_density, fog_top, clouds, light_count;
-    float exposure, sky_exposure, sky_as_is, fill;
-    float shadow_texel, shadowed_count, map_strength, map_levels;
-    float tiles_across, tile_size, face_share, overhang;  // of the lamps' atlas; see punctual_lights for the last
+    float exposure, sky_exposure, sky_as_is, map_strength;
+    float shadow_texel, shadowed_count, fill, lantern;
+    float tiles_across, tile_size, face_share, overhang;  // of the lamps' atlas; the last is for MSAA, in depths
     vec4 probe_eye, probe_cubes, probe_before, probe_size;  // the grid of lib/probes.glsl
     vec4 blob_shadow;               // under the nearest character, relative to the eye; w: its radius squared
     mat4 to_light;                  // from eye-relative positions to the sun's axes, about the shadows' focus

@@ -71,7 +71,7 @@ vec4 probe_light(ProbeRegion region, vec3 normal) { return vec4(ambient_towards(
 
 vec3 mirrored_sky(vec3 ray, float roughness) {
 #ifdef ENVIRONMENT_MAP
-    vec3 sharp = panorama_towards(ray, panorama_level(roughness)) * frame.map_strength;
+    vec3 sharp = panorama_towards(ray, panorama_level(ray, roughness)) * frame.map_strength;
     return mix(sharp, ambient_towards(ray), clamp(2.5 * roughness - 1.5, 0.0, 1.0));
 #else
     float above = clamp(ray.y / (0.04 + 2.0 * roughness) + 0.5, 0.0, 1.0);
@@ -81,13 +81,22 @@ vec3 mirrored_sky(vec3 ray, float roughness) {
 }
 
 // Raises dim light to the fill, and leaves bright light alone. It differs by direction, so that shape shows by it.
-vec3 with_fill_light(vec3 light, vec3 towards) {
-    const vec3 SLANT = vec3(0.17, 0.22, 0.08), THIRDS = vec3(1.0 / 3.0);
+vec3 with_fill_light(vec3 light, vec3 towards, vec3 to_eye, float depth) {
+    const vec3 SLANT = vec3(0.17, 0.22, 0.08);
     float fill = frame.fill * (1.0 + length(SLANT) + dot(towards, SLANT));
-    return light + fill * fill / (fill + dot(light, THIRDS) + 1e-12);
+    light += fill * fill / (fill + dot(light, vec3(1.0 / 3.0)) + 1e-12);
+#ifdef PROBES
+    // While the eye itself is in the dark, it carries a warm lantern, and a cool light comes from above.
+    const vec3 LANTERN = vec3(7.0, 5.0, 2.9), OVERHEAD = vec3(2.0, 2.4, 3.1), TO_OVERHEAD = vec3(0.45, 0.85, 0.25);
+    const float REACH = 7.0;
+    float facing = max(dot(towards, to_eye), 0.0), above = 0.5 + 0.5 * dot(towards, TO_OVERHEAD);
+    float lantern = (0.1 + 0.9 * facing * facing) * REACH * REACH / (REACH * REACH + depth * depth);
+    light += frame.lantern * (LANTERN * lantern + OVERHEAD * (above * above * above));
+#endif
+    return light;
 }
 
-vec3 mirrored_surroundings(ProbeRegion region, vec3 normal, vec3 to_eye, float roughness) {
+vec3 mirrored_surroundings(ProbeRegion region, vec3 normal, vec3 to_eye, float roughness, float depth) {
     vec3 ray = reflect(-to_eye, normal), mirrored = mirrored_sky(ray, roughness);
 #ifdef PROBES
     // Indoors it mirrors the room's light. A trace of the sky's pattern, with no colour or strength, keeps it polished.
@@ -96,7 +105,7 @@ vec3 mirrored_surroundings(ProbeRegion region, vec3 normal, vec3 to_eye, float r
     float outdoors = smoothstep(0.15, 0.45, around.w);  // a level ray in the open has half of its view in the sky
     mirrored = mix(around.rgb * mix(0.5 + 0.5 * pattern, 1.0, roughness), mirrored, outdoors * (1.0 - roughness * roughness));
 #endif
-    return with_fill_light(mirrored, ray);
+    return with_fill_light(mirrored, ray, to_eye, depth);
 }
 
 // The share of its surroundings that it mirrors. Rough surfaces reflect less in all, and gain less at grazing angles.
@@ -106,16 +115,15 @@ vec3 mirrored_share(Surface s, vec3 reflectance) {
 }
 
 // All that does not come straight from the sun or a lamp.
-vec3 indirect_light(Surface s, SurfaceLayers layers, vec3 relative, vec3 face_normal) {
-    ProbeRegion region = probe_region(relative, face_normal, s.to_eye);
-    vec3 light = with_fill_light(probe_light(region, s.normal).rgb, s.normal) * s.color;
+vec3 indirect_light(Surface s, SurfaceLayers layers, ProbeRegion region, vec3 irradiance, float depth) {
+    vec3 light = with_fill_light(irradiance, s.normal, s.to_eye, depth) * s.color;
 #ifndef MATTE
     light *= (1.0 - s.metallic) * (1.0 - layers.transmission) * (1.0 - mirrored_share(s, vec3(layers.reflectance)));
     vec3 share = mirrored_share(s, mix(vec3(layers.reflectance), s.color, s.metallic));
-    light += mirrored_surroundings(region, s.normal, s.to_eye, s.roughness) * share;
+    light += mirrored_surroundings(region, s.normal, s.to_eye, s.roughness, depth) * share;
 #endif
 #ifdef CLEARCOAT
-    light = mix(light, mirrored_surroundings(region, layers.coat_normal, s.to_eye, layers.coat_roughness), coat_reflectance(s, layers));
+    light = mix(light, mirrored_surroundings(region, layers.coat_normal, s.to_eye, layers.coat_roughness, depth), coat_reflectance(s, layers));
 #endif
     return light;
 }
@@ -131,14 +139,12 @@ vec3 punctual_light(Surface s, SurfaceLayers layers, int i, vec3 offset) {
     return frame.light_colors[i].rgb * falloff * direct_light(s, layers, to_light);
 }
 
-vec3 punctual_lights(Surface s, SurfaceLayers layers, vec3 relative, vec3 face_normal) {
+vec3 punctual_lights(Surface s, SurfaceLayers layers, vec3 relative, vec3 within, vec3 face_normal) {
     vec3 total = vec3(0.0);
 #ifdef LAMP_SHADOWS
-    // With MSAA, a pixel's middle may lie past its triangle, inside the next wall. Towards the eye is the open room.
-    vec3 nearer = s.to_eye * (frame.overhang * dot(relative, frame.forward.xyz));
     for (int i = 0; i < int(frame.shadowed_count); i++) {
         vec3 offset = frame.light_positions[i].xyz - relative;
-        total += punctual_light(s, layers, i, offset) * lamp_visibility(nearer - offset, face_normal, frame.light_tiles[i].x);
+        total += punctual_light(s, layers, i, offset) * lamp_visibility(within - frame.light_positions[i].xyz, face_normal, frame.light_tiles[i].x);
     }
 #endif
     for (int i = int(frame.shadowed_count); i < int(frame.light_count); i++)

@@ -6,7 +6,9 @@ vec3 panorama_towards(vec3 ray, float level) {
     return textureLod(environment_map, uv, level).rgb;
 }
 
-// As fpsgl/render/panorama.py blurs them.
-float panorama_level(float roughness) {
-    return clamp(frame.map_levels + 1.25 * log2(max(roughness, 1e-3) / 0.6), 0.0, frame.map_levels);
+// As fpsgl/render/panorama.py blurs them, and with no texel smaller than a pixel's share of the reflection.
+float panorama_level(vec3 ray, float roughness) {
+    float texels = max(length(dFdx(ray)), length(dFdy(ray))) * float(textureSize(environment_map, 0).y) * 0.3183099;
+    float blurred = frame.zenith.w + 1.25 * log2(max(roughness, 1e-3) / 0.6);
+    return clamp(max(blurred, log2(texels + 1e-6)), 0.0, frame.zenith.w);
 }

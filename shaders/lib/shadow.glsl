@@ -7,9 +7,9 @@ float cascade_light(vec4 cascade, float index, vec3 point, vec3 normal) {
     return shadow_filter(shadow_map, texel, vec2(mapped.x + index, mapped.y) / frame.shadow_texel, mapped.z);
 }
 
-float sun_visibility(vec3 relative, vec3 face_normal) {
+float sun_visibility(vec3 relative, vec3 lift) {
     const float OVERLAP = 0.15;  // the outer share of a cascade, over which it gives way to the next
-    vec3 point = (frame.to_light * vec4(relative, 1.0)).xyz, normal = mat3(frame.to_light) * face_normal;
+    vec3 point = (frame.to_light * vec4(relative, 1.0)).xyz, normal = mat3(frame.to_light) * lift;
     float away = length(point), index = 0.0, reach = frame.cascade_reach[0];
     vec4 cascade = frame.cascades[0], next = frame.cascades[1];
     for (int i = 1; i < CASCADES; i++) {

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fpsgl import Camera, Fog, Light, Material, Mesh, Scene, Shader
+from fpsgl import Camera, Fog, Light, Material, Mesh, Scene, Shader, bake_lighting
 from fpsgl.render import Effect, ShaderError
 from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.environment_map import panorama_directions
@@ -65,6 +65,20 @@ def test_fill_is_the_least_light_on_any_side(renderer):
     for way in (1, 1, 1), (-1, -1, -1):
         light = radiance(renderer, scene, Camera.look_at((0, 0, 0), way, fov=120))
         assert 0.0999 < light.min() < light.max() < 0.16
+
+
+def test_once_baked_a_sealed_room_is_readable_by_fill_alone_and_its_metal_mirrors_no_sky(renderer):
+    scene = Scene()
+    scene.add(Mesh.plane((12, 12)), position=(0, -1.01, 0))
+    scene.add(Mesh.box((3, 2, 3)), Material(double_sided=True, grid=False))
+    for x in 0, 4:
+        scene.add(Mesh.sphere(0.3), Material((1, 1, 1), metallic=1, roughness=0), position=(x, 0, -1))
+    bake_lighting(scene, detail=0.1)
+    picture = renderer.capture(scene, AHEAD, SIZE, auto_exposure=True).color
+    assert 60 < picture.mean() < 150
+    scene.environment.fill = 0
+    indoors, outdoors = (radiance(renderer, scene, Camera((x, 0, 0), fov=90))[27, 32, 2] for x in (0, 4))
+    assert indoors < 0.01 < 0.5 < outdoors
 
 
 def test_unlit_colours_and_the_background_are_exact_at_any_exposure(renderer):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fpsgl import Camera, Light, Material, Mesh
+from fpsgl.scene import Skin
 from tests.render.studio import ABOVE, floored, on_floor, radiance, void
 
 
@@ -67,6 +68,14 @@ def test_a_lamp_shines_out_of_its_own_bulb(renderer):
     scene = lamp_over_floor()
     scene.add(Mesh.sphere(0.3), Material(emissive=(1, 1, 1)), position=(0, 2, 0))
     assert dark(renderer, scene, (2, 0)) == [False]
+
+
+def test_a_character_casts_a_shadow_but_not_from_its_own_torch(renderer):
+    scene, box = lamp_over_floor(), Mesh.box()
+    body = scene.add(Mesh(box.vertices, box.indices, joints=[(0, 0, 0, 0)] * 24, weights=[(1, 0, 0, 0)] * 24))
+    body.skin, body.shadow_only = Skin([joint := scene.add()]), True
+    for joint.position, shaded in ((0, 0.6, 0), True), ((0, 1.8, 0), False):
+        assert dark(renderer, scene, (0, 0)) == [shaded]
 
 
 def test_lamps_beyond_the_budget_take_the_tiles_of_those_left_behind(renderer):

@@ -152,7 +152,7 @@ def test_khronos_reference_compiler_accepts_every_shader_as_strict_glsl_330(tmp_
     always = [f"DATA_TEXTURE_WIDTH {device.DATA_TEXTURE_WIDTH}"]
     switches = (
         "NORMALS UVS UVS2 TANGENTS COLORS MORPH SKIN NO_FACES DOUBLE_SIDED GRID MATTE PUNCTUAL_LIGHTS HAS_SSAO MASK"
-        " CLEARCOAT ENVIRONMENT_MAP PROBES"
+        " CLEARCOAT ENVIRONMENT_MAP PROBES MULTISAMPLED"
     )
     switches = [*switches.split(), *(f"{name.upper()} 7" for name in MAPS[:5])]
     layers = ["TRANSMITS", "REFRACTS", "CLEARCOAT", *(f"{name.upper()} 7" for name in MAPS[5:])]

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from fpsgl.scene import Environment
 from fpsgl.scene.environment_map import COARSE_HEIGHT, panorama_directions
+from fpsgl.scene.lighting import Environment
 from fpsgl.scene.sky import DAYLIGHT, Sun, sky_key, sky_radiance
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
