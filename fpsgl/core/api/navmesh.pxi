@@ -7,8 +7,8 @@ from fpsgl.core.mover cimport CharacterBody
 from fpsgl.core.navigation cimport (Corner, Foothold, Ladder, NO_INDEX, NavData, NavLink, NavOptions, NavPoint,
                                     NavTriangle, PathSearch, UNCARVED, WALK_LINK, Walker, bake_navmesh, carve_obstacles,
                                     clear_navmesh, find_path, flood_back, flood_mesh, free_search, index_triangles,
-                                    is_obstacle, label_islands, locate, obstacles_hash, settle_on_floor, snap_to_mesh,
-                                    start_walker, zeroed)
+                                    is_obstacle, label_islands, nearest_on_mesh, obstacles_hash, settle_on_floor,
+                                    snap_to_mesh, start_walker, zeroed)
 # Uses arguments, controllers, crowd, hits, prop, saving, world
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
@@ -133,7 +133,7 @@ cdef class NavMesh:
 
     cdef bint plan(self, Vec3 start, Vec3 goal) except -1:
         self.refresh()
-        return find_path(&self.nav, &self.search, start, goal)
+        return find_path(&self.nav, &self.world.space, &self.search, start, goal)
 
     def path(self, start, goal):
         """The corners from start to goal as [N, 3], or None where there is no way."""
@@ -165,7 +165,7 @@ cdef class NavMesh:
         cdef Walker walker
         cdef Foothold hold
         self.refresh()
-        cdef NavPoint found = locate(&self.nav, self.nav.triangles, given, reach, reach, reach)
+        cdef NavPoint found = nearest_on_mesh(&self.nav, self.nav.triangles, given, reach, reach, reach, 1)
         start_walker(&walker, &self.world.space, &self.nav.capsule)
         if found.triangle == NO_INDEX or length(sub(found.position, given)) > reach:
             return None
@@ -264,7 +264,7 @@ cdef class NavMesh:
         cdef Vec3 start = read_point(point, "point")
         _, kept = self.table()
         cdef int32_t[::1] labels = np.full(len(kept) + 1, NO_INDEX, np.int32)
-        cdef NavPoint found = snap_to_mesh(&self.nav, self.nav.triangles, start)
+        cdef NavPoint found = snap_to_mesh(&self.nav, &self.world.space, start)
         if found.triangle != NO_INDEX:
             if back:
                 flood_back(&self.nav, &self.search.corridor, found.triangle, &labels[0])

@@ -1,4 +1,5 @@
 from fpsgl.core.navigation.builder cimport *
+from fpsgl.core.navigation.funnel cimport *
 from fpsgl.core.navigation.lattice cimport *
 from fpsgl.core.navigation.links cimport *
 from fpsgl.core.navigation.navmesh cimport *

@@ -2,11 +2,12 @@
 #
 # Half-edge 4 t + k runs from corner k of triangle t to the next, and has the triangle on its left.
 
-from fpsgl.core.common cimport (Box, INFINITY, Vec3, calloc, free, int32_t, int64_t, memcpy, memset, reserve, sub,
-                                uint32_t, vec3)
+from fpsgl.core.common cimport (Box, INFINITY, Vec3, calloc, free, int32_t, int64_t, memcpy, memset, raised, reserve,
+                                sub, uint32_t, vec3)
 from fpsgl.core.geometry cimport BvhRef, Mesh, NO_TRIANGLE, build_mesh, free_mesh
-from fpsgl.core.mover cimport CharacterBody, IdList, NEGLIGIBLE
-from fpsgl.core.navigation.planar cimport box_of_column, flat_distance_squared, nearest_on_triangle
+from fpsgl.core.space cimport Contact, QueryFilter, STATICS, Space, cast_capsule
+from fpsgl.core.mover cimport CharacterBody, IdList, NEGLIGIBLE, SKIN
+from fpsgl.core.navigation.planar cimport box_of_column, flat_distance_squared, nearest_on_triangle, orient
 from fpsgl.core.navigation.scan cimport MeshScan, next_scanned, start_mesh_scan
 
 cdef enum:
@@ -24,7 +25,8 @@ cdef enum Carving:
     CARVED_OUT
 
 cdef extern from *:
-    const double HEIGHT_ERROR "0.12"  # of the capsule's height: how far the mesh may lie from the foot's true height
+    const double HEIGHT_ERROR "0.15"  # of the capsule's height: how far the mesh may lie from the foot's true height
+    const double STOREY_WEIGHT "4.0"
     const double SNAP_RADII "3.0"  # a path's end may be this many radii to the side of the mesh
 
 ctypedef struct NavTriangle:
@@ -146,6 +148,12 @@ cdef inline int add_link(NavData* nav, LinkType kind, NavPoint start, NavPoint e
     return 0
 
 
+cdef inline Vec3 link_bend(const NavLink* link) noexcept nogil:
+    """Over its lower end, and level with the higher."""
+    cdef Vec3 low = link.start if link.start.y < link.end.y else link.end
+    return vec3(low.x, max(link.start.y, link.end.y), low.z)
+
+
 cdef inline Vec3 nearest_in(const NavData* nav, const NavTriangle* triangle, Vec3 point) noexcept nogil:
     return nearest_on_triangle(nav.vertices[triangle.vertex[0]], nav.vertices[triangle.vertex[1]],
                                nav.vertices[triangle.vertex[2]], point)
@@ -160,9 +168,9 @@ cdef inline void scan_navmesh(MeshScan* scan, const NavData* nav, Box box) noexc
     start_mesh_scan(scan, &nav.tree, Box(sub(box.low, nav.origin), sub(box.high, nav.origin)))
 
 
-cdef inline NavPoint locate(const NavData* nav, const NavTriangle* triangles, Vec3 point, double reach, double below,
-                            double above) noexcept nogil:
-    """The nearest point of `triangles`, which is one of the mesh's two arrays, within an upright cylinder."""
+cdef inline NavPoint nearest_on_mesh(const NavData* nav, const NavTriangle* triangles, Vec3 point, double reach,
+                                     double below, double above, double height_weight) noexcept nogil:
+    """Of `triangles`, which is one of the mesh's two arrays, and within an upright cylinder."""
     cdef NavPoint best = NavPoint(point, NO_INDEX)
     cdef double least = INFINITY, aside, rise, cost
     cdef MeshScan scan
@@ -174,21 +182,50 @@ cdef inline NavPoint locate(const NavData* nav, const NavTriangle* triangles, Ve
             if triangles[piece].carving == UNCARVED:
                 near = nearest_in(nav, &triangles[piece], point)
                 aside, rise = flat_distance_squared(near, point), near.y - point.y
-                cost = aside + rise * rise * (1 if rise > 0 else 0.25)  # what is in the air belongs to the floor below
+                cost = aside + rise * rise * height_weight
                 if cost < least and aside <= reach * reach and -below <= rise <= above:
                     best, least = NavPoint(near, piece), cost
             piece = triangles[piece].next_piece
     return best
 
 
-cdef inline NavPoint snap_to_mesh(const NavData* nav, const NavTriangle* triangles, Vec3 point) noexcept nogil:
+cdef inline NavPoint locate(const NavData* nav, const NavTriangle* triangles, Vec3 point, double reach, double below,
+                            double above) noexcept nogil:
+    """The nearest point, with a liking for the same floor."""
+    return nearest_on_mesh(nav, triangles, point, reach, below, above, STOREY_WEIGHT)
+
+
+cdef inline NavPoint snap_to_mesh(const NavData* nav, const Space* space, Vec3 point) noexcept nogil:
     """Where a character at `point` stands, or will land. A point on the mesh is kept as it is."""
-    cdef double error = HEIGHT_ERROR * nav.capsule.height
-    cdef NavPoint found = locate(nav, triangles, point, NEGLIGIBLE, error, error)
+    cdef double radius = nav.capsule.radius, height = nav.capsule.height, error = HEIGHT_ERROR * height
+    cdef NavPoint found = locate(nav, nav.triangles, point, NEGLIGIBLE, error, error)
+    cdef QueryFilter filter = QueryFilter(space, nav.capsule.mask, STATICS, NULL, 0, NULL, NULL, NULL)
+    cdef Contact ground
     if found.triangle != NO_INDEX:
         return NavPoint(point, found.triangle)
-    return locate(nav, triangles, point, SNAP_RADII * nav.capsule.radius, nav.capsule.height + error,
-                  nav.capsule.height / 2)
+    if (cast_capsule(&filter, raised(point, radius + SKIN), 0, radius, vec3(0, -1, 0), 2 * height, &ground)
+            and ground.normal.y > 0):
+        point.y = ground.point.y
+    return locate(nav, nav.triangles, point, SNAP_RADII * radius, height / 2, height / 2)
+
+
+cdef inline bint is_straight_walk(const NavData* nav, NavPoint start, NavPoint end) noexcept nogil:
+    """Whether the mesh holds the whole line between two points, each strictly inside its triangle."""
+    cdef int32_t triangle = start.triangle, edge, _step
+    for _step in range(nav.triangle_count):
+        if triangle == end.triangle:
+            return True
+        for edge in range(4 * triangle, 4 * triangle + 3):
+            if (orient(start.position, end.position, tail_point(nav, edge)) <= 0
+                    < orient(start.position, end.position, tail_point(nav, next_edge(edge)))):
+                break
+        else:
+            return False
+        triangle = twin_of(nav, edge) >> 2
+        if (triangle == NO_INDEX or nav.triangles[triangle].carving != UNCARVED
+                or orient(tail_point(nav, edge), tail_point(nav, next_edge(edge)), end.position) > 0):
+            return False
+    return False
 
 
 cdef inline int index_triangles(NavData* nav) except -1:

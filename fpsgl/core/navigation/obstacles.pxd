@@ -1,16 +1,17 @@
 # Platforms and props are carved out of the mesh where they stand. Only the triangles under them are touched, and the
 # result depends on nothing but their poses.
 
-from fpsgl.core.common cimport (Box, INFINITY, Pose, Vec3, add, box_grown, box_union, dot, f4_store, flattened, free,
-                                int32_t, out_of, raised, scaled, sub, uint64_t, unit_or, vec3)
+from fpsgl.core.common cimport (Box, INFINITY, Pose, Vec3, add, box_grown, box_union, dot, f4_store, fabs, flattened,
+                                free, int32_t, out_of, raised, scaled, sub, uint64_t, unit_or, vec3)
 from fpsgl.core.geometry cimport Boxes4, BvhRef, NOWHERE, Node, Triangle, child_boxes, child_part, is_triangle
 from fpsgl.core.space cimport Contact, PLATFORM, PLATFORMS, PROP, PROPS, QueryFilter, Shape, Space, cast_ray
 from fpsgl.core.mover cimport CharacterBody, IdList, SKIN, STEP_TOLERANCE
 from fpsgl.core.navigation.navmesh cimport (BEING_CARVED, CARVED_OUT, NO_INDEX, NavData, NavLink, NavTriangle, UNCARVED,
-                                            WALK_LINK, add_nav_triangle, add_nav_vertex, append_index, nearest_in,
-                                            next_edge, next_static_triangle, pair_edges, previous_edge, scan_navmesh,
-                                            tail_of, tail_point, twin_of)
-from fpsgl.core.navigation.planar cimport box_corner, flat_distance, flat_distance_squared, left_of, point_between
+                                            WALK_LINK, add_nav_triangle, add_nav_vertex, append_index, link_bend,
+                                            nearest_in, next_edge, next_static_triangle, pair_edges, previous_edge,
+                                            scan_navmesh, tail_of, tail_point, twin_of)
+from fpsgl.core.navigation.planar cimport (HALF_ROOT_TWO, box_corner, flat_distance, flat_distance_squared, left_of,
+                                           point_between)
 from fpsgl.core.navigation.quadtree cimport hashed_numbers, mixed_bits
 from fpsgl.core.navigation.scan cimport MeshScan, world_triangle
 
@@ -19,7 +20,6 @@ cdef enum:
 
 cdef extern from *:
     const double ON_LINE "1e-6"  # metres
-    const double HALF_ROOT_TWO "0.7071067811865476"
 
 ctypedef struct Footprint:  # an octagon round all the places where the capsule would touch a convex thing
     Vec3 normals[FOOTPRINT_SIDES]
@@ -207,13 +207,12 @@ cdef inline int32_t uncarved_piece(const NavData* nav, int32_t source, Vec3 poin
 cdef inline bint is_link_barred(const NavData* nav, const Space* space, const NavLink* link) noexcept nogil:
     """By a door at the top of a drop, or a hatch over a ladder."""
     cdef QueryFilter filter = QueryFilter(space, nav.capsule.mask, PLATFORMS | PROPS, NULL, 0, NULL, NULL, NULL)
-    cdef Vec3 low = link.start if link.start.y < link.end.y else link.end
     cdef Vec3 high = raised(link.end if link.start.y < link.end.y else link.start, nav.capsule.height / 2)
-    cdef Vec3 bend = vec3(low.x, high.y, low.z)
+    cdef Vec3 bend = raised(link_bend(link), nav.capsule.height / 2)
     cdef Contact hit
     return link.kind != WALK_LINK and space.touchable & filter.kinds and (
         cast_ray(&filter, high, unit_or(sub(bend, high), vec3(1, 0, 0)), flat_distance(high, bend), &hit)
-        or cast_ray(&filter, bend, vec3(0, -1, 0), high.y - low.y - nav.capsule.height / 2, &hit))
+        or cast_ray(&filter, bend, vec3(0, -1, 0), fabs(link.end.y - link.start.y), &hit))
 
 
 cdef inline void attach_links(NavData* nav, const Space* space) noexcept nogil:

@@ -3,6 +3,10 @@
 from fpsgl.core.common cimport Box, Vec3, along, dot, flattened, sqrt, sub, unit_or, vec3
 
 
+cdef extern from *:
+    const double HALF_ROOT_TWO "0.7071067811865476"
+
+
 cdef inline double orient(Vec3 a, Vec3 b, Vec3 c) noexcept nogil:
     """Twice the signed area. Where it is positive, c is said to be left of the line from a to b."""
     return (b.x - a.x) * (c.z - a.z) - (b.z - a.z) * (c.x - a.x)

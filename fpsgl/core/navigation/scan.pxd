@@ -59,30 +59,44 @@ cdef inline void start_static_scan(StaticScan* scan, const QueryFilter* filter, 
     scan.mask, scan.parts.depth = filter.mask, 0
 
 
-cdef inline bint scan_next_shape(StaticScan* scan) noexcept nogil:
-    cdef Vec3 corner
-    cdef Box local
+cdef inline Box box_in_mesh(const Shape* shape, const Box* box) noexcept nogil:
+    cdef Vec3 corner = mesh_point(shape, box.low)
+    cdef Box local = Box(corner, corner)
     cdef int i
+    for i in range(7 if shape.aligned else 1, 8):
+        corner = mesh_point(shape, box_corner(box, i))
+        local = box_union(local, Box(corner, corner))
+    return local
+
+
+cdef inline void narrow_scan(StaticScan* scan, Box box) noexcept nogil:
+    scan.shapes.box = box
+    spread_box(box_in_mesh(scan.shape, &box), &scan.parts.region)
+
+
+cdef inline bint scan_next_shape(StaticScan* scan) noexcept nogil:
     while (shape := <const Shape*>next_item(&scan.shapes)) != NULL:
         if shape.layer & scan.mask and shape.mesh != NULL:
-            for i in range(8):
-                corner = mesh_point(shape, box_corner(&scan.shapes.box, i))
-                local = box_union(local, Box(corner, corner)) if i else Box(corner, corner)
-            start_mesh_scan(&scan.parts, shape.mesh, local)
+            start_mesh_scan(&scan.parts, shape.mesh, box_in_mesh(shape, &scan.shapes.box))
             scan.shape = shape
             return True
     return False
 
 
+cdef inline bint scan_next_part(StaticScan* scan) noexcept nogil:
+    """Gives only the shape and the part."""
+    while True:
+        scan.part = next_scanned(&scan.parts)
+        if scan.part != NO_TRIANGLE:
+            return True
+        if not scan_next_shape(scan):
+            return False
+
+
 cdef inline bint scan_next_triangle(StaticScan* scan) noexcept nogil:
     cdef Triangle* found = &scan.triangle
     cdef const Box* box = &scan.shapes.box
-    while True:
-        scan.part = next_scanned(&scan.parts)
-        if scan.part == NO_TRIANGLE:
-            if not scan_next_shape(scan):
-                return False
-            continue
+    while scan_next_part(scan):
         scan.row = world_triangle(scan.shape, scan.part, found)
         if orient(found.a, found.b, found.c) < 0:
             found.b, found.c = found.c, found.b
@@ -90,3 +104,4 @@ cdef inline bint scan_next_triangle(StaticScan* scan) noexcept nogil:
                 or is_box_right_of(found.c, found.a, box)):
             scan.normal = negated(face_normal(found))
             return True
+    return False

@@ -1,18 +1,17 @@
-# A* over the mesh's half-edges and links, then the funnel algorithm for the corners.
+# A* over the mesh's half-edges and links.
 #
 # Costs between the middles of large triangles would choose poor corridors. So each state carries a funnel of its own:
 # the last corner, and the two vertices that bound the view from it. Its cost is then close to the true length.
 
-from fpsgl.core.common cimport Vec3, fabs, free, int32_t, int64_t, length, sub, uint32_t, vec3
+from fpsgl.core.common cimport Vec3, fabs, free, int32_t, uint32_t
 from fpsgl.core.mover cimport IdList
-from fpsgl.core.navigation.navmesh cimport (LADDER_LINK, LinkType, NO_INDEX, NavData, NavLink, NavPoint, UNCARVED,
-                                            WALK_LINK, append_index, make_room, next_edge, snap_to_mesh, tail_of,
-                                            tail_point, twin_of)
+from fpsgl.core.navigation.navmesh cimport (NO_INDEX, NavData, NavLink, NavPoint, UNCARVED, WALK_LINK, append_index,
+                                            make_room, tail_of, twin_of)
 from fpsgl.core.navigation.planar cimport flat_distance, flat_nearest, orient, point_between
 
 cdef extern from *:
     const double LINK_PENALTY "2.0"  # metres that a path will go round, rather than drop, jump or climb
-    const double SAME_CORNER "1e-4"  # metres
+    const double GREED "1.05"  # weighted A*: it searches far less, for paths that are seldom any longer
 
 ctypedef struct SearchState:  # having crossed half-edge i into its triangle, or taken link i - 4 triangle_count
     Vec3 apex
@@ -29,7 +28,8 @@ ctypedef struct OpenState:
 
 ctypedef struct Corner:
     Vec3 position
-    int64_t link  # the LinkType by which it is reached
+    int32_t triangle  # one that it touches
+    int32_t link  # the LinkType by which it is reached
 
 ctypedef struct PathSearch:
     SearchState* states
@@ -121,7 +121,8 @@ cdef inline int cross_portal(const NavData* nav, PathSearch* search, int32_t par
     cdef Vec3 crossing = best_crossing(state.apex, left_point, right_point, search.goal)
     if (corner := corner_towards(nav, &state, crossing)) != NO_INDEX:
         crossing = best_crossing(nav.vertices[corner], left_point, right_point, search.goal)
-    state.estimate, state.parent = cost_to(nav, &state, crossing) + flat_distance(crossing, search.goal), parent
+    state.estimate = cost_to(nav, &state, crossing) + GREED * flat_distance(crossing, search.goal)
+    state.parent = parent
     return open_state(search, twin, &state)
 
 
@@ -136,7 +137,7 @@ cdef inline int take_links(const NavData* nav, PathSearch* search, int32_t paren
                                 parent, 0)
             if link.kind != WALK_LINK:
                 state.cost += LINK_PENALTY + flat_distance(link.start, link.end) + fabs(link.end.y - link.start.y)
-            state.estimate = state.cost + flat_distance(link.end, search.goal)
+            state.estimate = state.cost + GREED * flat_distance(link.end, search.goal)
             open_state(search, 4 * nav.triangle_count + index, &state)
         index = link.next_link
     return 0
@@ -181,64 +182,3 @@ cdef inline bint find_corridor(const NavData* nav, PathSearch* search, NavPoint 
                 cross_portal(nav, search, index, edge)
         take_links(nav, search, index, triangle)
     return False
-
-
-cdef inline int add_corner(PathSearch* search, Vec3 position, LinkType link) except -1:
-    if search.corner_count and length(sub(search.corners[search.corner_count - 1].position, position)) < SAME_CORNER:
-        return 0
-    make_room(&search.corners, &search.corner_capacity, search.corner_count + 1, sizeof(Corner))
-    search.corners[search.corner_count] = Corner(position, link)
-    search.corner_count += 1
-    return 0
-
-
-cdef inline int pull_string(const NavData* nav, PathSearch* search, int32_t first, int32_t last, Vec3 end) except -1:
-    """Adds the corners from the latest one to `end`, through the portals from `first` down to above `last`."""
-    cdef Vec3 apex = search.corners[search.corner_count - 1].position, left = apex, right = apex, new_left, new_right
-    cdef int32_t at = first, left_at = first, right_at = first
-    while at >= last:
-        new_left = new_right = end
-        if at > last:
-            new_left = tail_point(nav, search.corridor.ids[at])
-            new_right = tail_point(nav, next_edge(search.corridor.ids[at]))
-        if orient(apex, left, new_right) > 0 and orient(apex, right, new_right) >= 0:
-            apex, at = left, left_at
-        elif orient(apex, right, new_left) < 0 and orient(apex, left, new_left) <= 0:
-            apex, at = right, right_at
-        else:
-            if orient(apex, right, new_right) >= 0:
-                right, right_at = new_right, at
-            if orient(apex, left, new_left) <= 0:
-                left, left_at = new_left, at
-            at -= 1
-            continue
-        add_corner(search, apex, WALK_LINK)
-        left = right = apex
-        left_at = right_at = at = at - 1
-    return add_corner(search, end, WALK_LINK)
-
-
-cdef inline bint find_path(const NavData* nav, PathSearch* search, Vec3 start, Vec3 goal) except -1:
-    """Leaves at least two corners in `search`."""
-    cdef NavPoint origin = snap_to_mesh(nav, nav.triangles, start), target = snap_to_mesh(nav, nav.triangles, goal)
-    if (origin.triangle == NO_INDEX or target.triangle == NO_INDEX
-            or nav.islands[nav.triangles[origin.triangle].source] != nav.islands[nav.triangles[target.triangle].source]
-            or not find_corridor(nav, search, origin, target)):
-        return False
-    cdef int32_t at, first = search.corridor.count - 1
-    cdef const NavLink* link
-    add_corner(search, origin.position, WALK_LINK)
-    for at in range(first, -1, -1):
-        if search.corridor.ids[at] >= 4 * nav.triangle_count:
-            link = &nav.links[search.corridor.ids[at] - 4 * nav.triangle_count]
-            pull_string(nav, search, first, at, link.start)
-            if link.kind == LADDER_LINK:
-                add_corner(search, vec3(link.start.x, link.end.y, link.start.z) if link.start.y < link.end.y
-                           else vec3(link.end.x, link.start.y, link.end.z), LADDER_LINK)
-            add_corner(search, link.end, link.kind)
-            first = at - 1
-    pull_string(nav, search, first, -1, target.position)
-    if search.corner_count == 1:
-        make_room(&search.corners, &search.corner_capacity, 2, sizeof(Corner))
-        search.corners[1], search.corner_count = Corner(target.position, WALK_LINK), 2
-    return True

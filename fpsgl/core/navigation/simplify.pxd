@@ -1,9 +1,9 @@
 # From the lattice's many small triangles to a few large ones, by half-edge collapses and Delaunay flips.
 #
 # It works on the triangles' own connections, so storeys, ramps and spirals need no sorting into layers. Each triangle
-# carries a bound on its error in height, and each vertex of the outline one on how far the outline has moved.
+# carries an estimate of its error in height, and each vertex of the outline a bound on how far that has moved.
 
-from fpsgl.core.common cimport INFINITY, Vec3, dot, fabs, flattened, free, int32_t, memset, raised, shrink, sub
+from fpsgl.core.common cimport INFINITY, Vec3, dot, fabs, flattened, free, int32_t, memset, raised, shrink, sqrt, sub
 from fpsgl.core.space cimport Contact
 from fpsgl.core.mover cimport IdList, NEGLIGIBLE, SKIN
 from fpsgl.core.navigation.navmesh cimport (HEIGHT_ERROR, NO_INDEX, NavData, NavPoint, NavTriangle, WALK_LINK, add_link,
@@ -113,6 +113,11 @@ cdef inline double gap_at_crossing(Vec3 a, Vec3 b, Vec3 c, Vec3 d) noexcept nogi
     return fabs(a.y + (b.y - a.y) * u / (u - v) - c.y - (d.y - c.y) * s / (s - t))
 
 
+cdef inline double compounded(double old, double new) noexcept nogil:
+    """Errors peak at different places, so their plain sum would be far too cautious."""
+    return sqrt(old * old + new * new)
+
+
 cdef inline double collapse_error(const Fan* fan, int target) noexcept nogil:
     """How far the surface moves if the hub goes to a vertex of the rim; infinite if a triangle would turn over."""
     cdef Vec3 apex = fan.rim[target], near
@@ -149,7 +154,7 @@ cdef inline double outline_shift(const Simplifier* work, const Fan* fan) noexcep
         return INFINITY
     if shift > STRAIGHT and orient(start, fan.hub, end) < 0 and not (
             find_floor(work.walker, raised(near, SKIN), work.nav.capsule.radius / 2, &floor)
-            and is_sweep_clear(work.walker, start, end)):
+            and is_sweep_clear(work.walker, start, end, SKIN / 2)):
         return INFINITY
     return error
 
@@ -199,7 +204,7 @@ cdef inline bint remove_vertex(Simplifier* work, int32_t vertex) noexcept nogil:
     for i in range(fan.count + (not fan.closed)):
         size = flat_distance_squared(fan.hub, fan.rim[i])
         if size < shortest and (fan.closed or i == 0 or i == fan.count):
-            error = inherited + collapse_error(&fan, i)
+            error = compounded(inherited, collapse_error(&fan, i))
             if error <= work.tolerance:
                 best, shortest, best_error = i, size, error
     if best == NO_INDEX or fan.closed and fan.count < 3:
@@ -258,9 +263,9 @@ cdef inline bint try_flip(Simplifier* work, int32_t edge) noexcept nogil:
     cdef int32_t twin = twin_of(nav, edge)
     if twin < edge or not should_flip(nav, edge):
         return False
-    cdef double error = max(work.errors[edge >> 2], work.errors[twin >> 2]) + gap_at_crossing(
+    cdef double error = compounded(max(work.errors[edge >> 2], work.errors[twin >> 2]), gap_at_crossing(
         tail_point(nav, edge), tail_point(nav, twin), tail_point(nav, previous_edge(edge)),
-        tail_point(nav, previous_edge(twin)))
+        tail_point(nav, previous_edge(twin))))
     if error > work.tolerance:
         return False
     flip_edge(nav, edge)
@@ -329,7 +334,7 @@ cdef inline int compact_mesh(Simplifier* work, const IdList* live) except -1:
 
 
 cdef inline int simplify_mesh(NavData* nav, Walker* walker) except -1:
-    cdef Simplifier work = Simplifier(nav, walker, NULL, 0, NULL, 1, HEIGHT_ERROR * nav.capsule.height)
+    cdef Simplifier work = Simplifier(nav, walker, NULL, 0, NULL, 1, HEIGHT_ERROR / 1.5 * nav.capsule.height)
     cdef IdList live = IdList(NULL, 0, 0)
     cdef int32_t i
     try:

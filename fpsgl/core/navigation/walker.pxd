@@ -1,14 +1,17 @@
 # A character that tries the level out, with the real mover, so that the mesh holds only what can be done.
 
-from fpsgl.core.common cimport (Vec3, along, clamp, dot, fabs, flattened, length, memset, raised, scaled, sqrt, sub,
-                                unit_or, vec3)
-from fpsgl.core.geometry cimport FACE, NO_NODE
-from fpsgl.core.space cimport Contact, KIND_COUNT, STATIC, STATICS, Space, cast_capsule, cast_ray, deepest_overlap
+from fpsgl.core.common cimport (Vec3, add, along, box_of_capsule, clamp, dot, fabs, flattened, length, memset, raised,
+                                scaled, sqrt, sub, unit_or, vec3)
+from fpsgl.core.geometry cimport ClosestPoint, FACE, NO_NODE, Triangle, closest_to_axis, face_normal
+from fpsgl.core.space cimport (Contact, KIND_COUNT, STATIC, STATICS, Space, cast_capsule, cast_ray, mesh_point,
+                               placed_triangle)
 from fpsgl.core.mover cimport (BAND, CONTACT_DISTANCE, CharacterBody, Controller, LEAST_TREAD, Mover, NEGLIGIBLE,
-                               ON_FACE, SETTLED, SKIN, STEP_TOLERANCE, Support, axis_of, find_support, is_walkable,
-                               land, move_controller, place, plane_rise, start_mover, step_top, walkable_support)
+                               ON_FACE, ON_NOSE, SETTLED, SKIN, STEP_TOLERANCE, Support, axis_of, find_support,
+                               is_walkable, land, move_controller, place, plane_rise, start_mover, step_top,
+                               walkable_support)
 from fpsgl.core.navigation.navmesh cimport HEIGHT_ERROR
-from fpsgl.core.navigation.planar cimport flat_direction, flat_distance
+from fpsgl.core.navigation.planar cimport HALF_ROOT_TWO, flat_direction, flat_distance
+from fpsgl.core.navigation.scan cimport StaticScan, narrow_scan, scan_next_part, start_static_scan
 
 cdef enum:
     MAX_PUSHES_OUT = 5
@@ -20,6 +23,9 @@ cdef extern from *:
     const double LEAST_PROGRESS "0.1"  # of a stride
     const double ARRIVAL "0.02"  # metres
     const double STAIR_STEPS "2.5"  # on steep stairs the foot rests this many steps above the tread beneath it
+    const double WIDEST_GAP "1.5"  # radii, which a foot crosses without sinking far
+    const double LOW_STEP "0.8"  # of the step height
+    const double LOW_BUMP "0.25"  # of that or the radius
     const double LEAST_SIDEWAYS "0.2"  # a push out along a normal with less of a level part would go too far
 
 ctypedef struct Walker:
@@ -55,11 +61,32 @@ cdef inline void move_walker(Walker* walker, Vec3 velocity, double dt) noexcept 
     move_controller(&walker.space, &walker.controller, velocity, dt, NULL, NULL)
 
 
-cdef inline bint is_obstructed(Walker* walker, Vec3 foot, double lift, Contact* hit) noexcept nogil:
-    """Whether the capsule, less its lowest `lift` metres, is nearer to anything than the mover would go."""
+cdef inline bint is_obstructed(Walker* walker, Vec3 foot, double lift, double hopeless, Contact* hit) noexcept nogil:
+    """Whether the capsule, less its lowest `lift` metres, is nearer to anything than the mover would go.
+
+    It gives the deepest contact, or the first that is `hopeless` metres deep. Unlike an overlap query, it narrows the
+    search as it goes, which matters among furniture."""
     cdef const CharacterBody* body = &walker.controller.body
-    return deepest_overlap(&walker.mover.filter, raised(foot, body.radius + lift), axis_of(body) - lift,
-                           body.radius + CONTACT_DISTANCE + BAND / 4, hit)
+    cdef double axis = axis_of(body) - lift, clear = body.radius + CONTACT_DISTANCE + BAND / 4, least = clear, height
+    cdef Vec3 centre = raised(foot, body.radius + lift), normal
+    cdef StaticScan scan
+    cdef Triangle triangle
+    cdef ClosestPoint closest
+    start_static_scan(&scan, &walker.mover.filter, box_of_capsule(centre, axis, clear))
+    while scan_next_part(&scan):
+        placed_triangle(scan.shape, scan.part, mesh_point(scan.shape, centre), &triangle)
+        normal = face_normal(&triangle)
+        height = -dot(normal, triangle.a)
+        if min(height, height + normal.y * axis) >= least or max(height, height + normal.y * axis) <= -least:
+            continue
+        closest_to_axis(&triangle, normal, vec3(0, 0, 0), axis, &closest)
+        if closest.separation < least:
+            least, hit.feature = closest.separation, closest.feature
+            hit.point, hit.normal, hit.depth = add(centre, closest.point), closest.normal, clear - least
+            if hit.depth >= hopeless or least <= 0:
+                break
+            narrow_scan(&scan, box_of_capsule(centre, axis, least))
+    return least < clear
 
 
 cdef inline bint find_floor(Walker* walker, Vec3 point, double depth, Contact* hit) noexcept nogil:
@@ -101,22 +128,23 @@ cdef inline bint find_foothold(Walker* walker, const Support* floor, Vec3 centre
     cdef CharacterBody* body = &walker.controller.body
     cdef double lift = min(STAIR_STEPS * body.step_height + SKIN, axis_of(body))
     cdef double hover = (body.radius + SKIN) / floor.normal.y - body.radius
+    cdef double hopeless = reach / HALF_ROOT_TWO
     cdef Vec3 foot = raised(floor.point, hover)
     cdef Contact hit, roof
     cdef bint blocked
     cdef int pushes
     for pushes in range(MAX_PUSHES_OUT):
-        blocked = is_obstructed(walker, foot, 0, &hit)
+        blocked = is_obstructed(walker, foot, 0, 0, &hit)
         hold[0] = Foothold(foot, floor[0])
         if not blocked and not pushes:
             return True
-        if not blocked or not is_obstructed(walker, foot, lift, &hit):
+        if not blocked or not is_obstructed(walker, foot, lift, hopeless, &hit):
             if not cast_capsule(&walker.mover.filter, raised(foot, body.radius + lift * blocked), 0,
                                 body.radius + CONTACT_DISTANCE, vec3(0, -1, 0),
                                 lift * blocked + body.step_height + SKIN, &hit):
                 return False
             hold.foot.y += lift * blocked - hit.distance + BAND / max(hit.normal.y, LEAST_SIDEWAYS)
-            if rests_on(walker, &hit, hold) and not (blocked and is_obstructed(walker, hold.foot, 0, &roof)):
+            if rests_on(walker, &hit, hold) and not (blocked and is_obstructed(walker, hold.foot, 0, 0, &roof)):
                 # A push must not leave it hanging off an edge.
                 return not pushes or hit.feature == FACE or cast_ray(&walker.mover.filter, hold.foot, vec3(0, -1, 0),
                                                                      lift + hover, &roof)
@@ -137,23 +165,32 @@ cdef inline bint settle_on_floor(Walker* walker, Vec3 point, Foothold* hold) noe
     return find_foothold(walker, &floor, point, body.radius, hold)
 
 
-cdef inline bint is_sweep_clear(Walker* walker, Vec3 start, Vec3 end) noexcept nogil:
-    """It goes a skin higher, to clear the crests of uneven ground."""
+cdef inline bint is_sweep_clear(Walker* walker, Vec3 start, Vec3 end, double lift) noexcept nogil:
     cdef const CharacterBody* body = &walker.controller.body
     cdef Vec3 motion = sub(end, start)
     cdef Contact hit
-    return not cast_capsule(&walker.mover.filter, raised(start, body.radius + SKIN), max(axis_of(body) - SKIN, 0.0),
+    return not cast_capsule(&walker.mover.filter, raised(start, body.radius + lift), axis_of(body),
                             body.radius + CONTACT_DISTANCE, unit_or(motion, vec3(1, 0, 0)), length(motion), &hit)
 
 
+cdef inline bint is_gentle(const CharacterBody* body, const Support* support) noexcept nogil:
+    """Ground that is near the slope limit may well be past it nearby."""
+    return support.kind != ON_FACE or 1 - support.normal.y <= (1 - body.slope_cosine) / 4
+
+
 cdef inline bint is_plain_going(Walker* walker, const Foothold* a, const Foothold* b) noexcept nogil:
-    """Whether one walkable slope joins two near footholds with nothing between, so that no trial is needed."""
-    if a.support.kind != ON_FACE or b.support.kind != ON_FACE:
-        return False
+    """Whether two near footholds are on one slope or a low step apart, with nothing between: it needs no trial."""
+    cdef const CharacterBody* body = &walker.controller.body
     cdef Vec3 offset = sub(b.foot, a.foot)
     cdef double first = plane_rise(a.support.normal, offset), second = plane_rise(b.support.normal, offset)
-    return (min(first, second) - SKIN <= offset.y <= max(first, second) + SKIN
-            and is_sweep_clear(walker, a.foot, b.foot))
+    if max(a.support.kind, b.support.kind) > ON_NOSE or flat_distance(a.foot, b.foot) > WIDEST_GAP * body.radius:
+        return False
+    if (is_gentle(body, &a.support) and is_gentle(body, &b.support)
+            and max(fabs(offset.y), fabs(b.support.point.y - a.support.point.y)) <= LOW_STEP * body.step_height):
+        return is_sweep_clear(walker, a.foot, b.foot, LOW_BUMP * min(body.step_height, body.radius))
+    return (a.support.kind == b.support.kind == ON_FACE
+            and min(first, second) - SKIN <= offset.y <= max(first, second) + SKIN
+            and is_sweep_clear(walker, a.foot, b.foot, SKIN))
 
 
 cdef inline bint walks_to(Walker* walker, const Foothold* start, Vec3 goal) noexcept nogil:
