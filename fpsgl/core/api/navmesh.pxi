@@ -2,12 +2,12 @@
 
 from fpsgl.core.common cimport (Box, INFINITY, Vec3, as_tuple, box_grown, int32_t, length, memcpy, sub, uint64_t,
                                 uint8_t, vec3)
-from fpsgl.core.space cimport MAX_COORDINATE, STATIC, Shape, ShapeList, Space, TRIGGER
+from fpsgl.core.space cimport MAX_COORDINATE, STATIC, Space, TRIGGER
 from fpsgl.core.mover cimport CharacterBody
-from fpsgl.core.navigation cimport (Corner, Foothold, Ladder, NO_INDEX, NavData, NavLink, NavOptions, NavPoint,
-                                    NavTriangle, PathSearch, UNCARVED, WALK_LINK, Walker, bake_navmesh, carve_obstacles,
+from fpsgl.core.navigation cimport (Corner, Foothold, NO_INDEX, NavData, NavLink, NavOptions, NavPoint, NavTriangle,
+                                    PathSearch, UNCARVED, WALK_LINK, Walker, bake_navmesh, carve_obstacles,
                                     clear_navmesh, find_path, flood_back, flood_mesh, free_search, index_triangles,
-                                    is_obstacle, label_islands, nearest_on_mesh, obstacles_hash, settle_on_floor,
+                                    ingredients_hash, label_islands, nearest_on_mesh, obstacles_hash, settle_on_floor,
                                     snap_to_mesh, start_walker, zeroed)
 # Uses arguments, controllers, crowd, hits, prop, saving, world
 
@@ -55,20 +55,20 @@ cdef class NavMesh:
     cdef PathSearch search
     cdef Box limits
     cdef readonly World world
-    cdef readonly bint ladders
-    cdef object built_from  # what `ingredients` gave
-    cdef uint64_t seen_edits, seen_ids, carved_hash
+    cdef uint64_t seen_edits, statics_hash, built_hash, carved_hash  # each is 0 until it is known
     cdef object __weakref__
 
     def __init__(self, World world not None, radius=0.3, height=1.8, step_height=0.3, slope_limit=45, bounds=None, *,
-                 max_drop=3, jump_height=0, jump_distance=2, bint ladders=False, gravity=20, mask=ALL_LAYERS):
+                 max_drop=3, jump_height=0, jump_distance=2, bint ladders=False, wade_depth=1, gravity=20,
+                 mask=ALL_LAYERS):
         cdef CharacterBody capsule
         cdef Box limits = box_grown(Box(vec3(0, 0, 0), vec3(0, 0, 0)), MAX_COORDINATE)
         read_body(&capsule, radius, height, step_height, slope_limit, mask, 0)
         cdef NavOptions options = NavOptions(read_number(max_drop, "max_drop", 0, MAX_CAPSULE_SIZE),
                                              read_number(jump_height, "jump_height", 0, MAX_CAPSULE_SIZE),
                                              read_number(jump_distance, "jump_distance", 0, MAX_CAPSULE_SIZE),
-                                             read_number(gravity, "gravity", SMALLEST_SIZE, MAX_GRAVITY))
+                                             read_number(gravity, "gravity", SMALLEST_SIZE, MAX_GRAVITY),
+                                             read_number(wade_depth, "wade_depth", 0, INFINITY), ladders)
         if bounds is not None:
             if np.shape(bounds) != (2, 3):
                 raise ValueError("bounds must be two corners, (low, high), of three numbers each")
@@ -80,46 +80,26 @@ cdef class NavMesh:
         if self.world is not None:
             raise TypeError("this NavMesh is made already")
         self.world, self.nav.capsule, self.nav.options, self.limits = world, capsule, options, limits
-        self.ladders = ladders
         self.refresh()
 
     def __dealloc__(self):
         clear_navmesh(&self.nav)
         free_search(&self.search)
 
-    cdef tuple ingredients(self):
-        """The ids of the static meshes, and the ladders as bytes."""
-        cdef const ShapeList* shapes = &self.world.space.members[<int>STATIC]
-        cdef list ladders = []
-        cdef Ladder ladder
-        cdef const Shape* shape
-        cdef int32_t i
-        ids = [shapes.items[i].id for i in range(shapes.count) if is_obstacle(&self.nav, shapes.items[i])]
-        shapes = &self.world.space.members[<int>TRIGGER]
-        for i in range(shapes.count if self.ladders else 0):
-            shape = shapes.items[i]
-            if shape.enabled and getattr(<object>shape.owner, "kind", None) == "ladder":
-                ladder = Ladder(shape.mesh.bounds, shape.basis, shape.pose.position)
-                ladders.append((<char*>&ladder)[:sizeof(Ladder)])
-        return ids, b"".join(ladders)
-
     cdef int refresh_statics(self) except -1:
-        """Builds the mesh again if a static mesh has come or gone."""
+        """Builds the mesh again if a static mesh, a ladder or some water has come or gone."""
         if self.world is None:
             raise ValueError("this NavMesh has no world")
         self.world.check_readable()
         cdef const Space* space = &self.world.space
-        if self.built_from is not None and self.seen_edits == space.mesh_edits and self.seen_ids == space.next_id:
-            return 0
-        ingredients = self.ingredients()
-        cdef bytes ladders = ingredients[1]
-        if self.built_from is None or ingredients[0] != self.built_from[0] or len(ladders) != len(self.built_from[1]):
-            self.built_from, self.carved_hash = None, 0
+        if self.seen_edits != space.mesh_edits + 1:
+            self.seen_edits, self.statics_hash = space.mesh_edits + 1, ingredients_hash(&self.nav, space, STATIC)
+        cdef uint64_t wanted = (self.statics_hash + ingredients_hash(&self.nav, space, TRIGGER)) | 1
+        if wanted != self.built_hash:
+            self.built_hash = self.carved_hash = 0
             clear_navmesh(&self.nav)
-            bake_navmesh(&self.nav, space, self.limits, <const Ladder*><const char*>ladders,
-                         len(ladders) // sizeof(Ladder))
-            self.built_from = ingredients
-        self.seen_edits, self.seen_ids = space.mesh_edits, space.next_id
+            bake_navmesh(&self.nav, space, self.limits)
+            self.built_hash = wanted
         return 0
 
     cdef int refresh(self) except -1:
@@ -292,16 +272,17 @@ cdef class NavMesh:
         self.refresh_statics()
         cdef const NavData* nav = &self.nav
         return copyreg.__newobj__, (NavMesh,), (
-            self.world, (<char*>&nav.capsule)[:sizeof(CharacterBody)], nav.options, self.limits, self.ladders,
-            self.built_from, array_of(nav.vertices, (nav.static_vertex_count * sizeof(Vec3),), np.uint8).tobytes(),
+            self.world, (<char*>&nav.capsule)[:sizeof(CharacterBody)], nav.options, self.limits, self.built_hash,
+            array_of(nav.vertices, (nav.static_vertex_count * sizeof(Vec3),), np.uint8).tobytes(),
             array_of(nav.statics, (nav.static_count * sizeof(NavTriangle),), np.uint8).tobytes(),
             array_of(nav.links, (nav.link_count * sizeof(NavLink),), np.uint8).tobytes())
 
     def __setstate__(self, tuple state not None):
         cdef NavData* nav = &self.nav
         cdef bytes capsule, vertices, triangles, links
+        self.built_hash = 0
         clear_navmesh(nav)
-        self.world, capsule, nav.options, self.limits, self.ladders, built_from, vertices, triangles, links = state
+        self.world, capsule, nav.options, self.limits, built_hash, vertices, triangles, links = state
         unpack(capsule, &nav.capsule, sizeof(CharacterBody))
         nav.vertices, nav.triangles = <Vec3*>copied(vertices), <NavTriangle*>copied(triangles)
         nav.links = <NavLink*>copied(links)
@@ -310,7 +291,7 @@ cdef class NavMesh:
         nav.link_count = nav.link_capacity = len(links) // sizeof(NavLink)
         index_triangles(nav)
         label_islands(nav)
-        self.built_from, self.seen_ids, self.carved_hash = built_from, -1, 0
+        self.built_hash, self.seen_edits, self.carved_hash = built_hash, 0, 0
 
 
 cdef void* copied(bytes data) except NULL:

@@ -1,3 +1,5 @@
+from fpsgl.core.navigation.agent cimport *
+from fpsgl.core.navigation.avoidance cimport *
 from fpsgl.core.navigation.builder cimport *
 from fpsgl.core.navigation.funnel cimport *
 from fpsgl.core.navigation.lattice cimport *
@@ -10,5 +12,6 @@ from fpsgl.core.navigation.reach cimport *
 from fpsgl.core.navigation.scan cimport *
 from fpsgl.core.navigation.search cimport *
 from fpsgl.core.navigation.simplify cimport *
+from fpsgl.core.navigation.steering cimport *
 from fpsgl.core.navigation.triangulation cimport *
 from fpsgl.core.navigation.walker cimport *

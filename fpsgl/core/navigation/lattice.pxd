@@ -7,7 +7,7 @@ from fpsgl.core.common cimport Vec3, fabs, free, int32_t, uint32_t, uint64_t, ui
 from fpsgl.core.mover cimport CharacterBody, ON_FACE, SKIN, Support, is_walkable
 from fpsgl.core.navigation.navmesh cimport NO_INDEX, make_room, zeroed
 from fpsgl.core.navigation.planar cimport flat_distance_squared, nearest_on_triangle
-from fpsgl.core.navigation.quadtree cimport Quadtree, Square, headroom_column, lattice_point, mixed_bits
+from fpsgl.core.navigation.quadtree cimport Quadtree, Square, headroom_column, is_under_water, lattice_point, mixed_bits
 from fpsgl.core.navigation.scan cimport StaticScan, scan_next_triangle, start_static_scan
 from fpsgl.core.navigation.walker cimport Foothold, Walker, find_foothold, walks_both_ways
 
@@ -156,7 +156,8 @@ cdef inline int sample_column(Lattice* lattice, int32_t x, int32_t z) except -1:
     cdef int i, j, count = find_surfaces(lattice, centre, surfaces)
     for i in range(count):
         point = surfaces[i].point
-        if not lattice.tree.bounds.low.y - SKIN <= point.y <= lattice.tree.bounds.high.y:
+        if (not lattice.tree.bounds.low.y - SKIN <= point.y <= lattice.tree.bounds.high.y
+                or is_under_water(&lattice.tree, point)):
             continue
         for j in range(count):
             if (0 < surfaces[j].point.y - point.y < lattice.tree.capsule.height - lattice.tree.capsule.radius

@@ -1,9 +1,9 @@
 # Off-mesh links: drops and jumps from the mesh's outline, and ladders. Each is tried with the mover before it is kept.
 
-from fpsgl.core.common cimport (Basis, Box, Vec3, along, box_placed, capped, component, dot, fabs, flattened, int32_t,
-                                length, negated, raised, scaled, sqrt, sub, vec3)
-from fpsgl.core.space cimport Contact, cast_capsule, cast_ray
-from fpsgl.core.mover cimport ABOVE, CEILING_COSINE, CharacterBody, NEGLIGIBLE, SKIN
+from fpsgl.core.common cimport (Box, Vec3, add, along, capped, clamp, copysign, dot, flattened, int32_t, length, raised,
+                                scaled, sqrt, sub, vec3)
+from fpsgl.core.space cimport Contact, Shape, cast_ray, shape_bounds
+from fpsgl.core.mover cimport ABOVE, CharacterBody, NEGLIGIBLE, SKIN
 from fpsgl.core.navigation.navmesh cimport (DROP_LINK, HEIGHT_ERROR, JUMP_LINK, LADDER_LINK, NO_INDEX, NavData,
                                             NavOptions, NavPoint, add_link, locate, next_edge, tail_point, twin_of)
 from fpsgl.core.navigation.planar cimport flat_direction, flat_distance, left_of, point_between
@@ -19,11 +19,6 @@ cdef extern from *:
     const double FLIGHT_TICK "0.04"  # seconds
     const double LEDGE_RADII "2.5"  # a ledge is within this of the outline
     const double LADDER_RADII "3.0"  # and a ladder's ends within this of the mesh
-
-ctypedef struct Ladder:
-    Box box  # in its own frame
-    Basis basis
-    Vec3 position
 
 
 cdef inline double take_off_speed(const NavOptions* options) noexcept nogil:
@@ -149,33 +144,27 @@ cdef inline bint climbs(Walker* walker, Vec3 bottom, Vec3 top) noexcept nogil:
     return flat_distance(body.position, top) < body.radius / 2 and body.position.y > top.y - body.radius / 2
 
 
-cdef inline int link_ladder(NavData* nav, Walker* walker, const Ladder* ladder) except -1:
+cdef inline int link_ladder(NavData* nav, Walker* walker, const Shape* ladder) except -1:
     """From the floor before each face to every floor that the ladder passes or reaches, and back."""
-    cdef Box bounds = box_placed(ladder.box, &ladder.basis, ladder.position)
+    cdef Box bounds = shape_bounds(ladder)
     cdef double radius = nav.capsule.radius, storey = nav.capsule.height / 2, reach = LADDER_RADII * radius
     cdef double height, last
-    cdef Vec3 middle = point_between(bounds.low, bounds.high, 0.5), half = sub(bounds.high, middle), facing
+    cdef Vec3 half = scaled(ladder.basis.y, copysign(ladder.mesh.bounds.high.y, ladder.basis.y.y)), facing, rung
+    cdef Vec3 base = sub(ladder.pose.position, half), tip = add(ladder.pose.position, half)
     cdef NavPoint bottom, top
-    cdef Contact rungs
     cdef int side
-    for side in range(6):
-        facing = scaled((&ladder.basis.x)[side >> 1], 1 - 2 * (side & 1))
-        if fabs(facing.y) > CEILING_COSINE:
-            continue
-        facing = flat_direction(vec3(0, 0, 0), facing)
-        bottom.position = along(vec3(middle.x, bounds.low.y, middle.z), facing,
-                                component(ladder.box.high, side >> 1) + radius)
-        if cast_capsule(&walker.mover.filter, raised(bottom.position, storey), 0, radius + 2 * SKIN, negated(facing),
-                        length(flattened(half)), &rungs):
-            bottom.position = along(bottom.position, facing, -rungs.distance)
-        bottom = locate(nav, nav.statics, bottom.position, radius, storey, storey)
-        if bottom.triangle == NO_INDEX:
+    for side in range(-1, 2, 2):
+        facing = flat_direction(vec3(0, 0, 0), scaled(ladder.basis.z, side))
+        bottom = locate(nav, nav.statics, along(base, facing, ladder.mesh.bounds.high.z + radius + 2 * SKIN), radius,
+                        storey, storey)
+        if bottom.triangle == NO_INDEX or half.y < radius:
             continue
         height = last = bottom.position.y
         while height < bounds.high.y:
             height += storey
-            top = locate(nav, nav.statics, along(vec3(middle.x, height, middle.z), facing, -reach / 2), reach,
-                         storey / 2, storey / 2)
+            rung = point_between(base, tip, clamp((height - base.y) / (tip.y - base.y), 0, 1))
+            top = locate(nav, nav.statics, along(vec3(rung.x, height, rung.z), facing, -reach / 2), reach, storey / 2,
+                         storey / 2)
             if (top.triangle != NO_INDEX and last + nav.capsule.step_height < top.position.y <= bounds.high.y + radius
                     and climbs(walker, bottom.position, top.position)):
                 add_link(nav, LADDER_LINK, bottom, top)

@@ -52,6 +52,8 @@ ctypedef struct NavOptions:
     double jump_height
     double jump_distance
     double gravity
+    double wade_depth
+    bint ladders
 
 ctypedef struct NavData:
     CharacterBody capsule

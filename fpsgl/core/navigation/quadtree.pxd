@@ -3,10 +3,11 @@
 # A square is open if all that is over it is sheets: unbroken, walkable, and nearly flat. So the work grows with the
 # length of a level's walls and edges, and not with its area.
 
-from fpsgl.core.common cimport Box, INFINITY, Vec3, floor, highest, int32_t, lowest, memcpy, sub, uint64_t, vec3
-from fpsgl.core.geometry cimport Triangle
-from fpsgl.core.space cimport QueryFilter
-from fpsgl.core.mover cimport CharacterBody, SKIN, axis_of, is_walkable, plane_rise
+from fpsgl.core.common cimport (Box, INFINITY, Vec3, flattened, floor, highest, int32_t, lowest, memcpy, raised, sub,
+                                uint64_t, vec3)
+from fpsgl.core.geometry cimport TreeWalk, Triangle, next_item, start_walk
+from fpsgl.core.space cimport QueryFilter, Shape, Space, TRIGGER, box_shape_holds, shape_bounds
+from fpsgl.core.mover cimport CharacterBody, SKIN, axis_of, is_walkable, is_water, plane_rise, water_at
 from fpsgl.core.navigation.navmesh cimport make_room
 from fpsgl.core.navigation.planar cimport box_corner, segment_meets_box
 from fpsgl.core.navigation.scan cimport StaticScan, scan_next_triangle, start_static_scan
@@ -36,9 +37,11 @@ ctypedef struct Square:
 
 ctypedef struct Quadtree:
     const QueryFilter* filter
+    const Space* space  # for its water
     const CharacterBody* capsule
     Box bounds
     double cell
+    double wade_depth
     Square* squares
     int32_t count, capacity
 
@@ -129,6 +132,38 @@ cdef inline SquareType find_sheets(const Quadtree* tree, const Box* box, Sheet* 
     return EMPTY_SQUARE if not count[0] else MIXED_SQUARE if tally else OPEN_SQUARE
 
 
+cdef inline bint is_under_water(const Quadtree* tree, Vec3 point) noexcept nogil:
+    cdef double depth
+    return (tree.space.water_count and water_at(tree.space, tree.capsule.mask, point, tree.capsule.height / 2, &depth)
+            and depth > tree.wade_depth)
+
+
+cdef inline SquareType above_water(const Quadtree* tree, const Sheet* sheet, const Box* box,
+                                   double error) noexcept nogil:
+    """Whether all, none or some of a sheet is too shallow to have to swim."""
+    cdef Sheet level = Sheet(vec3(0, 0, 0), vec3(0, 1, 0))
+    cdef SquareType kind = OPEN_SQUARE
+    cdef double least, most
+    cdef TreeWalk walk
+    cdef Box water
+    cdef int corner, inside
+    sheet_gaps(&level, sheet, box, &least, &most)
+    start_walk(&walk, &tree.space.trees[<int>TRIGGER], box[0])
+    while (shape := <const Shape*>next_item(&walk)) != NULL:
+        if not (is_water(shape) and shape.layer & tree.capsule.mask):
+            continue
+        water, inside = shape_bounds(shape), 0
+        water.low.y, water.high.y = water.low.y - tree.capsule.height / 2, water.high.y - tree.wade_depth
+        if least - error >= water.high.y or most + error < water.low.y:
+            continue
+        for corner in range(8):
+            inside += box_shape_holds(shape, raised(flattened(box_corner(box, corner)), shape.pose.position.y))
+        if inside == 8 and water.low.y <= least - error and most + error < water.high.y:
+            return EMPTY_SQUARE
+        kind = MIXED_SQUARE
+    return kind
+
+
 cdef inline SquareType find_open_floors(const Quadtree* tree, const Box* box, Sheet* floors, int* count) noexcept nogil:
     """The sheets with headroom throughout. A square is mixed if any has it only in part."""
     cdef Sheet sheets[MAX_SHEETS]
@@ -151,7 +186,10 @@ cdef inline SquareType find_open_floors(const Quadtree* tree, const Box* box, Sh
                 roofed = True
             elif least < tallest + 2 * error:
                 return MIXED_SQUARE
-        if not roofed:
+        kind = EMPTY_SQUARE if roofed else above_water(tree, &sheets[i], box, error)
+        if kind == MIXED_SQUARE:
+            return kind
+        if kind == OPEN_SQUARE:
             floors[count[0]] = sheets[i]
             count[0] += 1
     return OPEN_SQUARE
