@@ -303,7 +303,6 @@ class NavMesh:
     height: Final[float]
     step_height: Final[float]
     slope_limit: Final[float]
-    ladders: Final[bool]
     vertices: Final[NDArray[np.float64]]
     """[V, 3] positions of the foot. These arrays are copies, and change when a platform or prop moves."""
     triangles: Final[NDArray[np.int32]]
@@ -326,6 +325,7 @@ class NavMesh:
         jump_height: float = 0,
         jump_distance: float = 2,
         ladders: bool = False,
+        wade_depth: float = 1,
         gravity: float = 20,
         mask: int = ...,
     ) -> None: ...
@@ -336,6 +336,45 @@ class NavMesh:
     def sample(self, count: int, seed: Any = 0, *, reachable_from: _Numbers | None = None) -> NDArray[np.float64]: ...
     def reachable(self, point: _Numbers, *, back: bool = False) -> NDArray[np.bool_]:
         """[T]: the triangles that a path from the point reaches, or with `back`, those with a path to it."""
+
+AGENT_STATE_SIZE: int
+
+class AgentMotor:
+    character: Final[Character]
+    navmesh: NavMesh
+    speed: float
+    yaw: float
+    position: Final[_Vector]
+    velocity: Final[_Vector]
+    goal: Final[_Vector | None]
+    arrived: Final[bool]
+    stuck: Final[bool]
+    """There is no way to its goal, or it has made no headway for 5 seconds."""
+    link: Final[Literal["drop", "jump", "ladder"] | None]
+    corners: Final[NDArray[np.float64]]
+    """[N, 3]: the next few of its path."""
+    def __init__(
+        self,
+        navmesh: NavMesh,
+        foot: _Numbers,
+        speed: float,
+        settings: Any,
+        yaw: float = 0,
+        *,
+        layer: int = 1,
+        mask: int = ...,
+        name: str = "",
+    ) -> None: ...
+    def go_to(self, point: _Numbers) -> bool:
+        """Sets off for a point. Where there is no way it stops, and returns False."""
+    def stop(self) -> None: ...
+    def teleport(self, foot: _Numbers) -> None: ...
+    def _follow(self, target: Collider, distance: float) -> bool: ...
+    def _drawn(self, alpha: float) -> tuple[_Vector, float, bool, float]: ...
+    def _save(self) -> bytes: ...
+    def _load(self, data: bytes) -> None: ...
+
+def step_agents(agents: list[Any], dt: float) -> None: ...
 
 @final
 class Motor:
