@@ -60,7 +60,7 @@ def test_everything_replays_bit_for_bit_and_at_its_own_pace(slices):
 def test_random_play_replays(seed):
     random, live = np.random.default_rng(seed), Rules(headless=True, record="run.jsonl")
     for _ in range(25):
-        keys = random.choice(["w", "e", "q", "space", "p", "t", "escape", "enter", "d", "c"], 2).tolist()
+        keys = random.choice(["w", "e", "q", "space", "p", "t", "escape", "enter", "d", "c"], 2)
         live.player.look(random.normal(), 0)
         live.advance(random.uniform(0, 0.12), keys)
     live.close()

@@ -42,4 +42,4 @@ BUTTON_NAMES = frozenset((*KEY_NAMES, "world_1", "world_2", *MOUSE_BUTTONS, *PAD
 def check_button(name: str) -> str:
     if name not in BUTTON_NAMES:
         raise ValueError(f"no key or button is called {name!r}; names are like 'e', 'left_shift' and 'mouse_left'")
-    return name
+    return str(name)

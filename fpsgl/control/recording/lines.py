@@ -9,14 +9,20 @@ from typing import Any
 
 import msgspec
 
-_encoder = msgspec.json.Encoder(enc_hook=float)  # numpy's scalars
+
+def _plain(value: Any) -> str | float:
+    """Of numpy's scalars."""
+    return str(value) if isinstance(value, str) else float(value)
+
+
+_encoder = msgspec.json.Encoder(enc_hook=_plain)
 
 
 def encode_line(record: msgspec.Struct) -> bytes:
     try:
         return _encoder.encode(record) + b"\n"
     except UnicodeEncodeError:
-        return json.dumps(msgspec.to_builtins(record, enc_hook=float), separators=(",", ":")).encode() + b"\n"
+        return json.dumps(msgspec.to_builtins(record, enc_hook=_plain), separators=(",", ":")).encode() + b"\n"
 
 
 def decode_line(line: str, decoder: "msgspec.json.Decoder[Any]") -> Any:
