@@ -108,6 +108,7 @@ class App:
         headless: bool = False,
         seed: int | None = None,
         demo: bool | None = None,
+        bake: bool | None = None,
     ) -> None:
         if not headless:
             AppLifetime.vacate()
@@ -151,7 +152,7 @@ class App:
                 from fpsgl.app.screen import Screen
 
                 title = title or f"fpsgl - {loaded.name}"
-                screen = Screen(title, size, quality, settings, self.audio, live=not playback, demo=made_by.demo)
+                screen = Screen(title, size, quality, settings, self.audio, not playback, made_by.demo, bake)
                 stack.callback(screen.close)
             if record:  # one that exists has been found empty
                 existed = record.exists()

@@ -12,6 +12,7 @@ from fpsgl.app.checksums import picture_with_checksum
 from fpsgl.app.clock import DT, TICK_RATE
 from fpsgl.app.errors import DisplayError, UsageError
 from fpsgl.app.framing import is_place
+from fpsgl.app.lighting import bake_for_picture
 from fpsgl.app.outputs import check_output, check_picture, save_picture
 from fpsgl.app.progress import progress
 from fpsgl.app.route import Waypoint, follow, load_route
@@ -46,13 +47,16 @@ def save_shot(
     body, body_files = body_file.load_scene()
     check_picture(output, "shot", (*files, *body_files))
     level = level_file.make_solid(scene, settings)
-    if is_place(level, settings.gaits["idle"].height):
+    moving = []
+    if is_inside := is_place(level, settings.gaits["idle"].height):
         if level.scale_hint:
             log.warning("%s", level.scale_hint)
         simulation = Simulation.start(level, settings)
         camera, focus = simulation.player.camera(), level.spawn
         if eye is None and target is None:
-            simulation.set_avatar(body_file.load_avatar(settings, body))
+            avatar = body_file.load_avatar(settings, body)
+            simulation.set_avatar(avatar)
+            moving.append(avatar.node)
             simulation.step(Input())  # finds the ground, so that the body stands
             camera = simulation.pose(1, DT)
     else:
@@ -67,6 +71,8 @@ def save_shot(
         except ValueError:
             raise UsageError("--eye and --target must be two different points") from None
     with _renderer(quality) as renderer:
+        if is_inside or eye:
+            bake_for_picture(level, camera.position, size, *moving)
         picture = Image.fromarray(renderer.capture(scene, camera, size=size, auto_exposure=True).color)
     data = picture_with_checksum(picture, STILL_FORMATS[output.suffix.lower()], "shot", quality=STILL_QUALITY)
     save_picture(output, "shot", data)
@@ -83,6 +89,7 @@ def save_tour(
     ticks = sum(1 for _ in map(rehearsal.step, follow(route, rehearsal.player)))
     count = math.ceil((ticks - 1) * fps / TICK_RATE)
     simulation = Simulation.start(LevelFile(grid=grid).load(settings), settings)
+    bake_for_picture(simulation.level, (0, 0, 0), size)
     simulation.set_avatar(LevelFile.character(None).load_avatar(settings))
     cameras = _film_cameras(simulation, route, fps)
     with _renderer(quality) as renderer, progress(output.name) as report:

@@ -14,6 +14,7 @@ from fpsgl.app.devices.action_map import ActionMap
 from fpsgl.app.devices.events import Button
 from fpsgl.app.devices.router import InputRouter, PlayerEvent
 from fpsgl.app.devices.window import Window
+from fpsgl.app.lighting import WindowLighting
 from fpsgl.app.outputs import save_screenshot
 from fpsgl.app.simulation import Simulation, load_sounds
 from fpsgl.app.ui.backend import ImGuiBackend
@@ -39,6 +40,7 @@ class Screen:
         audio: Audio,
         live: bool,
         demo: bool = True,
+        bake: bool | None = None,
     ) -> None:
         """`live` is false for a replay, where the viewer only watches."""
         with ExitStack() as stack:
@@ -52,6 +54,7 @@ class Screen:
             self._audio, self._settings = stack.enter_context(audio), settings
             if not audio.muted:
                 audio.open()
+            self._lighting = stack.enter_context(closing(WindowLighting(bake)))
             self.close = stack.pop_all().close
         self.hud, self.debug_draw = Hud(), ControllerDebugDraw()
         self._hud_painter, self._live, self._demo = HudPainter(self._ui.texture), live, demo
@@ -130,6 +133,7 @@ class Screen:
         self._audio.listen(camera)
         if self._hidden:
             return
+        self._lighting.update(simulation)
         window, size = self.window, self.window.buffer_size
         window.use()
         self.debug_draw.draw(self.renderer, player, alpha)
