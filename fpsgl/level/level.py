@@ -5,9 +5,9 @@ import os
 import warnings
 import zlib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from fpsgl._core import Character, Collider, Hit, Platform, Prop, StaticMesh, Trigger, World
+from fpsgl._core import Character, Collider, Hit, NavMesh, Platform, Prop, StaticMesh, Trigger, World
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats import Progress, load_scene_and_files
 from fpsgl.formats.context import no_progress
@@ -20,6 +20,10 @@ from fpsgl.level.spawn import Capsule, find_spawn, overhead_spawn, tagged_spawn
 from fpsgl.scene import Material, Mesh, Node, Scene, transforms, values
 from fpsgl.scene.scene import Model
 from fpsgl.scene.values import Numbers, Vector
+
+if TYPE_CHECKING:
+    from fpsgl.control import Settings
+    from fpsgl.navigation import Agent, Agents
 
 C = TypeVar("C", bound=Collider)
 
@@ -65,6 +69,8 @@ class Level:
     clips: dict[str, ClipPlayback]
     scale_hint: str | None  # a sentence, if the level seems far too large or small for the player
     files: tuple[Path, ...]  # that it was read from, the level file first
+    _navmesh: NavMesh | None = None
+    _agents: "Agents | None" = None
 
     def __init__(self, scene: Scene, *, radius: float = 0.3, height: float = 1.8, slope_limit: float = 45) -> None:
         values.instance_of(Scene)(scene, "scene")
@@ -80,28 +86,53 @@ class Level:
     def floor_limit(self, height: float) -> None:
         self._floor_limit = values.between(-math.inf)(height, "floor_limit")
 
+    @property
+    def navmesh(self) -> NavMesh:
+        """For the level's capsule, built when first used. Agents that are added later take whichever is set here."""
+        if self._navmesh is None:
+            radius, height, slope_limit = self._capsule
+            self._navmesh = NavMesh(self.world, radius, height, slope_limit=slope_limit)
+        return self._navmesh
+
+    @navmesh.setter
+    def navmesh(self, navmesh: NavMesh) -> None:
+        if values.instance_of(NavMesh)(navmesh, "navmesh").world is not self.world:
+            raise ValueError("a level's navmesh must be of its own world")
+        self._navmesh = navmesh
+
+    @property
+    def agents(self) -> "list[Agent]":
+        return list(self._agents or ())
+
     def step(self, dt: float) -> None:
-        """Advances the clips, their platforms and the world. Call it once a tick, before characters move."""
+        """Advances the clips, their platforms, the world and agents. Call it once a tick, before players move."""
         self._animator.step(LONGEST_STEP(dt, "dt"))
         self.world.step(dt)
+        if self._agents:
+            self._agents.step(dt)
 
     def pose(self, alpha: float = 1.0) -> None:
         """Puts the nodes of all that moves where they are at a share of the last tick. Call it before drawing."""
         self._animator.pose(values.fraction(alpha, "alpha"))
         self._bindings.pose(alpha)
+        if self._agents:
+            self._agents.pose(alpha)
 
     def snapshot(self) -> bytes:
-        """The world's snapshot, the clips' clocks, and the shapes that they have made."""
-        data = self._animator.save() + self.world.snapshot()
+        """The world's snapshot, the clips' clocks and the shapes that they have made, and what agents are doing."""
+        data = self._animator.save() + (self._agents.save() if self._agents else b"") + self.world.snapshot()
         return self._checksum(data) + data
 
     def restore(self, data: bytes) -> None:
         check, data = bytes(memoryview(data)[:4]), bytes(data[4:])
         if check != self._checksum(data):
             raise ValueError("the snapshot is damaged, or is not of this level")
-        size = self._animator.state_size
+        clips = self._animator.state_size
+        size = clips + (self._agents.state_size if self._agents else 0)
         self.world.restore(data[size:])  # first, since it changes nothing if it refuses
-        if self._animator.load(data[:size]):
+        if self._agents:
+            self._agents.load(data[clips:size])
+        if self._animator.load(data[:clips]):
             self.world.restore(data[size:])  # a change of shape wakes what is near
 
     def node(self, collider: Collider | None) -> Node | None:
@@ -199,14 +230,35 @@ class Level:
             self._lower_floor_limit(placed, lowest)
         return placed
 
+    def add_agent(
+        self,
+        foot: Numbers,
+        model: ModelSource | None = None,
+        speed: float = 3.5,
+        *,
+        navmesh: NavMesh | None = None,
+        settings: "Settings | None" = None,
+        **options: Any,
+    ) -> "Agent":
+        """A character that finds its own way, of its navmesh's size. `options` are yaw, name, layer and mask."""
+        from fpsgl.navigation import Agents  # with the controller and animation, which a level alone does not need
+
+        if navmesh is not None and values.instance_of(NavMesh)(navmesh, "navmesh").world is not self.world:
+            raise ValueError("an agent's navmesh must be of its own world")
+        self._agents = self._agents or Agents(self.scene)
+        rigged = None if model is None else self._placer.scene_of(model)
+        return self._agents.add(navmesh or self.navmesh, foot, rigged, speed, settings, **options)
+
     def model(self, placed: Any) -> Model:
         """The copy that `add_model` made, with its nodes and its clips, for an `Animator`."""
         if (root := self._bindings.nodes.get(placed, placed)) not in self._placer.models:
             raise ValueError(f"{placed!r} is not one of the models added to this level")
         return self._placer.models[root]
 
-    def remove(self, collider: Collider | Node | Model) -> None:
-        """Takes out a collider, a node or a model, with every node under it and all of their colliders."""
+    def remove(self, collider: "Collider | Node | Model | Agent") -> None:
+        """Takes out an agent; or a collider, a node or a model, with every node under it and their colliders."""
+        if self._agents and self._agents.remove(collider):
+            return
         thing = collider.root if isinstance(collider, Model) else collider
         if isinstance(thing, Node) and thing.scene is self.scene:
             node = thing
@@ -216,7 +268,7 @@ class Level:
             self.world.remove(thing)
             return
         else:
-            raise ValueError(f"{thing!r} is not one of this level's colliders, nodes or models")
+            raise ValueError(f"{thing!r} is not one of this level's colliders, nodes, models or agents")
         nodes, colliders = self._bindings.remove(node)
         for node in nodes:
             self._placer.models.pop(node, None)
@@ -247,7 +299,7 @@ class Level:
             self._floor_limit = min(self._floor_limit, float(lowest) - FALL)
 
     def _checksum(self, data: bytes) -> bytes:
-        return zlib.crc32(data, len(self._animator.playbacks) + 1).to_bytes(4)
+        return zlib.crc32(data, len(self._animator.playbacks) + 1 + (len(self.agents) << 16)).to_bytes(4)
 
     def _build(self, scene: Scene, capsule: Capsule, files: tuple[Path, ...], scale: float, progress: Progress) -> bool:
         """Whether anything is solid."""
@@ -256,6 +308,7 @@ class Level:
             warnings.warn(f"{files[0]}: {cause}" if files else cause, LoadWarning, stacklevel=2)
 
         self.scene, self.world, self.files = scene, World(), files
+        self._capsule = capsule
         self._bindings = Colliders(scene, self.world)
         self.colliders = self._bindings.named
         self._placer = ModelPlacer(self._bindings)

@@ -157,6 +157,10 @@ class ModelPlacer:
         volume = world.add_trigger(box.size, box.centre, rotation=box.rotation, kind=cast(Any, kind))
         return self._colliders.tie(volume, holder)
 
+    def scene_of(self, source: ModelSource) -> Scene:
+        """A file is read once."""
+        return source if isinstance(source, Scene) else self._prefab(source).scene
+
     def _prefab(self, source: ModelSource) -> Prefab:
         if isinstance(source, Scene):
             if source is self._scene:
