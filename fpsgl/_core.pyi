@@ -393,6 +393,7 @@ class Motor:
     angles: Final[tuple[float, float]]
     gait: Final[int]
     airborne: Final[tuple[bool, float, float]]
+    strafing: Final[bool]
     ground_triangle: Final[int]
     fall_speed: Final[float]
     time: Final[float]

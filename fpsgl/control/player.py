@@ -320,6 +320,11 @@ class Player:
         self._record(actions.Facing(point(facing)))
 
     @property
+    def strafing(self) -> bool:
+        """In third person, whether the body faces the view: by the settings, or while "aim" is held."""
+        return self._motor.strafing
+
+    @property
     def mode(self) -> str:
         """The name of the movement mode that is running, or else "walk"."""
         return self._machine.mode.name if self._machine.mode else "walk"

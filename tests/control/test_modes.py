@@ -247,6 +247,7 @@ def test_aiming_looks_over_the_shoulder_and_past_what_is_behind_the_player():
     play(player, Input(actions={"aim"}), 1)
     assert player.camera().position == approx((0.55, 1.51, 1.6), abs=1e-3)
     assert player.aim().collider is wall
+    assert player.strafing
 
 
 def example(name):

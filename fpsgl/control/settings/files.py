@@ -88,7 +88,9 @@ def with_clip_paths(settings: Settings, convert: Callable[[str], str]) -> Settin
 
     sounds = {sound: converted(getattr(settings.audio, sound)) for sound in SOUNDS}
     surfaces = {name: converted(clips) for name, clips in settings.audio.surfaces.items()}
-    return msgspec.structs.replace(settings, audio=msgspec.structs.replace(settings.audio, surfaces=surfaces, **sounds))
+    audio = msgspec.structs.replace(settings.audio, surfaces=surfaces, **sounds)
+    animation = msgspec.structs.replace(settings.animation, files=converted(settings.animation.files))
+    return msgspec.structs.replace(settings, audio=audio, animation=animation)
 
 
 def settings_toml(settings: Settings) -> str:

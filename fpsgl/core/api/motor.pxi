@@ -359,6 +359,10 @@ cdef class Motor:
         return <Collider>shape.owner if shape else None
 
     @property
+    def strafing(self):
+        return is_strafing(&self.data)
+
+    @property
     def ground_triangle(self):
         return self.character.body.support.row
 
