@@ -145,7 +145,8 @@ def _borrow(humanoid: Humanoid, own: Mapping[str, Clip]) -> dict[str, Clip]:
     if not roles:
         return {}
     source, clips = _built_in_clips()
-    return dict(zip(roles, retarget([clips[role] for role in roles], source, humanoid), strict=True))
+    stoops = [clips[role] for role in (*CROUCHES[0], *CROUCHES[1], "mantle", "land")]
+    return dict(zip(roles, retarget([clips[role] for role in roles], source, humanoid, stoops), strict=True))
 
 
 def _climbers(skeleton: Skeleton, humanoid: Humanoid, climb: BakedClip) -> list[Climber]:

@@ -23,10 +23,15 @@ PATH_SPACING, MOST_PATH_SAMPLES = 0.06, 14
 REPLAN = 0.015  # how far a landing may drift before its foothold is chosen again,
 COMMITTED = 0.7  # until this far through the swing
 CLIMB_RATE, CLIMB_PER_SPEED, SHIFT_RATE, SHUFFLE_RATE = 1.1, 1.0, 0.9, 0.3  # a second, at most
-EARLY = 0.7  # of the time at which a foot will reach an edge: by then it has cleared it
+EARLY = 0.7  # of what is left of a swing: by then the foot is in line with its foothold
+LATENESS = 4  # a foot that is late for its height makes it up by this power of its swing
+SAG = 0.6  # of a high kick, which is left out where the ground has raised the foot already
+ANTICIPATION = 0.8  # of a swing: by then the pelvis is on its way down to a lower foothold
+DEEPEST_BEND = 0.85  # of a leg's length: legs too short for a step do not sink the body into it
 STRAIGHTEST = 0.985  # of a leg's length
 TELEPORT = 1.0
-TILT_DAMPING, PELVIS_DAMPING, RELEASE_DAMPING = 0.04, 0.12, 0.07  # seconds
+SLACK, MOST_SLACK = 0.12, 0.03  # that is kept in the legs: for the difference in the feet's heights, and at most
+TILT_DAMPING, RELEASE_DAMPING, QUICKEST_LIFT, PELVIS_DAMPING = 0.04, 0.07, 0.07, 0.11  # seconds
 # Turning on the spot, in degrees from a foot to the body: it steps, steps if the body has stopped, or is dragged.
 STEP_AT, SETTLE_AT, WIDEST_TWIST = 24.0, 7.0, 65.0
 STEP_SECONDS, STEP_LIFT = 0.24, 0.04
@@ -47,17 +52,19 @@ class Placement(NamedTuple):
 class _Foot:
     def __init__(self, floor: float) -> None:
         self.floor = self.under = floor  # the height that stands for the clip's floor, and that of the real ground
+        self.sag = 0.0  # what it leaves out of the clip's own lift
         self.x = self.z = self.twist = self.slope_x = self.slope_z = 0.0
         self.stepped: float | None = None  # from 0 to 1, through a step on the spot
         self.planned: Vector | None = None  # the landing for which `foothold` was chosen
         self.foothold: Foothold | None = None
+        self.middle: tuple[float, float] | None = None  # of its sole, in the last frame of a swing
 
 
 class FootIK:
     def __init__(self, rig: Rig) -> None:
         self._rig, self._ground = rig, Ground()
         self._feet: list[_Foot] = []
-        self._pelvis = self._yaw = self._size = 0.0
+        self._pelvis = self._climb_rate = self._yaw = self._size = 0.0
         self.rest()
 
     def rest(self) -> None:
@@ -71,27 +78,35 @@ class FootIK:
         position, size = motion.position, locomotion.height
         self._ground.follow(body, position, motion.alpha)
         if jumped := math.dist(position, self._position) > TELEPORT * size + 2 * motion.speed * dt:
-            self._feet, self._pelvis, self._yaw = [_Foot(position[1]), _Foot(position[1])], 0.0, yaw
+            self._feet, self._yaw = [_Foot(position[1]), _Foot(position[1])], yaw
+            self._pelvis = self._climb_rate = 0.0
         turned = math.remainder(yaw - self._yaw - self._ground.turn, 360)
         fallen = 0 if jumped else position[1] - self._position[1]
         self._position, self._yaw, self._size = position, yaw, size
         on_ground = motion.grounded and motion.state not in locomotion.modes
         self._turn_on_the_spot(turned, on_ground and locomotion.is_standing, dt)
         placements, limit, depth = [], math.inf, DEEPEST_STANDING if locomotion.is_standing else DEEPEST_MOVING
+        coming = math.inf  # where the pelvis must be for the next landing
         for side, foot in enumerate(self._feet):
             if on_ground:
                 foot.floor += self._ground.rise
                 footfall, bottom = locomotion.footfall(side, motion), body.position[1] - depth * size
                 self._place(poser, side, footfall, locomotion, motion, bottom, math.inf if jumped else dt)
+                if footfall and foot.foothold:
+                    drop = foot.foothold.y - position[1] - self._climb_rate * footfall.seconds
+                    coming = min(
+                        coming, drop * min(footfall.swung / ANTICIPATION, 1) if drop < -NEGLIGIBLE else math.inf
+                    )
             else:
                 self._release(foot, fallen, dt)
             lift = STEP_LIFT * size * math.sin(math.pi * (foot.stepped or 0))
-            height = foot.floor - position[1] + lift
+            height = foot.floor - foot.sag - position[1] + lift
             placements.append(Placement(foot.x, height, foot.z, foot.twist, foot.slope_x, foot.slope_z))
             limit = min(limit, self._highest_pelvis(poser, side, placements[-1]))
-        middle = (self._feet[0].floor + self._feet[1].floor) / 2 - position[1]
-        self._pelvis += (middle - self._pelvis) * catch_up(dt, PELVIS_DAMPING if on_ground else RELEASE_DAMPING)
-        self._pelvis = clamp(min(self._pelvis, limit), FURTHEST * size)
+        if on_ground:
+            self._carry_pelvis(fallen - self._ground.rise, limit, coming, dt)
+        else:
+            self._pelvis, self._climb_rate = min(self._pelvis * (1 - catch_up(dt, RELEASE_DAMPING)), limit), 0.0
         now = self._pelvis, placements[0], placements[1]
         self._before, self._now = now if jumped else self._now, now
 
@@ -114,6 +129,17 @@ class FootIK:
             leg.reach(poser, target, facing(yaw + placement.twist))
             _tilt(poser, leg.end, placement.slope_x, placement.slope_z)
 
+    def _carry_pelvis(self, risen: float, limit: float, coming: float, dt: float) -> None:
+        """It climbs steadily where the capsule jolts, and sinks early, so that a leg seldom has to pull it down."""
+        left, right = (foot.floor - self._position[1] for foot in self._feet)
+        self._climb_rate += (risen / dt - self._climb_rate) * catch_up(dt, PELVIS_DAMPING)
+        self._pelvis -= risen - self._climb_rate * dt
+        goal = min((left + right) / 2, coming, limit - min(SLACK * abs(left - right), MOST_SLACK * self._size))
+        self._pelvis += (goal - self._pelvis) * catch_up(dt, PELVIS_DAMPING)
+        self._pelvis = max(
+            min(self._pelvis, limit), max(left, right) - DEEPEST_BEND * self._rig.leg_length * self._size
+        )
+
     def _place(
         self,
         poser: Poser,
@@ -132,17 +158,18 @@ class FootIK:
         foot.under = min(max(heights), level + FURTHEST * size) if touching > -math.inf else level
         middle = (sole[0][0] + sole[-1][0]) / 2, foot.under, (sole[0][2] + sole[-1][2]) / 2
         fastest = CLIMB_RATE * size + CLIMB_PER_SPEED * motion.speed
+        foot.sag = min(SAG * lift, max(foot.floor - level - self._pelvis, 0))
         if footfall:
             ahead, right = facing(self._yaw), facing(self._yaw - 90)
             forward = footfall.ahead * (-1 if locomotion.backwards else 1) - footfall.back
             landing = along(along(self._position, ahead, forward), right, footfall.right)
-            goal = self._swing(foot, sole, lift, landing, footfall, dt)
-            goal = max(goal, touching)
+            goal = self._swing(foot, sole, lift, landing, footfall, motion.speed, dt)
+            goal = max(goal, touching + foot.sag)
             slope = foot.foothold.slope if foot.foothold and footfall.swung > 0.5 else (foot.slope_x, foot.slope_z)
         else:
-            goal = touching + lift if touching > -math.inf else level
+            goal = touching + lift + foot.sag if touching > -math.inf else level
             slope = ground.slope(middle[0], middle[2], top, bottom)
-            foot.planned = None
+            foot.planned = foot.middle = None
             if locomotion.is_standing:
                 self._shuffle(foot, middle, dt)
         foot.floor = level + clamp(foot.floor + clamp(goal - foot.floor, fastest * dt) - level, FURTHEST * size)
@@ -167,7 +194,14 @@ class FootIK:
         return sole, lift
 
     def _swing(
-        self, foot: _Foot, sole: Sequence[Vector], lift: float, landing: Vector, footfall: Footfall, dt: float
+        self,
+        foot: _Foot,
+        sole: Sequence[Vector],
+        lift: float,
+        landing: Vector,
+        footfall: Footfall,
+        pace: float,
+        dt: float,
     ) -> float:
         """Steers a foot towards its foothold, and returns the height that its floor should have next."""
         size, length, toes = self._size, self._rig.foot_length * self._size, facing(self._yaw)
@@ -190,16 +224,26 @@ class FootIK:
         share = min(dt / max(EARLY * seconds, NEGLIGIBLE), 1)
         foot.x += clamp((hold.x - foot.planned[0] - foot.x) * share, SHIFT_RATE * size * dt)
         foot.z += clamp((hold.z - foot.planned[2] - foot.z) * share, SHIFT_RATE * size * dt)
-        goal = foot.floor + (hold.y - foot.floor) * min(dt / max(seconds, NEGLIGIBLE), 1)
-        for i, height in enumerate(path[:-1]):
-            # The front of the foot gets there half a sole sooner, and the edge may be as early as the last sample.
-            until = EARLY * seconds * max(i / count - length / 2 / distance, 0)
-            needed = min(height, max(hold.y, foot.under) + HIGHEST_STEP * size) - lift / 2
-            if needed > foot.floor:
-                goal = max(goal, foot.floor + (needed - foot.floor) * min(dt / max(until, 2 * TILT_DAMPING), 1))
-            else:
-                goal = max(goal, needed)
-        return goal
+        # It follows the convex hull of the ground ahead, by how far it has really moved: each clip has its own timing.
+        moved, foot.middle = math.dist((x, z), foot.middle or (x, z)), (x, z)
+        share = max(moved / (moved + distance + NEGLIGIBLE), dt / max(seconds, dt) * footfall.swung**LATENESS)
+        rise = (hold.y - foot.floor) * min(share, 1)
+        grade, spacing = abs(foot.slope_x * dx + foot.slope_z * dz) / (distance + NEGLIGIBLE), distance / count
+        for i, height in enumerate((foot.under, *path[:-1])):
+            # The toes reach an edge half a sole early, the heel leaves it as late, and it is anywhere between samples.
+            margin = length / 2 + spacing
+            gap = (
+                min(height, max(hold.y, foot.under) + HIGHEST_STEP * size)
+                - grade * margin
+                - (1 - SAG) * lift
+                - foot.floor
+            )
+            if gap > 0:
+                ahead = max(i * spacing - margin, NEGLIGIBLE)
+                rise = max(rise, gap * min(max(moved, pace * dt) / ahead, dt / QUICKEST_LIFT, 1))
+            elif i * spacing + margin < distance:
+                rise = max(rise, gap * moved / (moved + i * spacing + margin))
+        return foot.floor + rise
 
     def _shuffle(self, foot: _Foot, middle: Vector, dt: float) -> None:
         """A foot that has stopped across an edge slides on to one side of it."""
@@ -213,7 +257,8 @@ class FootIK:
 
     def _release(self, foot: _Foot, fallen: float, dt: float) -> None:
         kept, level = 1 - catch_up(dt, RELEASE_DAMPING), self._position[1]
-        foot.floor, foot.under, foot.planned = level + (foot.floor + fallen - level) * kept, level, None
+        foot.floor, foot.under = level + (foot.floor + fallen - level) * kept, level
+        foot.planned, foot.middle, foot.sag = None, None, kept * foot.sag
         foot.x, foot.z, foot.slope_x, foot.slope_z = (kept * v for v in (foot.x, foot.z, foot.slope_x, foot.slope_z))
 
     def _turn_on_the_spot(self, turned: float, standing: bool, dt: float) -> None:

@@ -12,8 +12,10 @@ DOWN = 0.0, -1.0, 0.0
 STEEPEST = 0.6  # of a normal's y: feet are not tilted for a steeper face
 SAME_TREAD = 0.012  # metres
 SAMPLES_A_SOLE, SHIFTS = 9, 6  # a foothold is tried this many samples each way
-# Costs of a foothold, in sole lengths of shift: for a sole that is wholly in the air, and for its ball or middle to be.
-OVERHANG_COST, TEETER_COST = 0.8, 2.0
+ROOM = 2  # samples that a shin or a heel would like between the sole and a riser
+# Costs of a foothold, in sole lengths of shift: for a sole that is wholly in the air, for its ball or its middle to be,
+# and for each sample of room that it lacks.
+OVERHANG_COST, TEETER_COST, CRAMPED_COST = 0.8, 2.0, 0.3
 BALL, MIDDLE = 0.68, 0.4  # of a sole, from its heel
 
 
@@ -75,17 +77,20 @@ class Ground:
             at = x + toes[0] * step * i, z + toes[2] * step * i
             return self.height(*at, expected + reach, expected - reach) - grade * i
 
-        ends = [level(i) for i in (-half, 0, half)]
+        ends = [level(i) for i in (-half - ROOM, 0, half + ROOM)]
         if max(ends) - min(ends) < SAME_TREAD:
             return Foothold(x, max(ends), z, slope)
-        profile, best, least = [level(i) for i in range(-half - SHIFTS, half + SHIFTS + 1)], None, math.inf
+        furthest = half + SHIFTS + ROOM
+        profile, best, least = [level(i) for i in range(-furthest, furthest + 1)], None, math.inf
         for shift in range(-SHIFTS, SHIFTS + 1):
-            under = profile[shift + SHIFTS :][:SAMPLES_A_SOLE]
+            around = profile[shift + SHIFTS :][: SAMPLES_A_SOLE + 2 * ROOM]
+            under = around[ROOM:-ROOM]
             if (top := max(under)) == -math.inf:
                 continue
             in_air = [height < top - SAME_TREAD for height in under]
             teeters = in_air[round(BALL * 2 * half)] + in_air[round(MIDDLE * 2 * half)]
             cost = abs(shift) / (2 * half) + OVERHANG_COST * sum(in_air) / SAMPLES_A_SOLE + TEETER_COST * teeters
+            cost += CRAMPED_COST * sum(height > top + SAME_TREAD for height in around)
             if cost < least:
                 at = x + toes[0] * step * shift, top + grade * shift, z + toes[2] * step * shift
                 best, least = Foothold(*at, slope), cost

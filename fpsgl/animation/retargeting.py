@@ -5,7 +5,7 @@ along their counterparts, which makes a T pose and an A pose the same. The legs 
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class _Body:
         self.humanoid, self.to_body = humanoid, np.eye(4)
         self.to_body[:3, :3] = humanoid.axes.T
         self.soles = [self.surface(leg.end) for leg in humanoid.legs]
+        self.legginess = humanoid.leg_length / np.ptp(np.vstack(list(humanoid.points.values()))[:, 1])
         self.frames = {limb: self._frames(limb, Z) for limb in humanoid.arms}
         self.frames |= {limb: self._frames(limb, -Z) for limb in humanoid.legs}
 
@@ -60,18 +61,22 @@ class _Body:
         return math.atan2(side - shoulder[0], np.linalg.norm(hand - shoulder))
 
 
-def retarget(clips: Iterable[Clip], source: Humanoid, target: Humanoid) -> list[Clip]:
+def retarget(clips: Iterable[Clip], source: Humanoid, target: Humanoid, stoops: Container[Clip] = ()) -> list[Clip]:
+    """In `stoops`, such as a crouch, a short-legged body bends over less, or its head would meet the floor."""
     old, new = _Body(source), _Body(target)
-    return [_retarget(clip, old, new) for clip in clips]
+    return [_retarget(clip, old, new, min(new.legginess / old.legginess, 1) if clip in stoops else 1) for clip in clips]
 
 
-def _retarget(clip: Clip, old: _Body, new: _Body) -> Clip:
+def _retarget(clip: Clip, old: _Body, new: _Body, stoop: float) -> Clip:
     source, target = old.humanoid, new.humanoid
     frames = int(np.clip(math.ceil((clip.duration - clip.start) * FRAME_RATE), FEWEST_FRAMES, MOST_FRAMES))
     times = np.linspace(clip.start, clip.duration, frames + 1)
     posed = _world_matrices(clip, times, old)
     turns = {node: _unit_axes(old.rest(node)).T @ _unit_axes(posed[node]) for node in source.bones}
-    wanted = _turns(old, new, turns)
+    bent = (source.hips, *source.spine, *source.neck) if stoop < 1 else ()
+    wanted = _turns(
+        old, new, turns | {node: _unit_axes(np.eye(3) * (1 - stoop) + turns[node] * stoop) for node in bent}
+    )
     ratio = target.leg_length / source.leg_length
     # The hips are placed by the point between the legs, since rigs put the bone itself anywhere.
     crotch = np.mean([posed[leg.upper][:, 3, :3] for leg in source.legs], axis=0)

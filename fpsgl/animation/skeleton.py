@@ -11,6 +11,7 @@ from fpsgl.scene import Clip, Mesh, Node, Scene
 from fpsgl.scene.transforms import compose
 from fpsgl.scene.values import Array
 
+BLOCK = 64  # points in one product: a large one would wake BLAS's threads, which then spin
 # Each bone's outermost vertices in these directions stand for all of its vertices.
 DIRECTIONS = np.array([direction for direction in itertools.product((-1, 0, 1), repeat=3) if any(direction)], float)
 
@@ -64,10 +65,13 @@ class Skeleton:
     def points(self, poses: Array, chosen: list[int] | Array | slice = slice(None)) -> Array:
         """[frames, points, 3] on the surface, for [frames] poses."""
         axes, joints, places = self._world(poses)[..., :3], self._joints[chosen], self._places[chosen]
-        used, columns = np.unique(joints, return_inverse=True)
-        weights = np.zeros((len(joints), len(used), 4))
-        np.add.at(weights, (np.arange(len(joints))[:, None], columns.reshape(joints.shape)), places)
-        return np.asarray(weights.reshape(len(joints), -1) @ axes[:, used].reshape(len(poses), -1, 3))
+        points = np.empty((len(poses), len(joints), 3))
+        for block in (slice(first, first + BLOCK) for first in range(0, len(joints), BLOCK)):
+            used, columns = np.unique(joints[block].ravel(), return_inverse=True)
+            weights = np.zeros((len(columns) // 4, len(used), 4))
+            np.add.at(weights, (np.arange(len(columns)) // 4, columns), places[block].reshape(-1, 4))
+            points[:, block] = weights.reshape(len(weights), -1) @ axes[:, used].reshape(len(poses), -1, 3)
+        return points
 
     def origins(self, pose: Array, nodes: Iterable[Node]) -> Array:
         return np.asarray(self._world(pose[None])[0, [self._numbers[node] for node in nodes], 3, :3])
