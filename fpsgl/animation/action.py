@@ -7,7 +7,7 @@ import numpy as np
 
 from fpsgl.animation.tracks import ClipTrack, Layer
 from fpsgl.scene import Clip, values
-from fpsgl.scene.transforms import smoothstep
+from fpsgl.scene.transforms import saturate, smoothstep
 from fpsgl.scene.values import Array
 
 MOST_REPEATS = 100  # of one event in one update, however long that is
@@ -89,8 +89,9 @@ class Action:
             self.finished, self._is_leaving = True, self._is_leaving or not (self.hold or stays)
             if self._is_leaving:
                 dt = (before + step - self._elapsed) / self._speed  # what is left of it, after the end
-        change = dt / self._fade if self._fade else 1
-        self._presence = max(self._presence - change, 0) if self._is_leaving else min(self._presence + change, 1)
+        if self._is_leaving or self._presence < 1:
+            change = dt / self._fade if self._fade else 1
+            self._presence = saturate(self._presence + (-change if self._is_leaving else change))
         if self._successor and self._successor._is_leaving:
             self._is_leaving, self._fade = True, self._successor._fade
         return passed

@@ -37,11 +37,12 @@ class ClipPlayer:
         self.root_motion: Vector = NO_MOTION  # how far clips played with `root_motion` went in the last update
         self._clips = list(clips)
         self._playing: list[_Playing] = []
+        self._travels = False  # whether any action has root motion
         self._morphed: dict[int, Array] = {}  # the weights that each bone had before any clip
 
     def _bind(self, copy: Model, *others: Node) -> None:
         self._originals, self._nodes = list(copy.nodes), [copy.root, *copy.nodes.values(), *others]
-        self._bones = {node: bone for bone, pair in enumerate(copy.nodes.items(), 1) for node in pair}
+        self._bones = {node: bone for bone, pair in enumerate(copy.nodes.items(), 1) if pair[1].scene for node in pair}
         self._poser = NodeGroup(node if node.scene else copy.root for node in self._nodes).poser()
 
     @property
@@ -84,6 +85,7 @@ class ClipPlayer:
         channels = (each for each in found.channels if each.target == "morph_weights" and each.node in self._bones)
         playing = _Playing(action, order, scope, [(self._bones[each.node], each, found.start) for each in channels])
         self._make_way(playing, fade)
+        self._travels |= baked.path is not None
         self._playing = sorted([*self._playing, playing], key=itemgetter(1))
         return action
 
@@ -146,6 +148,12 @@ class ClipPlayer:
         for action, order, _, _ in self._playing:
             events += action._advance(dt, stays=not under and order != ADDITIVE)
             under = under or not action.finished or action.hold
+        if self._travels:
+            self._gather_root_motion()
+        self._playing = [playing for playing in self._playing if not playing.action._is_over]
+        return [callback for _, callback in sorted(events, key=itemgetter(0))] if events else []
+
+    def _gather_root_motion(self) -> None:
         travel, uncovered = np.zeros(3), 1.0
         for action, order, scope, _ in reversed(self._playing):
             share = action.weight * action._shown(0)
@@ -153,8 +161,7 @@ class ClipPlayer:
                 travel += action._travel() * share * uncovered
             uncovered *= 1 - share * (scope is None and order != ADDITIVE)
         self.root_motion = tuple((travel @ self._nodes[0].world_matrix[:3, :3]).tolist()) if travel.any() else NO_MOTION
-        self._playing = [playing for playing in self._playing if not playing.action._is_over]
-        return [callback for _, callback in sorted(events, key=itemgetter(0))]
+        self._travels = any(playing.action._baked.path is not None for playing in self._playing)
 
     def _action_layers(self, rewind: float = 0) -> list[Layer]:
         """Also sets the morph weights, which the core does not blend."""

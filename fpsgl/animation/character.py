@@ -10,6 +10,7 @@ from fpsgl._core import Character, Poser, pose_skeletons
 from fpsgl.animation.action import seconds
 from fpsgl.animation.animation_set import AnimationSet
 from fpsgl.animation.animator import NO_MOTION, ClipPlayer
+from fpsgl.animation.baker import WATERLINE
 from fpsgl.animation.clip_files import load_clips
 from fpsgl.animation.foot_ik import FootIK
 from fpsgl.animation.holds import Holds
@@ -26,7 +27,9 @@ LEAN_PER_ACCELERATION, MAX_LEAN = 1.2, 14.0  # degrees for each m/s² towards th
 TURN_DAMPING, DIVE_DAMPING = 0.1, 0.2  # seconds
 BACKWARDS, FORWARDS = 100.0, 80.0  # degrees of strafe above which the legs back away, and below which they stop
 HIPS_SHARE = 0.35  # of the twist from the legs to the chest
+BACKING_LEAN = 14.0  # degrees
 CHEST_HEIGHT = 0.75  # body heights: a swimmer tips about it
+DEEPEST_SINK = 0.25  # body heights
 NEGLIGIBLE = 0.01  # degrees
 
 
@@ -51,7 +54,7 @@ class AnimatedCharacter(ClipPlayer):
         self.collider: Character | None = None  # with one, hands and feet find what is in its world
         self.foot_ik = True
         self._model, self._name, self._look = model, name, LookAt()
-        self._lean = self._strafe = self._twist = self._dive = 0.0
+        self._lean = self._strafe = self._twist = self._dive = self._sink = 0.0
         self._yaw: float | None = None
         self._alpha = 1.0  # at the last frame in which time passed
         self._patterns: tuple[str, ...] = ()
@@ -84,9 +87,10 @@ class AnimatedCharacter(ClipPlayer):
         """Hides the nodes with these names, in which * and ? are wildcards, and shows those that it hid before."""
         self._patterns = (patterns,) if isinstance(patterns, str) else tuple(patterns)
         hidden = []
-        for pattern in map(str.casefold, self._patterns):
+        for pattern in self._patterns:
+            glob = pattern.casefold()
             names = ((node, node.name.casefold()) for node in self._nodes[1:-1] if node.scene)
-            hidden += (found := [node for node, name in names if name == pattern or fnmatch.fnmatchcase(name, pattern)])
+            hidden += (found := [node for node, name in names if name == glob or fnmatch.fnmatchcase(name, glob)])
             if not found and self.node.scene:
                 warnings.warn(f"{self._name}: it has no node called {pattern!r} to hide", LoadWarning, stacklevel=2)
         for node in (*self._hidden, *hidden):
@@ -154,8 +158,9 @@ class AnimatedCharacter(ClipPlayer):
         if self._holds and "climb" in locomotion.modes:
             position, pitch = self._holds.stance(locomotion, position, motion.yaw)
         if "swim" in locomotion.modes:
-            dive, chest = self._dive * smoothstep(locomotion.modes["swim"]), CHEST_HEIGHT * locomotion.height
-            position = along(position, UP, chest * (1 - math.cos(math.radians(dive))))
+            weight, chest = smoothstep(locomotion.modes["swim"]), CHEST_HEIGHT * locomotion.height
+            dive = self._dive * weight
+            position = along(position, UP, chest * (1 - math.cos(math.radians(dive))) - self._sink * weight)
             position, pitch = along(position, facing(yaw), chest * math.sin(math.radians(dive))), pitch + dive
         return self._poser, layers, len(self._nodes) - 1, position, yaw, pitch, self._lean
 
@@ -197,6 +202,10 @@ class AnimatedCharacter(ClipPlayer):
             self._holds.advance(self._body, self._locomotion, motion, dt)
         dive = math.degrees(math.atan2(motion.vertical_speed, motion.speed)) * smoothstep(self._locomotion.stroke)
         self._dive += (dive - self._dive) * catch_up(dt, DIVE_DAMPING)
+        if (body := self._body) and motion.state == "swim":  # how high a capsule floats depends on its settings
+            height = self._locomotion.height
+            sink = min(max(WATERLINE * height - body.water_depth, 0), DEEPEST_SINK * height)
+            self._sink += (sink - self._sink) * catch_up(dt, DIVE_DAMPING)
 
     @property
     def _body(self) -> Character | None:
@@ -214,6 +223,8 @@ class AnimatedCharacter(ClipPlayer):
         self._feet.apply(poser, motion.position, yaw, -HIPS_SHARE * self._twist, self._rewind(motion))
         for bone in rig.spine if self._twist else ():
             poser.turn(bone, UP, (HIPS_SHARE - 1) * self._twist / len(rig.spine))
+        if locomotion.backing:  # a run's lean would be the wrong way
+            poser.turn(rig.spine[0], facing(yaw - self._twist - 90), BACKING_LEAN * locomotion.backing)
         if self._look.is_active:
             if dt:
                 self._look.advance(poser, rig, yaw - self._twist, dt)
@@ -229,7 +240,7 @@ def animate_all(characters: Sequence[AnimatedCharacter], motions: Sequence[Locom
     pose_skeletons([character._begin(motion, dt, events) for character, motion in pairs])
     for each, motion in pairs:
         has_ik = (each.foot_ik and each.collider is not None) or each._twist or each._look.is_active
-        if each._feet and (has_ik or each._locomotion.modes):
+        if each._feet and (has_ik or each._locomotion.modes or each._locomotion.backing):
             each._finish(motion, dt)
     for callback in events:
         callback()

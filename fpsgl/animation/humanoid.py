@@ -133,12 +133,27 @@ def _legs_by_shape(points: Mapping[Node, Array], height: float) -> tuple[Limb, L
     """The two lowest branches that mirror each other: a sword may hang as low as a foot."""
     lowest = sorted(points, key=lambda node: points[node][:, 1].min())[:MOST_BRANCHES]
     pairs = sorted(itertools.combinations(range(len(lowest)), 2), key=max)
-    for first, second in ((lowest[i], lowest[j]) for i, j in pairs):
+    for first, second in ((_tip(lowest[i]), _tip(lowest[j])) for i, j in pairs):
         if (fork := _common_ancestor(first, second)) is not None:
             one, other = (_limb_in(_chain(fork, tip), height) for tip in (first, second))
             if one and other and _are_mirrored(one, other, height) and place(one.end)[1] < place(one.upper)[1]:
-                return one, other
+                return _with_loose_foot(one, points, height), _with_loose_foot(other, points, height)
     return None
+
+
+def _tip(node: Node) -> Node:
+    """A rigid part's origin says nothing of where its bone ends. An empty node beside it may."""
+    ends = (each for each in node.parent.children if not each.parts) if node.parts and node.parent else ()
+    return node if node.children else next(iter(ends), node)
+
+
+def _with_loose_foot(leg: Limb, points: Mapping[Node, Array], height: float) -> Limb:
+    """A rig that was made for IK ends its shin in nothing, and has a foot of its own at that place."""
+    if not any(node in points for node in leg.end.walk()):
+        for foot in (bone for node in points for bone in (node, node.parent) if bone and not bone.parts):
+            if foot is not leg.lower and np.linalg.norm(place(foot) - place(leg.end)) < SHORTEST_BONE * height:
+                return leg._replace(end=foot)
+    return leg
 
 
 def _arms_by_shape(

@@ -25,7 +25,7 @@ LEAP_SWEEP = 0.1  # of a cycle: how far that stride goes on while the body rises
 HARD_LANDING = 5.0  # body heights a second at which a landing plays in full
 LONGEST_LANDING = 0.7  # seconds: a longer clip is hurried
 LANDING_STOPS_AT = 0.4  # body heights a second, above which the legs are busy walking
-STANDING = 0.03  # body heights a second
+STANDING, RUNNING = 0.03, 2.5  # body heights a second
 STROKE_LENGTH, FULL_STROKE = 1.4, 0.6  # body heights; and body heights a second, below which it partly treads water
 
 
@@ -84,6 +84,11 @@ class Locomotion:
     @property
     def is_standing(self) -> bool:
         return self._speed < STANDING
+
+    @property
+    def backing(self) -> float:
+        """From 0 to 1, for a run backwards."""
+        return self._reversal and self._reversal * saturate(self._speed / RUNNING)
 
     def advance(self, motion: LocomotionParameters, dt: float) -> None:
         self._clock += dt

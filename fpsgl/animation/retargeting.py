@@ -18,6 +18,7 @@ from fpsgl.scene.values import Array
 FRAME_RATE, FEWEST_FRAMES, MOST_FRAMES = 30, 64, 20_000
 BENT = math.sin(math.radians(20))  # a limb that rests straighter than this does not show which way it bends
 WIDEST_SPREAD = math.radians(35)  # that is added to keep arms out of a wide body
+ARM_LIFTS = np.radians(np.arange(0, 70, 10))
 STRAIGHTEST = 0.999  # of a leg's length
 X, Y, Z = np.eye(3)
 
@@ -89,6 +90,9 @@ def _retarget(clip: Clip, old: _Body, new: _Body, stoop: float) -> Clip:
     )
     places = {target.hips: crotch + (new.at(target.hips) - new_crotch) @ wanted[target.hips]}
     world = _pose(new, wanted, places, len(times))
+    for arm in target.arms if stoop < 1 else ():
+        lift = _arm_lift(new, arm, world, wanted[arm.lower])
+        wanted |= {node: wanted[node] @ lift for node in arm if node in wanted}
     for side, (leg, model) in enumerate(zip(target.legs, source.legs, strict=True)):
         hip = world[leg.upper][:, 3, :3]
         ankle = hip + (posed[model.end][:, 3, :3] - posed[model.upper][:, 3, :3]) * ratio
@@ -122,7 +126,7 @@ def _turns(old: _Body, new: _Body, turns: Mapping[Node, Array]) -> dict[Node, Ar
             index, amount = divmod(number / len(ours) * (len(theirs) - 1), 1)
             below, above = (turns[theirs[min(int(index) + step, len(theirs) - 1)]] for step in (0, 1))
             wanted[node] = _unit_axes(below + amount * (above - below))
-    spread = min(max(new.arm_clearance() - old.arm_clearance(), 0), WIDEST_SPREAD)
+    spread = min(max(new.arm_clearance() - max(old.arm_clearance(), 0), 0), WIDEST_SPREAD)
     for sign, arm, model in zip((1, -1), target.arms, source.arms, strict=True):
         upper, lower = (a.T @ b for a, b in zip(new.frames[arm], old.frames[model], strict=True))
         # Spread about the chest's front, and only as far as the arm hangs.
@@ -139,6 +143,15 @@ def _turns(old: _Body, new: _Body, turns: Mapping[Node, Array]) -> dict[Node, Ar
         wanted[leg.end] = turns[model.end]
         wanted |= {toe: turns[twin or model.end]} if toe else {}
     return wanted
+
+
+def _arm_lift(body: _Body, arm: Limb, world: Mapping[Node | None, Array], forearm: Array) -> Array:
+    """The least turn forwards that keeps a long arm off the floor all through a clip."""
+    shoulder, elbow = (world[node][:, 3:, :3] for node in arm[:2])
+    points = (body.surface(arm.lower) - body.at(arm.lower)) @ forearm + elbow - shoulder
+    lifts = compose((0, 0, 0), [quat_from_euler(pitch=-angle) for angle in ARM_LIFTS])[:, :3, :3]
+    floor = min(sole[:, 1].min() for sole in body.soles)
+    return np.asarray(max(lifts, key=lambda lift: min((points @ lift + shoulder)[..., 1].min(), floor)))
 
 
 def _lowest(body: _Body, side: int, turns: Mapping[Node, Array], ankles: Array) -> Array:

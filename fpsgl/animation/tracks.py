@@ -1,6 +1,5 @@
 """A clip's channels as one track for the core, which every copy of its model shares."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
@@ -10,13 +9,13 @@ import numpy as np
 from fpsgl._core import Track
 from fpsgl.animation.poses import COLUMNS, NO_TRANSFORM, POSITION
 from fpsgl.scene import Channel, Clip, Node
+from fpsgl.scene.transforms import normalized, same_hemisphere
 from fpsgl.scene.values import Array
 
 Layer: TypeAlias = tuple[Track, float, float, bytes | None, bool]  # time, weight, bone mask and whether it is additive
 
 MASK_BITS = {"position": 1, "rotation": 2, "scale": 4, "morph_weights": 8}  # a mask has a byte for each bone
-WIDEST_ARC = math.radians(10)  # between two frames: a straight blend is then within 0.002 degrees of the arc
-CUBIC_FRAMES = 16  # from one key to the next
+TOLERANCE, MOST_HALVINGS = 3e-5, 9  # of a channel's range, between a track and the curve that it stands for
 MOST_POSES = 1_000_000  # frames times bones. A clip with more is sampled evenly
 MIN_TRAVEL = 1e-6
 
@@ -62,20 +61,30 @@ def _frame_times(channels: Sequence[Channel], most: int) -> Array:
     """Every key, and enough times between them for straight blends to follow steps, curves and wide turns."""
     times = []
     for channel in channels:
-        keys, pieces = channel.times, np.ones(len(channel.times) - 1)
-        if channel.interpolation == "cubic":
-            pieces *= CUBIC_FRAMES
-        if channel.target == "rotation" and channel.interpolation != "step":
-            cosines = np.abs((channel.keys[1:] * channel.keys[:-1]).sum(axis=1)).clip(0, 1)
-            pieces = np.maximum(pieces, np.ceil(2 * np.arccos(cosines) / WIDEST_ARC))
-        counts = np.concatenate([[0], pieces.cumsum()])
+        keys = channel.times
         jumps = keys[1:] if channel.interpolation == "step" else keys[1:][keys[1:] == keys[:-1]]
-        # Rounded to a grid of 16ths, the times that channels add are mostly the same ones.
-        between = np.interp(np.arange(counts[-1]), counts, np.arange(len(keys)))
-        between = np.interp(np.round(between * CUBIC_FRAMES) / CUBIC_FRAMES, np.arange(len(keys)), keys)
-        times += [keys, between, np.nextafter(jumps, -np.inf)]
+        times.append(_refined(channel, np.union1d(keys, np.nextafter(jumps, -np.inf)), most))
     merged = np.unique(np.concatenate(times))
     return merged if len(merged) <= most else np.linspace(merged[0], merged[-1], max(most, 2))
+
+
+def _refined(channel: Channel, times: Array, most: int) -> Array:
+    """Halves each span in which a straight blend strays. An arc's is exact in the middle, so it is tried off centre."""
+    is_rotation = channel.target == "rotation"
+    if channel.interpolation != "cubic" and not (is_rotation and channel.interpolation == "linear"):
+        return times
+    tolerance = TOLERANCE * (1 if is_rotation else np.ptp(channel.hull(), axis=0).max())
+    for _ in range(MOST_HALVINGS):
+        spans, keys, errors = np.diff(times), channel.sample(times), np.zeros(len(times) - 1)
+        for share in 0.25, 0.75:
+            exact = channel.sample(times[:-1] + share * spans)
+            start, end = (same_hemisphere(each, exact) if is_rotation else each for each in (keys[:-1], keys[1:]))
+            straight = start + share * (end - start)
+            errors = np.maximum(errors, np.abs(exact - (normalized(straight) if is_rotation else straight)).max(axis=1))
+        if len(times) > most or not (strays := errors > tolerance).any():
+            break
+        times = np.union1d(times, (times[:-1] + spans / 2)[strays])
+    return times
 
 
 def _take_root_motion(poses: Array, nodes: Sequence[Node], root: Node) -> Array | None:

@@ -32,14 +32,16 @@ def exercise(walker):
 def test_a_model_in_other_units_facing_another_way_ends_up_the_same(yaw, scale, position):
     model, half = Scene(), np.radians(yaw) / 2
     rotation = (0, np.sin(half), 0, np.cos(half))
-    model.animations = model.add_scene(hiker("Idle", "Walk"), scale=scale, rotation=rotation, position=position)[1]
-    expected = Walker(hiker("Idle", "Walk")).settle(FORWARD, 0.5)
+    model.animations = model.add_scene(no_humanoid("Idle", "Walk"), scale=scale, rotation=rotation, position=position)[
+        1
+    ]
+    expected = Walker(no_humanoid("Idle", "Walk")).settle(FORWARD, 0.5)
     assert expected.bone("Pack")[2] > 0
     assert np.abs(Walker(model).settle(FORWARD, 0.5).body() - expected.body()).max() < 0.1
 
 
 def test_root_motion_sets_the_speed_where_the_settings_ask_and_the_body_stays_in_its_capsule():
-    model = hiker("Idle", "Walk", "Run")
+    model = no_humanoid("Idle", "Walk", "Run")
     idle, walk, run = model.animations
     model.animations = [idle, travelling(walk, 1.5), run]
     walker = Walker(model, "adventure")
@@ -52,17 +54,19 @@ def test_root_motion_sets_the_speed_where_the_settings_ask_and_the_body_stays_in
 
 
 def test_a_clip_of_three_cycles_that_starts_late_and_mid_stride_walks_like_one():
-    model = hiker("Idle", "Walk")
+    model = no_humanoid("Idle", "Walk")
     idle, walk = model.animations
     times = np.linspace(0, 3, 145)
     model.animations = [idle, rewritten(walk, lambda channel: (times + 0.5, channel.sample((times + 0.3) % 1)))]
-    difference = Walker(model).settle(FORWARD, 1.3).body() - Walker(hiker("Idle", "Walk")).settle(FORWARD, 1.3).body()
+    difference = (
+        Walker(model).settle(FORWARD, 1.3).body() - Walker(no_humanoid("Idle", "Walk")).settle(FORWARD, 1.3).body()
+    )
     assert np.abs(difference).max() < 0.08
 
 
 @pytest.mark.parametrize(("clip", "role"), [("Walk", "walk"), ("Idle", "idle")])
 def test_a_lone_unnamed_clip_is_known_by_its_feet(clip, role):
-    model = hiker(clip)
+    model = no_humanoid(clip)
     [real] = model.animations
     still = rewritten(real, lambda channel: (channel.times[:1], channel.values[:1]), "Take 001")
     model.animations = [still, Clip("mixamo.com", real.channels)]
@@ -94,7 +98,7 @@ def test_the_built_in_character_lacks_nothing():
 
 @pytest.mark.parametrize("seconds", [0, 1e20])
 def test_clips_of_no_length_or_of_any_length_play(seconds):
-    model = hiker("Idle", "Walk", "Jump", "Land")
+    model = no_humanoid("Idle", "Walk", "Jump", "Land")
     model.animations = [rewritten(clip, lambda c: (c.times * seconds, c.values)) for clip in model.animations]
     exercise(Walker(model))
 

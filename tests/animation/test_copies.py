@@ -8,7 +8,7 @@ import pytest
 
 from fpsgl import Scene
 from fpsgl.animation import AnimatedCharacter, LocomotionParameters
-from tests.animation.walkers import DT, hiker
+from tests.animation.walkers import DT, hiker, no_humanoid
 
 pytestmark = pytest.mark.filterwarnings("ignore::fpsgl.LoadWarning")
 
@@ -37,7 +37,7 @@ def test_another_mapping_or_a_changed_model_is_baked_afresh():
     def baked(**clips):
         return AnimatedCharacter(model, Scene(), clips).animations
 
-    model = hiker("Idle", "Fall")
+    model = no_humanoid("Idle", "Fall")
     first = baked()
     assert baked(idle="Fall") is not first is baked()
     model.roots[0].scale = 2

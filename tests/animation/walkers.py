@@ -56,14 +56,14 @@ def travelling(clip, speed):
 class Walker:
     """A player in third person on a wide floor, with an avatar that is posed after every tick."""
 
-    def __init__(self, model=None, preset="orbit", **changes):
-        world = World()
+    def __init__(self, model=None, preset="orbit", world=None, start=(0, SKIN, 0), **changes):
+        self.world = world = world or World()
         world.add_mesh([(-500, 0, -500), (500, 0, -500), (500, 0, 500), (-500, 0, 500)], [(0, 2, 1), (0, 3, 2)])
         settings = load_settings(preset).replace({"camera.view": "third"} | changes)
         self.scene = Scene()
         with warnings.catch_warnings(action="ignore", category=LoadWarning):
             self.avatar = Avatar(model or usual_hiker(), self.scene, settings)
-        self.player = Player(world, (0, SKIN, 0), self.avatar.adapt(settings))
+        self.player = Player(world, start, self.avatar.adapt(settings))
         self.avatar.attach(self.player)
         self.settle(Input(), 0.1)
 
@@ -71,6 +71,7 @@ class Walker:
         self.avatar.update(self.player, self.player.camera(alpha), alpha, dt)
 
     def tick(self, input):
+        self.world.step(DT)
         events = self.player.step(input, DT)
         self.draw()
         return events
