@@ -104,14 +104,14 @@ class GameLoop:
                 self._next_level = loaded
 
     @contextmanager
-    def rules(self, cause: Action | None = None, dt: float = 0.0) -> Iterator[None]:
+    def rules(self, cause: Action | None = None) -> Iterator[None]:
         """Hooks may read nodes and bones, so those are first put where the last tick left them, whatever was drawn."""
         self.journal.record_random(self.player)
         if cause:
             self.journal.note(cause, self.player)
         self.journal.in_rules = True
         try:
-            self.simulation.pose(1, dt)  # among the rules, since a clip's callbacks run in it
+            self.simulation.pose(1, 0)
             yield
             while self._next_level:
                 self._enter_next_level(self._next_level)
@@ -233,7 +233,7 @@ class GameLoop:
         replay, hooks = self.journal.replay, self._hooks
         step = replay.steps.popleft() if replay and replay.steps else None
         dt = step.dt if step else DT
-        with self.rules(dt=dt):
+        with self.rules():
             self.journal.ticks += 1
             if self.simulation.fell_out and not step:
                 hooks.respawn()
@@ -241,6 +241,7 @@ class GameLoop:
             self._follow_bindings()
             input = actions.input_of(step) if step else self._filtered_input()
             events = self.simulation.step(input, dt)
+            self.simulation.pose(1, dt)  # animations advance, and call their callbacks, here and never in a frame
             self.after_step(events)
             for event in events:
                 hooks.on_event(event)

@@ -268,11 +268,17 @@ class Restless(Rules):
         time.sleep(self.pace * np.random.default_rng().random())
         next(self.steps, None)
 
+    def setup(self):
+        super().setup()
+        self.chaser = self.level.add_agent(np.add(self.level.spawn, (3, 0, 3)), ASSETS / "character.glb")
+        self.chaser.go_to(self.player.position)
+
     def draw_ui(self):
         self.command("frame", self.time)
 
     def tick(self, dt):
         super().tick(dt)
+        self.note(self.chaser.avatar.bone("Head").world_position)
         self.note((self.swing.finished, [self.avatar.bone(name).world_position for name in ("Grip.R", "Foot.L")]))
 
 
