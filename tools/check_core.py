@@ -26,6 +26,7 @@ LAYERS = (
     "skeletal",
     "codecs",
     "lighting",
+    "sensors",
     "api",
 )
 WIDTH = 120
