@@ -1,0 +1,211 @@
+# Deferred shading of four pixels at a time, by the formulas of shaders/lib/lighting.glsl.
+
+from fpsgl.core.common cimport (INFINITY, Vec3, add, dot, f4, f4_add, f4_at_most, f4_div, f4_min, f4_mul, f4_splat,
+                                f4_sqrt, f4_sub, memcpy, uint32_t, uint8_t)
+from fpsgl.core.lighting cimport ProbeGrid, ProbeLight, probe_light
+from fpsgl.core.sensors.facets cimport Fragment, RayFan
+from fpsgl.core.sensors.lanes cimport (Vec3x4, add4, along4, clamp4, dot4, f4_abs, f4_along, f4_at_least, f4_complement,
+                                       f4_from_bytes, f4_inverse, f4_line, f4_mix, f4_of, f4_of_vector, f4_saturate,
+                                       f4_scaled, f4_square, grey4, lane_vector, mix4, most4, mul4, scaled4, splat4,
+                                       spread4, sub4, transposed4, unit4, vec3x4)
+from fpsgl.core.sensors.raster cimport FAINTEST_ALPHA, TILE_PIXELS, TILE_STRIDE, Tile
+from fpsgl.core.sensors.shadows cimport IN_LIGHT, SensorLight, light_source, pixel_ray
+from fpsgl.core.sensors.sky cimport (BRIGHTEST_LIGHT, SensorSky, SkyImages, ambient_towards, backdrop_towards,
+                                     encode_srgb, mirrored_sky, smooth_rise, tone_map, with_fill_light)
+
+cdef enum:
+    MAX_SENSOR_LIGHTS = 65  # in one view, with the sun
+    FRAGMENT_STRIDE = 5
+
+cdef extern from *:
+    const float PLAIN_REFLECTANCE "0.04f"
+
+ctypedef struct Lighting:
+    SensorSky sky
+    SkyImages images
+    ProbeGrid probes
+    bint has_probes
+    const SensorLight* lights
+    int light_count
+    int most_lights
+
+ctypedef struct ViewLights:
+    const SensorLight* lights[MAX_SENSOR_LIGHTS]
+    int count
+    uint8_t states[MAX_SENSOR_LIGHTS][TILE_PIXELS]
+
+ctypedef struct Surface4:
+    Vec3x4 point  # from the eye
+    Vec3x4 to_eye
+    Vec3x4 normal
+    Vec3x4 color
+    f4 roughness
+    f4 metallic
+    f4 diffuse  # the share that is neither metal nor glass
+    f4 specular  # the weight of reflections
+    bint is_glossy  # in any lane
+
+ctypedef struct Blend4:
+    Vec3x4 light  # of the layers so far, from the front
+    f4 as_is  # the share of it that is not tone mapped
+    Vec3x4 through  # what they let through
+
+
+cdef inline void choose_lights(const Tile* tile, const Lighting* lighting, Vec3 forward,
+                               ViewLights* chosen) noexcept nogil:
+    """The brightest as seen from the eye, of those that reach in front of it."""
+    cdef double importances[MAX_SENSOR_LIGHTS + 1]
+    cdef const SensorLight* light
+    cdef double importance
+    cdef Vec3 source
+    cdef int i, at
+    chosen.count = 0
+    for i in range(lighting.light_count):
+        light = &lighting.lights[i]
+        source, importance = light_source(tile, light), max(light.color[0], light.color[1], light.color[2])
+        if importance <= 0 or (light.is_local and dot(source, forward) < -light.reach):
+            continue
+        importance = importance / (1 + dot(source, source)) if light.is_local else INFINITY
+        at, chosen.count = chosen.count, min(chosen.count + 1, lighting.most_lights)
+        while at and importances[at - 1] < importance:
+            if at < chosen.count:
+                importances[at], chosen.lights[at] = importances[at - 1], chosen.lights[at - 1]
+            at -= 1
+        if at < chosen.count:
+            importances[at], chosen.lights[at] = importance, light
+
+
+cdef inline f4 fresnel_rise(f4 cosine) noexcept nogil:
+    cdef f4 grazing = f4_saturate(f4_complement(cosine))
+    return f4_mul(f4_square(f4_square(grazing)), grazing)
+
+
+cdef inline Vec3x4 head_on_reflectance(const Surface4* s) noexcept nogil:
+    return mix4(grey4(f4_splat(PLAIN_REFLECTANCE)), s.color, s.metallic)
+
+
+cdef inline Vec3x4 direct_light(const Surface4* s, Vec3x4 to_light) noexcept nogil:
+    cdef f4 facing = f4_at_least(dot4(s.normal, to_light), 0), one = f4_splat(1)
+    if not s.is_glossy:
+        return scaled4(s.color, facing)
+    cdef Vec3x4 halfway = unit4(add4(to_light, s.to_eye))
+    cdef f4 rise = fresnel_rise(dot4(halfway, s.to_eye)), alpha = f4_at_least(f4_square(s.roughness), 0.004)
+    cdef f4 entering = f4_complement(f4_mul(s.specular, f4_mix(f4_splat(PLAIN_REFLECTANCE), one, rise)))
+    cdef f4 nv = f4_abs(dot4(s.normal, s.to_eye))
+    cdef f4 spread = f4_along(one, f4_square(dot4(s.normal, halfway)), f4_sub(f4_square(alpha), one))
+    cdef f4 masking = f4_mix(f4_scaled(f4_mul(facing, nv), 2), f4_add(facing, nv), alpha)
+    cdef f4 lobe = f4_div(f4_square(alpha), f4_mul(f4_square(f4_at_least(spread, 1e-6)), f4_line(masking, 2, 2e-5)))
+    return scaled4(along4(scaled4(s.color, f4_mul(entering, s.diffuse)),
+                          mix4(head_on_reflectance(s), grey4(one), rise), f4_mul(lobe, s.specular)), facing)
+
+
+cdef inline Vec3x4 punctual_light(const Surface4* s, const SensorLight* light, Vec3 source) noexcept nogil:
+    if not light.is_local:
+        return direct_light(s, spread4(source))
+    cdef Vec3x4 offset = sub4(spread4(source), s.point)
+    cdef f4 squared = f4_at_least(dot4(offset, offset), 1e-4), nearness = f4_inverse(f4_sqrt(squared))
+    cdef Vec3x4 to_light = scaled4(offset, nearness)
+    cdef f4 cone = f4_saturate(f4_add(dot4(splat4(light.cone), to_light), f4_splat(light.cone[3])))
+    cdef f4 left = f4_at_least(f4_complement(f4_square(f4_scaled(squared, light.falloff))), 0)
+    return scaled4(direct_light(s, to_light), f4_mul(left, f4_square(f4_mul(nearness, cone))))
+
+
+cdef inline Vec3x4 baked_light(const Tile* tile, const ProbeGrid* grid, const Surface4* s, Vec3x4 towards, int lanes,
+                               f4* open_sky) noexcept nogil:
+    # What lies towards the eye is in the same room, even for a pixel right in a corner.
+    cdef f4 nearer = f4_min(f4_scaled(dot4(s.point, s.to_eye), -0.02), f4_splat(<float>(0.1 * grid.spacing)))
+    cdef Vec3x4 points = along4(s.point, s.to_eye, nearer)
+    cdef Vec3 eye = add(tile.world.origin, tile.fan.origin)
+    cdef ProbeLight light
+    cdef f4 found[4]
+    cdef int lane
+    for lane in range(4):
+        found[lane] = f4_splat(0)
+        if lanes >> lane & 1:
+            light = probe_light(grid, add(eye, lane_vector(points, lane)), lane_vector(towards, lane))
+            found[lane] = f4_of_vector(light.color, light.sky)
+    return transposed4(found, 1, open_sky)
+
+
+cdef inline Vec3x4 indirect_light(const Tile* tile, const Lighting* lighting, const Surface4* s,
+                                  int lanes) noexcept nogil:
+    cdef const SensorSky* sky = &lighting.sky
+    cdef f4 open_sky, one = f4_splat(1)
+    cdef Vec3x4 around = (baked_light(tile, &lighting.probes, s, s.normal, lanes, &open_sky) if lighting.has_probes
+                          else ambient_towards(sky, s.normal))
+    cdef Vec3x4 light = mul4(with_fill_light(sky, around, s.normal), s.color)
+    if not s.is_glossy:
+        return light
+    cdef f4 nv = dot4(s.normal, s.to_eye), rough = f4_square(s.roughness), kept = f4_line(rough, -0.3, 1)
+    cdef f4 rise = f4_mul(fresnel_rise(f4_abs(nv)), f4_square(f4_complement(s.roughness)))
+    cdef Vec3x4 ray = sub4(scaled4(s.normal, f4_add(nv, nv)), s.to_eye), mirrored = mirrored_sky(sky, ray, s.roughness)
+    if lighting.has_probes:
+        if f4_at_most(s.metallic, f4_splat(0)) != 15:  # anything else mirrors too little to be worth another look
+            around = baked_light(tile, &lighting.probes, s, ray, lanes, &open_sky)
+        mirrored = mix4(around, mirrored, f4_mul(smooth_rise(f4_line(open_sky, 1 / 0.3, -0.5)), f4_complement(rough)))
+    cdef f4 entering = f4_complement(f4_mul(f4_mix(f4_scaled(kept, PLAIN_REFLECTANCE), one, rise), s.specular))
+    cdef Vec3x4 share = scaled4(mix4(scaled4(head_on_reflectance(s), kept), grey4(one), rise), s.specular)
+    return add4(scaled4(light, f4_mul(entering, s.diffuse)), mul4(with_fill_light(sky, mirrored, ray), share))
+
+
+cdef inline Vec3x4 pixel_rays(const RayFan* fan, int x, int y) noexcept nogil:
+    return along4(spread4(pixel_ray(fan, x, y)), spread4(fan.across), f4_of(0, 1, 2, 3))
+
+
+cdef inline void shade_pixels(const Tile* tile, const Lighting* lighting, const ViewLights* lights,
+                              const Fragment* fragments, f4 nearness, int x, int y, int lanes,
+                              Blend4* blend) noexcept nogil:
+    """Puts them behind the layers already blended. Where there is no surface, a fragment is all zeros."""
+    cdef const SensorSky* sky = &lighting.sky
+    cdef Surface4 s
+    cdef f4 hides, glossy, alpha, unlit, transmission, lit, one = f4_splat(1)
+    cdef Vec3x4 ray = pixel_rays(&tile.fan, x, y)
+    cdef f4 stretch = f4_sqrt(dot4(ray, ray)), depth = f4_inverse(nearness)
+    s.point, s.to_eye = scaled4(ray, depth), scaled4(ray, f4_div(f4_splat(-1), stretch))
+    s.normal = unit4(transposed4(&fragments.normal, FRAGMENT_STRIDE, &hides))
+    s.color = transposed4(&fragments.color, FRAGMENT_STRIDE, &alpha)
+    cdef Vec3x4 emissive = transposed4(&fragments.emissive, FRAGMENT_STRIDE, &unlit)
+    cdef Vec3x4 finish = transposed4(&fragments.finish, FRAGMENT_STRIDE, &transmission)
+    transposed4(&fragments.face, FRAGMENT_STRIDE, &glossy)
+    s.roughness, s.metallic, s.is_glossy = finish.y, finish.z, f4_at_most(glossy, f4_splat(0)) != 15
+    s.diffuse = f4_mul(f4_complement(s.metallic), f4_complement(transmission))
+    s.specular = f4_square(f4_square(f4_square(s.roughness)))
+    s.specular = f4_mul(glossy, f4_complement(f4_mul(s.specular, f4_complement(s.metallic))))
+
+    cdef Vec3x4 light = along4(emissive, indirect_light(tile, lighting, &s, lanes), finish.x)
+    cdef const SensorLight* lamp
+    cdef uint32_t states
+    cdef int i
+    for i in range(lights.count):
+        lamp, states = lights.lights[i], 0x01010101 * IN_LIGHT
+        if lamp.casts_shadow:
+            memcpy(&states, &lights.states[i][y * TILE_STRIDE + x], 4)
+            states &= 0x01010101 * IN_LIGHT
+        if states:
+            lit = f4_from_bytes(states)
+            light = along4(light, mul4(punctual_light(&s, lamp, light_source(tile, lamp)), splat4(lamp.color)), lit)
+    light = mix4(clamp4(scaled4(light, f4_splat(sky.exposure)), 0, BRIGHTEST_LIGHT), s.color, unlit)
+
+    cdef f4 haze = f4_scaled(f4_mul(depth, stretch), sky.fog_density)
+    cdef f4 fog = f4_complement(f4_inverse(f4_along(one, haze, f4_line(haze, 0.9, 0.1))))
+    fog = f4_mul(fog, f4_complement(unlit))
+    light = mix4(light, scaled4(splat4(sky.fog_color), hides), fog)
+    cdef Vec3x4 weight = scaled4(blend.through, alpha)
+    cdef Vec3x4 passed = scaled4(s.color, f4_mul(f4_mul(transmission, f4_complement(s.metallic)),
+                                                 f4_line(s.specular, -PLAIN_REFLECTANCE, 1)))
+    blend.light = add4(blend.light, mul4(light, weight))
+    blend.as_is = f4_along(blend.as_is, f4_mix(unlit, f4_splat(sky.fog_color[3]), fog), f4_mul(weight.y, hides))
+    blend.through = along4(blend.through, mul4(weight, sub4(passed, grey4(one))), hides)
+
+
+cdef inline Vec3x4 finish_pixels(const Tile* tile, const Lighting* lighting, const Blend4* blend, int x,
+                                 int y) noexcept nogil:
+    """Puts the sky behind them, and gives sRGB to be truncated to bytes."""
+    cdef Vec3x4 light = blend.light
+    cdef f4 as_is = blend.as_is
+    if f4_at_most(most4(blend.through), f4_splat(FAINTEST_ALPHA)) != 15:
+        light = add4(light, mul4(blend.through,
+                                 backdrop_towards(&lighting.sky, &lighting.images, unit4(pixel_rays(&tile.fan, x, y)))))
+        as_is = f4_along(as_is, blend.through.y, f4_splat(lighting.sky.fog_color[3]))
+    light = mix4(tone_map(light), clamp4(light, 0, 1), as_is)
+    return vec3x4(encode_srgb(light.x), encode_srgb(light.y), encode_srgb(light.z))
