@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from fpsgl.formats import load_scene
     from fpsgl.level import Level, load_level
     from fpsgl.lighting import bake_lighting
+    from fpsgl.sensors import CameraSensor, LidarSensor
 else:
     # A program that only draws, or only collides, starts sooner without these.
     def __getattr__(name):
@@ -37,6 +38,8 @@ else:
         packages = {
             "Animator": "animation",
             "bake_lighting": "lighting",
+            "CameraSensor": "sensors",
+            "LidarSensor": "sensors",
             "load_scene": "formats",
             "Level": "level",
             "load_level": "level",
@@ -53,6 +56,7 @@ __all__ = [
     "SIMD",
     "Animator",
     "Camera",
+    "CameraSensor",
     "Character",
     "Collider",
     "Collision",
@@ -63,6 +67,7 @@ __all__ = [
     "Hit",
     "Input",
     "Level",
+    "LidarSensor",
     "Light",
     "LoadError",
     "LoadWarning",

@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Iterable, Sequence
-from typing import Any, Final, Literal, NamedTuple, TypeAlias, final, overload
+from typing import Any, Final, Literal, NamedTuple, Self, TypeAlias, final, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -505,3 +505,26 @@ class ProbeBaker:
 
 def pack_probes(corners: NDArray[Any], light: NDArray[Any], other: NDArray[Any], share: float) -> NDArray[Any]: ...
 def sample_probes(probes: Any, points: NDArray[Any], normals: NDArray[Any]) -> NDArray[Any]: ...
+
+# Many views, for fpsgl.sensors
+
+@final
+class SensorImage:
+    def __new__(cls, texels: NDArray[Any]) -> Self: ...
+
+@final
+class SensorMesh:
+    def __new__(cls, vertices: Any, triangles: Any, normals: Any, uvs: Any, colors: Any) -> Self: ...
+    def pose(self, vertices: Any, normals: Any, joints: Any, weights: Any, matrices: Any) -> None: ...
+
+@final
+class SensorScene:
+    def finish_threads(self) -> None: ...
+    def set_layout(self, meshes: list[SensorMesh], images: list[SensorImage], materials: Any, parts: Any) -> None: ...
+    def place(self, origin: Any, matrices: Any, tints: Any, labels: Any) -> None: ...
+    def set_lighting(
+        self, sky: Any, clouds: SensorImage, panorama: Any, probes: Any, lights: Any, most_lights: int
+    ) -> None: ...
+    def look(
+        self, lens: Any, beams: Any, positions: Any, rotations: Any, bodies: Any, outputs: Any, threads: int
+    ) -> None: ...
