@@ -87,9 +87,10 @@ def bake(
     soup = Soup(parts, np.reshape([lamp.position for lamp in sources.lamps if lamp.position], (-1, 3)))
     check()
     grid, reach = plan_grid(soup, focus, detail)
-    soup.place(np.array(grid.origin), grid.spacing)
+    sky = sources.sky()
+    soup.place(np.array(grid.origin), grid.spacing, sky.mean())
     lamps = np.array([lamp.row(grid) for lamp in sources.lamps])
-    baker = ProbeBaker(grid, soup, lamps, sources.sky(), min(math.ceil(HEADROOM / grid.spacing), 8))
+    baker = ProbeBaker(grid, soup, lamps, sky, min(math.ceil(HEADROOM / grid.spacing), 8))
     del soup
     while not baker.lay_out(LAYOUT_STEP):
         check()

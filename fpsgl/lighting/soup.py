@@ -107,10 +107,11 @@ class Soup:
             self._fill(part, *map(slice, ends - sizes, ends))
         a, b, c = (self.vertices.take(corners, axis=0) for corners in self.triangles.T)
         self.areas = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
-        self._powers = np.array([self._power(part.material) for part in parts])
+        self._powers = np.array([self._power(part.material) for part in parts], float)
 
-    def place(self, origin: Array, spacing: float) -> None:
-        """Puts it in the units of a grid, and lists its emissive triangles by their power."""
+    def place(self, origin: Array, spacing: float, daylight: float) -> None:
+        """Puts it in a grid's units, and lists by their power the triangles that outshine the sky's mean radiance."""
+        self._powers *= self.materials["emission"].mean(axis=1) > daylight
         self.vertices = ((self.vertices - origin) / spacing).clip(-1e9, 1e9).astype("f4")
         powers = self._powers[self.material_rows] * self.areas / spacing**2
         self.emitters, total = np.flatnonzero(powers), powers.sum() or 1

@@ -14,13 +14,13 @@ ivec2 probe_texel(int index) {
 
 // `relative` is from the eye, and `face` is the triangle's own normal, on the side seen.
 ProbeRegion probe_region(vec3 relative, vec3 face, vec3 to_eye) {
-    const float LOOKUP_BIAS = 0.02, EYE_BIAS = 0.1, COARSE_STRIDE = 4.0;
-    // What lies towards the eye is in the same room, even for a pixel that overhangs a corner.
-    vec3 point = frame.probe_eye.xyz + relative * frame.probe_eye.w + face * LOOKUP_BIAS;
-    point += to_eye * min(-0.02 * dot(relative, to_eye) * frame.probe_eye.w, EYE_BIAS);
+    const float LOOKUP_BIAS = 0.02, EYE_BIAS = 0.06, COARSE_STRIDE = 4.0;
+    // What lies towards the eye is in the same room, even from the bottom of a groove.
+    vec3 point = frame.probe_eye.xyz + relative * frame.probe_eye.w + face * LOOKUP_BIAS + to_eye * EYE_BIAS;
     vec3 inner = clamp(point, vec3(0.0), frame.probe_cubes.xyz), beyond = point - inner;
-    vec3 cells = vec3(floatBitsToInt(1.0 + 0.5 * abs(beyond)) - 0x3F800000) / 4194304.0;
-    point = clamp(frame.probe_before.xyz + inner + sign(beyond) * cells, vec3(0.0), frame.probe_size.xyz - 1e-3);
+    ivec3 cells = floatBitsToInt(2.0 + abs(beyond)) - 0x40000000, is_below = floatBitsToInt(beyond) >> 31;
+    point = frame.probe_before.xyz + inner + vec3((cells ^ is_below) - is_below) * (1.0 / 4194304.0);
+    point = clamp(point, vec3(0.0), frame.probe_size.xyz - 1e-3);
     vec3 cell = floor(point), f = point - cell;
     int link = int((cell.z * frame.probe_size.y + cell.y) * frame.probe_size.x + cell.x);
     do {

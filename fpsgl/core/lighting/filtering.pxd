@@ -81,7 +81,7 @@ cdef inline ProbeFace denoised(const Bake* bake, int32_t probe, int side) noexce
     cdef const ProbeFace* other
     cdef double mean = brightness(widened(own.light)), total = own.area > 0, weight, step, noise
     cdef double variance = own.variance, spread = own.spread, area = 0
-    cdef f4 light = f4_load(own.light)
+    cdef f4 light = f4_mul(f4_load(own.light), f4_splat(<float>total))
     cdef int i
     for i in range(6):
         if bake.neighbours[6 * <size_t>probe + i] < 0:
@@ -96,6 +96,9 @@ cdef inline ProbeFace denoised(const Bake* bake, int32_t probe, int side) noexce
         light = f4_add(light, f4_mul(f4_load(other.light), f4_splat(<float>weight)))
         total, spread = total + weight, spread + weight * other.spread
         variance += weight * weight * other.variance
+    for i in range(6 if total == 0 else 0):  # in a nook, where no sample faces this way
+        other = &bake.faces[6 * <size_t>probe + i]
+        light, total = f4_add(light, f4_mul(f4_load(other.light), f4_splat(other.area))), total + other.area
     if total > 0:
         f4_store(own.light, f4_mul(light, f4_splat(<float>(1 / total))))
         # Neighbours share rays, so the variance falls less than that of a mean of independent values.

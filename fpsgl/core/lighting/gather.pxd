@@ -13,7 +13,7 @@ from fpsgl.core.lighting.surfaces cimport (BakeMaterial, ENDLESS, EVERY_SURFACE,
                                            triangle_corner, widened, wrapped_texel)
 
 cdef enum:
-    EMITTER_CANDIDATES = 4
+    EMITTER_CANDIDATES = 2
 
 cdef extern from *:
     const double HALF_TURN "3.141592653589793"

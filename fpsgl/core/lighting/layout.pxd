@@ -3,14 +3,14 @@
 
 from fpsgl.core.common cimport (INFINITY, Vec3, absolute, add, along, component, dot, fabs, floor, int32_t, memset,
                                 reserve, scaled, sqrt, sub, uint64_t, vec3)
-from fpsgl.core.lighting.partition cimport (CellPolygon, MAX_PIECES, ON_PLANE, Partition, collect_polygons, fan_area,
-                                            out_of_cell, partition_cell, piece_at)
+from fpsgl.core.lighting.partition cimport (CellPolygon, MAX_PIECES, ON_PLANE, Partition, Piece, collect_polygons,
+                                            fan_area, out_of_cell, partition_cell, piece_at)
 from fpsgl.core.lighting.probe_grid cimport (BspNode, COARSE_LINK, COARSE_STRIDE, LOOKUP_BIAS, ProbeGrid, cell_edge,
                                              cell_index, contracted, find_region)
 from fpsgl.core.lighting.regions cimport (Bake, Clustering, LEAST_VOLUME, MAX_CLUSTERED, Sample, add_region, add_sample,
                                           add_to_clustering, cluster_by_sight, sample_normal)
-from fpsgl.core.lighting.surfaces cimport (ENDLESS, SurfaceHit, Surfaces, WALLS, first_surface, front_normal, in_sight,
-                                           material_of, next_random, sphere_point, widened)
+from fpsgl.core.lighting.surfaces cimport (ENDLESS, SurfaceHit, Surfaces, WALLS, filtered, first_surface, front_normal,
+                                           in_sight, material_of, next_random, sphere_point, widened)
 
 cdef enum:
     FAR_CELL = 0
@@ -20,12 +20,14 @@ cdef enum:
     SAMPLES_A_CELL = 8  # on a wall that crosses it
     BURIAL_RAYS = 8
     ESCAPE_RAYS = 2
+    COARSE_REGIONS = 8
 
 cdef extern from *:
     const double SEEN_IN_CELL "0.5"
     const double SEEN_AT_CORNER "0.22"
     const double AIR_AREA "0.03"  # cells: what a sample in the air counts as, beside those on surfaces
     const double GOLDEN_STEP "0.6180339887498949"
+    const double ROOMY "0.4"  # an `openness`
     const double FLOOR_FACING "0.6"  # a normal's height
 
 
@@ -93,19 +95,57 @@ cdef inline void sample_surfaces(Bake* bake, const Partition* cell, uint64_t* ra
             due -= polygon.area * fabs(side)
 
 
-cdef inline bint is_buried(const Surfaces* surfaces, Vec3 point) noexcept nogil:
-    """Whether only the backs of one-sided triangles are in view, as inside a solid."""
+cdef inline bint shows_nothing(const Surfaces* surfaces, SurfaceHit hit, Vec3 direction) noexcept nogil:
+    """Whether a ray met the back of a one-sided triangle."""
+    return (hit.row >= 0 and not material_of(surfaces, hit.row).double_sided
+            and dot(front_normal(surfaces, hit.row), direction) > 0)
+
+
+cdef inline bint is_buried(const Surfaces* surfaces, Vec3 point, bint is_faced) noexcept nogil:
+    """Whether it is inside a solid, or behind a one-sided level. Where solids overlap, some fronts face it even so."""
     cdef SurfaceHit hit
     cdef Vec3 direction
-    cdef int i, backs = 0
+    cdef int i, backs = 0, fronts = 0
     for i in range(BURIAL_RAYS):
         direction = sphere_point((i + 0.5) / BURIAL_RAYS, fraction_of(i * GOLDEN_STEP + 0.1))
         hit = first_surface(surfaces, point, direction, ENDLESS, WALLS, NULL)
-        if hit.row >= 0:
-            if material_of(surfaces, hit.row).double_sided or dot(front_normal(surfaces, hit.row), direction) < 0:
-                return False
+        if shows_nothing(surfaces, hit, direction):
             backs += 1
-    return backs > 1
+        elif hit.row >= 0 or is_faced:
+            fronts += 1 if hit.row >= 0 else BURIAL_RAYS
+            if 2 * fronts >= BURIAL_RAYS:
+                return False
+    return 2 * backs > BURIAL_RAYS or (backs > 1 and fronts == 0)
+
+
+cdef inline double openness(const Surfaces* surfaces, Vec3 point, Vec3 width) noexcept nogil:
+    """From 0 inside a solid, to 1 with a cell's room all round."""
+    cdef SurfaceHit hit
+    cdef Vec3 direction
+    cdef double total = 0
+    cdef int i
+    for i in range(BURIAL_RAYS):
+        direction = filtered(sphere_point((i + 0.5) / BURIAL_RAYS, fraction_of(i * GOLDEN_STEP + 0.1)), width)
+        hit = first_surface(surfaces, point, direction, 1, WALLS, NULL)
+        total += -1 if shows_nothing(surfaces, hit, direction) else hit.distance
+    return max(total / BURIAL_RAYS, 0.0)
+
+
+cdef inline Vec3 piece_anchor(const Surfaces* surfaces, const Partition* cell, int index) noexcept nogil:
+    """Its centre, unless that is inside a thing that was too small or too fine to cut out."""
+    cdef const Piece* piece = &cell.pieces[index]
+    cdef Vec3 best = out_of_cell(cell, piece.centre), point
+    if not (piece.is_cluttered or piece.wall_area > 0):
+        return best
+    cdef double most = openness(surfaces, best, cell.width), room
+    cdef int i
+    for i in range(min(piece.count, 8) if most < ROOMY else 0):
+        point = piece.corners[i * piece.count // min(piece.count, 8)]
+        point = out_of_cell(cell, along(point, sub(piece.centre, point), 0.15))
+        room = openness(surfaces, point, cell.width)
+        if room > 1.5 * most:
+            best, most = point, room
+    return best
 
 
 cdef inline int32_t copy_tree(Bake* bake, const Partition* cell, int32_t link, const int32_t* links) noexcept nogil:
@@ -144,7 +184,7 @@ cdef inline int32_t link_pieces(Bake* bake, const Partition* cell, Clustering* c
     cdef int side
     c.count = 0
     for i in range(cell.piece_count):
-        add_to_clustering(c, out_of_cell(cell, cell.pieces[i].centre), cell.pieces[i].volume, False)
+        add_to_clustering(c, piece_anchor(&bake.surfaces, cell, i), cell.pieces[i].volume, False)
         is_faced[i] = False
     cluster_by_sight(c, &bake.surfaces, SEEN_IN_CELL)
     for i in range(cell.polygon_count):
@@ -154,7 +194,7 @@ cdef inline int32_t link_pieces(Bake* bake, const Partition* cell, Clustering* c
             is_faced[c.leaders[piece_at(cell, point)]] = True
     for i in range(c.count):
         links[i], volume = NO_LINK, 0
-        if c.leaders[i] == i and (is_faced[i] or not is_buried(&bake.surfaces, c.anchors[i])):
+        if c.leaders[i] == i and not is_buried(&bake.surfaces, c.anchors[i], is_faced[i]):
             for j in range(c.count):
                 volume += cell.pieces[j].volume * (c.leaders[j] == i)
             links[i] = ~(2 * add_region(bake, c.anchors[i], volume))
@@ -204,10 +244,10 @@ cdef inline void lay_out_coarse_cell(Bake* bake, int32_t index) noexcept nogil:
         if x >= grid.size[0] or y >= grid.size[1] or z >= grid.size[2] or bake.tree[cell].child[0] != NO_LINK:
             continue
         centre, region = scaled(add(cell_corner(grid, x, y, z), cell_corner(grid, x + 1, y + 1, z + 1)), 0.5), first
-        while region < min(bake.region_count, first + MAX_PIECES // 2) and not in_sight(
+        while region < min(bake.region_count, first + COARSE_REGIONS) and not in_sight(
                 &bake.surfaces, centre, widened(bake.regions[region].anchor)):
             region += 1
-        if region == first + MAX_PIECES // 2:
+        if region == first + COARSE_REGIONS:
             region = first
         elif region == bake.region_count:
             region = add_region(bake, centre, 0)

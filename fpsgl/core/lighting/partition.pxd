@@ -10,7 +10,7 @@ from fpsgl.core.lighting.surfaces cimport (SurfaceHit, Surfaces, WALL_COVERAGE, 
                                            front_normal, narrow, triangle_corner, widened)
 
 cdef enum:
-    MAX_PIECES = 16
+    MAX_PIECES = 26  # with the cube's six, a bit for each plane
     MAX_PIECE_CORNERS = 40
     MAX_POLYGON_CORNERS = 12
     PLANE_CANDIDATES = 6
@@ -37,6 +37,7 @@ ctypedef struct Piece:
     Vec3 centre
     double volume
     double wall_area  # that is left to split it by
+    bint is_cluttered  # with walls that did not split it
     int32_t* link  # its parent's
 
 ctypedef struct Partition:
@@ -186,7 +187,7 @@ cdef inline bint cut_piece(const Piece* whole, Vec3 normal, double offset, uint3
     cdef double highest_corner = 0
     cdef uint32_t shared
     cdef int i, j
-    front.count = 0
+    front.count, front.is_cluttered = 0, whole.is_cluttered
     for i in range(whole.count):
         heights[i] = dot(whole.corners[i], normal) + offset
         highest_corner = max(highest_corner, heights[i])
@@ -275,7 +276,7 @@ cdef inline void split_piece(Partition* cell, int piece) noexcept nogil:
         return
     cdef Vec3 normal = widened(wall.normal)
     cdef double offset = -dot(normal, widened(wall.centre)), side = whole.wall_area / LEAST_WALL, smaller
-    cdef uint32_t plane = 32 << added
+    cdef uint32_t plane = <uint32_t>32 << added
     if cut_piece(whole, normal, offset, plane, front) and cut_piece(whole, negated(normal), -offset, plane, &back):
         smaller = min(front.volume, back.volume)
         if side * side * side >= smaller * smaller:
@@ -285,6 +286,8 @@ cdef inline void split_piece(Partition* cell, int piece) noexcept nogil:
             back.link, front.link = &cell.nodes[added].child[0], &cell.nodes[added].child[1]
             back.link[0], front.link[0], whole[0] = ~piece, ~added, back
             cell.piece_count += 1
+        else:
+            whole.is_cluttered = True
     share_polygons(cell, piece, added if cell.piece_count > added else piece, normal, offset)
 
 
@@ -292,6 +295,7 @@ cdef inline void partition_cell(Partition* cell) noexcept nogil:
     cdef Piece* whole = &cell.pieces[0]
     cdef int i, most
     whole.count, whole.link, whole.wall_area, cell.root, cell.piece_count = 8, &cell.root, 0, ~0, 1
+    whole.is_cluttered = False
     for i in range(8):
         whole.corners[i], whole.planes[i] = vec3(i & 1, i >> 1 & 1, i >> 2), i | (7 - i) << 3
     measure_piece(whole)

@@ -6,7 +6,7 @@ from fpsgl.core.lighting.probe_grid cimport BspNode, ProbeGrid
 from fpsgl.core.lighting.surfaces cimport Surfaces, in_sight, narrow
 
 cdef enum:
-    MAX_CLUSTERED = 128  # eight cells of MAX_PIECES
+    MAX_CLUSTERED = 208  # eight cells of MAX_PIECES
 
 cdef extern from *:
     const double LEAST_VOLUME "0.02"  # cells: a sliver still has a say
