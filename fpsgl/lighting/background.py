@@ -116,7 +116,7 @@ class _Watch:
                 node for node in still_nodes(scene, moving()) if shows[node.row] and node.id not in self._moved
             ]
             self._lamps = [node for node in self._still if node.light]
-            added = [node for node in self._still if node not in self._baked] if self._baked else []
+            added = [node for node in self._still if node not in self._baked] if self.looks > 2 else []
             self.is_rebuilt = bool(self._large.difference(self._still) or _large_nodes(collect_parts(scene, added)))
         self.sources = Sources(scene, self._lamps)
         changes = self._changes

@@ -133,7 +133,7 @@ cdef inline double weigh_needs(Bake* bake) noexcept nogil:
             light += (brightness(widened(face.light)) + 0.25 * brightness(widened(face.direct))) / 8
         spread = EVEN_NEED * sqrt(spread) / (light + unseen)
         spread *= sqrt(spread / EVEN_NEED)
-        spread *= sqrt(sample.area * SAMPLES_A_CELL) if i < bake.surface_sample_count else AIR_NEED
+        spread *= sqrt(min(sample.area * SAMPLES_A_CELL, 1.0)) if i < bake.surface_sample_count else AIR_NEED
         sample.need = <uint8_t>min(spread, 255.0) if spread > 2 else 2
         total += sample.need
     return total

@@ -9,8 +9,8 @@ from fpsgl.core.lighting.probe_grid cimport (BspNode, COARSE_LINK, COARSE_STRIDE
                                              cell_index, contracted, find_region)
 from fpsgl.core.lighting.regions cimport (Bake, Clustering, LEAST_VOLUME, MAX_CLUSTERED, Sample, add_region, add_sample,
                                           add_to_clustering, cluster_by_sight, sample_normal)
-from fpsgl.core.lighting.surfaces cimport (ENDLESS, SurfaceHit, Surfaces, WALLS, filtered, first_surface, front_normal,
-                                           in_sight, material_of, next_random, sphere_point, widened)
+from fpsgl.core.lighting.surfaces cimport (ENDLESS, SurfaceHit, Surfaces, WALLS, brightness, filtered, first_surface,
+                                           front_normal, in_sight, material_of, next_random, sphere_point, widened)
 
 cdef enum:
     FAR_CELL = 0
@@ -18,6 +18,7 @@ cdef enum:
     SURFACE_CELL = 2
     NO_LINK = 0x7FFFFFFF
     SAMPLES_A_CELL = 8  # on a wall that crosses it
+    SAMPLES_A_WIDE_CELL = 3  # which is far from the player
     BURIAL_RAYS = 8
     ESCAPE_RAYS = 2
     COARSE_REGIONS = 8
@@ -76,12 +77,12 @@ cdef inline void sample_surfaces(Bake* bake, const Partition* cell, uint64_t* ra
     cdef double area, step, due, side, depth
     cdef Vec3 normal, point
     cdef int32_t i
-    cdef int face
+    cdef int face, density = SAMPLES_A_CELL if brightness(cell.width) < 1.1 else SAMPLES_A_WIDE_CELL
     for face in range(6):
         area = 0
         for i in range(cell.polygon_count):
             area += cell.polygons[i].area * fabs(side_facing(&bake.surfaces, &cell.polygons[i], face))
-        step = area / min(floor(area * SAMPLES_A_CELL + 0.95), 2.0 * SAMPLES_A_CELL)
+        step = area / min(floor(area * density + 0.95), 2.0 * density)
         due, depth = step * next_random(random), next_random(random)
         for i in range(cell.polygon_count if 0 < step < INFINITY else 0):
             polygon = &cell.polygons[i]
