@@ -51,7 +51,7 @@ class Avatar(AnimatedCharacter):
         self._follow(player.settings)
         body = player.animation(alpha)
         (x, y, z), (across, _, along) = body.position, player.velocity
-        aiming = player.view == "first" or player.settings.move.turning == "strafe"
+        aiming = player.view == "first" or player.strafing
         strafing = aiming and math.hypot(across, along) > SLOWEST_STRAFE
         state = "mantle" if player.mode == "mantle" else player.state
         motion = LocomotionParameters(

@@ -126,6 +126,14 @@ def test_a_strafing_body_faces_the_view_and_its_feet_do_not_slide(move):
         assert walker.avatar.bone("Head").world_matrix[2, 2] < -0.9
 
 
+def test_an_aiming_body_strafes_and_points_where_the_view_does():
+    walker, aim = Walker(), Input(move=(1, 0), actions={"aim"})
+    walker.avatar.play("Aim", loop=True, mask="spine")
+    walker.player.look(0, 25 - walker.player.pitch)
+    assert walker.slide(aim, np.concatenate(BOOTS)) < 0.1
+    assert walker.avatar.bone("Grip.R").world_matrix[2, :3] @ walker.player.camera().forward > 0.96
+
+
 @pytest.mark.parametrize("point", [(3, 3, -2), (-2, 0, -1)])
 def test_the_head_turns_to_a_point_and_back(point):
     walker = Walker()

@@ -115,8 +115,8 @@ def test_a_clip_from_another_file_plays_under_that_files_name(tmp_path, scale):
 
 
 def test_files_in_the_settings_fill_roles(tmp_path):
-    path = save_as_mixamo_would(tmp_path / "Walking.glb", "Jog")
-    (tmp_path / "hero.toml").write_text(f"[animation]\nfiles = [{path.as_posix()!r}]")
+    save_as_mixamo_would(tmp_path / "Walking.glb", "Jog")
+    (tmp_path / "hero.toml").write_text('[animation]\nfiles = ["Walking.glb"]')
     assert Avatar(hiker(), Scene(), load_settings(tmp_path / "hero.toml")).clips["walk"] == "Walking"
 
 
