@@ -249,7 +249,7 @@ void main() {
 #else
     float clearness = fog_clearness(v_relative, squared * nearness), hides = 1.0;
 #ifdef UNLIT
-    vec4 stored = vec4(s.color, 1.0);  // alpha: the share that the tone mapper leaves as it is
+    vec4 stored = vec4(clamp(s.color, 0.0, BRIGHTEST_STORED), 1.0);  // alpha: the share that the tone mapper leaves as it is
     clearness = mix(1.0, clearness, frame.fog_curve.w);
 #else
     vec4 stored = vec4(min(light_surface(s, layers, depth) * frame.exposure, BRIGHTEST_STORED), 0.0);

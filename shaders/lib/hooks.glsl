@@ -1,4 +1,4 @@
-// What a material's own GLSL is given: see docs/renderer.md.
+// What a material's own GLSL is given: see docs/materials.md.
 struct Vertex {
     vec3 position;  // in the mesh's space, after morphing and before skinning
     vec3 normal;
