@@ -13,7 +13,7 @@ from fpsgl.render.resources import Owner
 from fpsgl.render.targets import Targets, read_floats
 
 SPOTS = 48, 27
-DIM, GLARING = 0.2, 0.8  # a view whose mean luminance is between these is left as it is
+DIM, GLARING = 0.2, 0.42  # a view whose mean luminance is between these is left as it is
 COMPLETENESS = 0.8  # of the stops beyond them that are made up for, so that a dark place still looks darker
 TO_DARK, TO_LIGHT = 0.9, 0.35  # seconds to go most of the way: the time constants
 LONGEST_GAP = 2.0  # seconds between two frames, beyond which the later starts afresh

@@ -3,6 +3,7 @@
 To add one, write a function of a `PassContext` and put it in `SCENE_PASSES`.
 """
 
+import math
 from collections.abc import Callable
 
 import moderngl
@@ -14,6 +15,7 @@ from fpsgl.render.panorama import Panorama
 from fpsgl.render.pass_context import PassContext
 from fpsgl.render.sorting import back_to_front
 from fpsgl.scene.color import srgb_to_linear
+from fpsgl.scene.values import Array
 
 DEPTH_ALPHA = 0.51  # as in shaders/mesh.frag.glsl
 SSAO, SSAO_WITH_PROBES = (1.6, 2.5), (0.4, 1.5)  # radius in metres, and strength; probes hold all but the finest
@@ -25,11 +27,20 @@ def shadow_pass(c: PassContext) -> None:
         c.device.set_block("Frame", c.uniforms)  # a material's own shader may read it while casting
         c.shading = c.shading.plus(f"SHADOW_TAPS {c.quality.shadow_taps}")
     if has_sun:
-        c.view.shadows.draw(c.submitter, c.eye, c.planes, c.pixel_angle, c.uniforms).use(Unit.shadow_map)
+        sphere = _orthographic_sphere(c) if c.camera.ortho_height and len(c.opaque) else None
+        c.view.shadows.draw(c.submitter, c.eye, c.planes, c.pixel_angle, c.uniforms, sphere).use(Unit.shadow_map)
         c.shading = c.shading.plus(f"CASCADES {c.quality.cascades}")
     if c.scene.lights and c.quality.lamp_shadows:  # even with none in view, so that no shader is compiled when one is
         c.lamp_shadows.draw(c.submitter, c.lamps, c.quality, c.uniforms).use(Unit.lamp_shadow_map)
         c.shading = c.shading.plus("LAMP_SHADOWS")
+
+
+def _orthographic_sphere(c: PassContext) -> tuple[Array, float]:
+    """Round what the camera sees, however far back it stands. It is wide, for ground that is seen at a slant."""
+    forward = np.array(c.camera.forward)
+    depth = np.median(np.einsum("ni,i->n", c.scene.centres[c.opaque] - c.eye, forward))
+    centre = np.clip(c.eye + forward * depth, *c.scene.bounds)
+    return centre, 3 * math.hypot(*c.camera.reach(c.output_size[0] / c.output_size[1]))
 
 
 def bind_indirect_light(c: PassContext) -> None:

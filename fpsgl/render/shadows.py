@@ -49,11 +49,17 @@ class CascadedShadowMap(Owner):
         self._maps: dict[str, tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
 
     def draw(
-        self, submitter: DrawSubmitter, eye: Array, planes: Array, pixel_angle: float, uniforms: Array
+        self,
+        submitter: DrawSubmitter,
+        eye: Array,
+        planes: Array,
+        pixel_angle: float,
+        uniforms: Array,
+        sphere: tuple[Array, float] | None = None,
     ) -> moderngl.Texture:
-        """Brings the map up to date, and fills its fields of the frame's uniforms."""
+        """Brings the map up to date, and fills its fields of the frame's uniforms. A `sphere` is what it must cover."""
         ctx, scene = self._device.ctx, submitter.scene
-        axes, (focus, outer_reach) = _light_axes(scene.to_sun), self._focus(scene, eye)
+        axes, (focus, outer_reach) = _light_axes(scene.to_sun), self._focus(scene, eye, sphere)
         uniforms["to_light"][:, :3], uniforms["shadow_texel"] = (*axes, (eye - focus) @ axes), 1 / self.size
         dynamic, self.slack = scene.dynamic_casters, math.inf
         if dynamic.any():
@@ -102,10 +108,11 @@ class CascadedShadowMap(Owner):
         shadow_map.compare_func = "<="
         return shadow_map
 
-    def _focus(self, scene: RenderScene, eye: Array) -> tuple[Array, float]:
+    def _focus(self, scene: RenderScene, eye: Array, sphere: tuple[Array, float] | None) -> tuple[Array, float]:
         """Seen from afar, shadows reach further, from the scene's nearest point. In a small scene they are finer."""
-        focus = np.clip(eye, *scene.bounds)
-        wanted = min(max(self._distance, 4 * math.dist(eye, focus)), 1.2 * math.dist(*scene.bounds))
+        nearest = np.clip(eye, *scene.bounds)
+        focus, reach = sphere or (nearest, max(self._distance, 4 * math.dist(eye, nearest)))
+        wanted = min(reach, 1.2 * math.dist(*scene.bounds))
         return focus, self._distance * 2.0 ** math.ceil(math.log2(max(wanted / self._distance, 1e-6)))
 
     def _use(self, name: str, index: int) -> moderngl.Framebuffer:

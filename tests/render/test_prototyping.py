@@ -35,9 +35,10 @@ from tests.render.studio import (
 def test_an_orthographic_view_keeps_sizes_and_has_depth_and_shadows(renderer, quality):
     renderer.quality, scene = quality, floored(sun_direction=(1, 1, 0))
     low, high = (scene.add(Mesh.box(), position=position) for position in ((2, 0.5, 2), (2, 3, -2)))
-    frame = renderer.capture(scene, Camera.look_at((0, 30, 0), (0, 0, 0), ortho_height=8), SIZE)
+    scene.add(Mesh.box(), position=(90, 900, 0))
+    frame = renderer.capture(scene, Camera.look_at((0, 300, 0), (0, 0, 0), ortho_height=8), SIZE)
     assert (frame.ids == low.id).sum() == (frame.ids == high.id).sum() == 64
-    assert frame.depth[frame.ids == high.id] == pytest.approx(26.5)
+    assert frame.depth[frame.ids == high.id] == pytest.approx(296.5)
     assert on_floor(frame.color, -1, -2) < on_floor(frame.color, -1, 2) - 25
 
 
