@@ -9,6 +9,7 @@ from fpsgl.scene import values
 from fpsgl.scene.values import Array, Numbers, Vector
 
 YELLOW, WHITE = (1.0, 0.85, 0.1), (1.0, 1.0, 1.0)
+LARGEST_TEXT = 400
 
 _ANGLES = np.linspace(0, 2 * np.pi, 33)
 _RING = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), np.zeros_like(_ANGLES)])
@@ -22,6 +23,8 @@ class Label(NamedTuple):
     position: Array
     text: str
     color: Vector
+    size: int
+    occluded: bool
 
 
 class Debug:
@@ -54,10 +57,16 @@ class Debug:
         segments = np.vstack([outline, outline[..., ::-1], waist + low, waist + high])
         self.lines(segments + values.vector(foot, "foot"), color)
 
-    def text(self, position: Numbers, text: str, color: Numbers = WHITE) -> None:
-        """Centred over a point in the world; or, given two numbers, so many pixels from the top left corner."""
+    def text(
+        self, position: Numbers, text: str, color: Numbers = WHITE, size: float = 14, *, occluded: bool = False
+    ) -> None:
+        """Centred over a point in the world; or, given two numbers, so many pixels from the top left corner.
+
+        `size` is in pixels. With `occluded`, walls hide it.
+        """
         place = values.array(position, "position", (2,) if len(position) == 2 else (3,))
-        self._labels.append(Label(place, str(text), values.color(color, "color")))
+        pixels = round(values.between(1, LARGEST_TEXT)(size, "size"))
+        self._labels.append(Label(place, str(text), values.color(color, "color"), pixels, bool(occluded)))
 
     def take(self) -> tuple[list[Array], list[Label]]:
         """For the renderer: line vertices and labels, which are then forgotten."""

@@ -9,10 +9,12 @@ import numpy as np
 from fpsgl.render import culling
 from fpsgl.render.batch import MeshPass
 from fpsgl.render.debug import Label
+from fpsgl.render.device import Unit
 from fpsgl.render.grid import Grid
 from fpsgl.render.lamp_shadows import LampShadows
 from fpsgl.render.lighting import frame_uniforms, set_lights
 from fpsgl.render.overlay import Overlay
+from fpsgl.render.sprites import SpriteQueue
 from fpsgl.render.submitter import DrawSubmitter
 from fpsgl.render.views import View
 from fpsgl.scene import Camera
@@ -74,6 +76,16 @@ class PassContext:
         self.shading = MeshPass(defines, shades=True, matte_highlights=quality.matte_highlights, grid=grid)
         self.light = targets.light  # the latest picture, which each effect replaces
         self.glow: moderngl.Texture | None = None
+        self.sprites: SpriteQueue | None = None  # those still to draw
+
+    def copy_behind_glass(self, blurs: bool) -> None:
+        targets = self.targets
+        self.ctx.copy_framebuffer(targets.behind_glass, self.canvas if targets.samples else targets.picture)
+        image = targets.behind_glass.color_attachments[0]
+        image.filter = moderngl.LINEAR, moderngl.LINEAR
+        if blurs:
+            image.build_mipmaps()
+        image.use(Unit.behind_glass)
 
     def clear(self, framebuffer: moderngl.Framebuffer) -> None:
         framebuffer.use()

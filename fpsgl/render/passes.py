@@ -11,6 +11,7 @@ import numpy as np
 
 from fpsgl.render.batch import DEPTH_PASS
 from fpsgl.render.device import UNLIT_OVER, Unit
+from fpsgl.render.effect_passes import decal_pass, far_sprite_pass, near_sprite_pass, view_model_pass
 from fpsgl.render.panorama import Panorama
 from fpsgl.render.pass_context import PassContext
 from fpsgl.render.sorting import back_to_front
@@ -108,12 +109,7 @@ def sky_pass(c: PassContext) -> None:
 def refraction_pass(c: PassContext) -> None:
     """Copies the opaque picture, for glass to bend and blur."""
     if c.scene.refracts[c.transparent].any():
-        c.ctx.copy_framebuffer(c.targets.behind_glass, c.canvas if c.targets.samples else c.targets.picture)
-        image = c.targets.behind_glass.color_attachments[0]
-        image.filter = moderngl.LINEAR, moderngl.LINEAR
-        if c.scene.blurs[c.transparent].any():
-            image.build_mipmaps()
-        image.use(Unit.behind_glass)
+        c.copy_behind_glass(bool(c.scene.blurs[c.transparent].any()))
         c.canvas.use()
 
 
@@ -147,8 +143,12 @@ SCENE_PASSES: list[Callable[[PassContext], None]] = [
     ssao_pass,
     transparent_id_pass,
     opaque_pass,
+    decal_pass,
     sky_pass,
+    far_sprite_pass,
     refraction_pass,
     transparent_pass,
+    view_model_pass,
     resolve_pass,
+    near_sprite_pass,
 ]

@@ -85,7 +85,7 @@ def tone_map_pass(c: PassContext) -> None:
 def label_pass(c: PassContext) -> None:
     c.ctx.enable_only(moderngl.BLEND)
     c.ctx.blend_func = *OVER, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]  # alpha stays 1
-    c.overlay.draw_labels(c.request.labels, c.to_clip, c.output_size)
+    c.overlay.draw_labels(c.request.labels, c.to_clip, c.eye, c.output_size, c.targets.depth)
 
 
 POST_PASSES: list[Callable[[PassContext], None]] = [effects_pass, bloom_pass, tone_map_pass, label_pass]

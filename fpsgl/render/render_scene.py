@@ -1,5 +1,7 @@
 """A scene prepared for drawing: arrays with a row for each draw item, which every view shares."""
 
+import weakref
+
 import numpy as np
 
 from fpsgl.render.batch import world_boxes
@@ -68,6 +70,8 @@ class RenderScene:
         nodes = [_node(scene, node_id) for node_id in self._batcher.light_ids]
         shining = [node for node in nodes if buffers.visible[node.row]]
         self.lights = [(node.light, buffers.world[node.row], node.id) for node in shining if node.light]
+        self.lights += [(light, matrix, 0) for light, matrix in scene.effects.lights()]
+        self.effects = weakref.ref(scene.effects)
         self.environment = environment = scene.environment
         self.probes = scene.probes
         self.to_sun = np.array(environment.sun_direction)

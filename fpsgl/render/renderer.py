@@ -63,7 +63,7 @@ class Renderer:
         self._scenes = self._resources.own(WeakCache[RenderScene]())
         self._lamp_shadows = self._resources.own(WeakCache[LampShadows]())
         self._views = self._resources.own(ViewCache(self._device))
-        self._overlay = self._resources.own(Overlay(self._device))
+        self._overlay = self._resources.own(Overlay(self._device, self._scenes))
         self._expected_scenes = 2
         self._no_framebuffer = self._ctx.detect_framebuffer(0)
 

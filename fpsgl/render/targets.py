@@ -74,6 +74,11 @@ class Targets(Owner):
         return self._framebuffer([self.light, self.depth_id], self.depth)
 
     @cached_property
+    def light_alone(self) -> moderngl.Framebuffer:
+        """For passes that read `depth`."""
+        return self._framebuffer([self.light])
+
+    @cached_property
     def prepass(self) -> moderngl.Framebuffer:
         return self._framebuffer([self.depth_id], self.depth)
 

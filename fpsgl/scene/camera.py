@@ -13,6 +13,7 @@ from fpsgl.scene.node import Node
 from fpsgl.scene.scene import Scene
 from fpsgl.scene.transforms import normalized, quat_axes, quat_from_euler
 from fpsgl.scene.values import Array, Numbers, Quaternion, Vector
+from fpsgl.scene.view_model import ViewModel
 
 _field_of_view = values.between(1e-3, 179)
 
@@ -44,6 +45,7 @@ class Camera:
     far: float
     ortho_height: float | None
     fog: Fog | None  # in place of the environment's
+    view_model: ViewModel | None  # what it holds in front of it
 
     def __init__(
         self,
@@ -55,6 +57,7 @@ class Camera:
         *,
         ortho_height: float | None = None,
         fog: Fog | None = None,
+        view_model: ViewModel | None = None,
     ) -> None:
         if not 0 < near < far < math.inf:
             raise ValueError(f"near and far must be finite, with 0 < near < far, not {near!r} and {far!r}")
@@ -63,6 +66,7 @@ class Camera:
         vars(self).update(position=position, rotation=rotation, fov=fov, near=float(near), far=float(far))
         vars(self)["ortho_height"] = values.optional(values.positive)(ortho_height, "ortho_height")
         vars(self)["fog"] = values.optional(values.instance_of(Fog))(fog, "fog")
+        vars(self)["view_model"] = values.optional(values.instance_of(ViewModel))(view_model, "view_model")
 
     @classmethod
     def look_at(

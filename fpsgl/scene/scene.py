@@ -1,7 +1,8 @@
 """The nodes to draw, and the light around them."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -14,6 +15,9 @@ from fpsgl.scene.node import Node, Skin
 from fpsgl.scene.probes import LightProbes
 from fpsgl.scene.table import TOUCHED, NodeTable, SceneBuffers
 from fpsgl.scene.values import Array, Numbers, instance_of
+
+if TYPE_CHECKING:
+    from fpsgl.scene.effects import Effects
 
 
 class Model(NamedTuple):
@@ -33,6 +37,13 @@ class Scene:
         self._nodes: dict[int, Node] = {}
         self._clips: list[Clip] = []
         self._removals = 0  # since the clips were last looked through
+
+    @cached_property
+    def effects(self) -> "Effects":
+        """Its particles, sprites, decals and camera shake."""
+        from fpsgl.scene.effects import Effects  # here, so that a program that only collides starts sooner
+
+        return Effects(self, Scene())
 
     @property
     def animations(self) -> list[Clip]:
