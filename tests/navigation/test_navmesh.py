@@ -203,3 +203,11 @@ def test_an_empty_world_and_points_off_the_mesh_have_no_paths():
 def test_bad_arguments_are_refused(call):
     with pytest.raises(ValueError):
         call(fpsgl.NavMesh(world_of(ground(reach=1))))
+
+
+def test_paths_wade_but_do_not_swim():
+    world = world_of(ribbon([(-9, 0), (0, 0), (9, -3)], (-5, 5)))
+    nav, shore, shallows, depths = fpsgl.NavMesh(world), (-5, 0, 0), (2.4, -0.8, 0), (6, -2, 0)
+    world.add_trigger((9, 4, 20), (4.5, -2, 0), kind="water")
+    assert walks(nav, shore, shallows) and nav.path(shore, depths) is None
+    assert walks(fpsgl.NavMesh(world, wade_depth=math.inf), shore, depths)

@@ -58,6 +58,7 @@ ctypedef struct AgentState:  # plain data, saved as it is: doubles, then the loc
     int32_t pushed_by  # how many agents the right of way has passed through, to reach it
     bint has_more  # its path goes on after its corners
     bint arrived
+    bint in_group  # of those who have arrived at its goal
     bint no_way
 
 ctypedef struct AgentData:

@@ -4,7 +4,8 @@
 # door: the agent with the least way left to go keeps going, and others step aside or back. One that gives way passes
 # the right on to whoever is behind it, as in priority inheritance.
 
-from fpsgl.core.common cimport Vec3, along, capped, dot, flattened, fmod, int32_t, length, scaled, sub, unit_or, vec3
+from fpsgl.core.common cimport (Vec3, along, capped, dot, flattened, fmod, int32_t, length, scaled, sqrt, sub, unit_or,
+                                vec3)
 from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
 from fpsgl.core.space cimport CHARACTER, Shape, Space
 from fpsgl.core.mover cimport CharacterBody, Controller, NEGLIGIBLE
@@ -24,6 +25,7 @@ cdef extern from *:
     const double ELBOW_ROOM "0.05"  # metres
     const double SIDESTEP "0.8"  # of the speed of whoever comes at it
     const double EDGE_LOOKAHEAD "0.08"  # seconds
+    const double GROUP_SPREAD "1.3"  # n discs fit loosely within this times sqrt(n) of their radius
     const double PATIENCE "2.0"  # seconds stalled, after which it gives up the right of way for as long
     const double DEMOTED "1e8"  # ranks, beyond any length of path
     const double RETURNING "1e9"
@@ -99,10 +101,26 @@ cdef inline Vec3 away_from(const Neighbour* other) noexcept nogil:
     return scaled(other.offset, -1 / other.distance) if other.distance > NEGLIGIBLE else vec3(1, 0, 0)
 
 
-cdef inline bint shares_goal(const AgentState* state, const AgentState* other, double radius) noexcept nogil:
-    return (state.errand == other.errand != NO_ERRAND
+cdef inline bint is_at_same_goal(const AgentState* state, const AgentState* other, double radius) noexcept nogil:
+    return (other != NULL and other.arrived and state.errand == other.errand != NO_ERRAND
             and (state.target == other.target if state.errand == FOLLOWING
                  else length(sub(state.goal, other.goal)) < 2 * radius))
+
+
+cdef inline bint has_reached_group(const AgentData* agent, const Neighbours* near, const Roster* roster) noexcept nogil:
+    """Whether it is within the disc that those who have arrived at its goal need. Further out, they make way."""
+    cdef const AgentState* state = &agent.state
+    cdef const CharacterBody* body = &agent.controller.body
+    cdef int32_t i, count = 0
+    for i in range(near.count):
+        count += is_at_same_goal(state, near.items[i].state, body.radius)
+    if count == 0:
+        return False
+    count = 0
+    for i in range(roster.count):
+        count += is_at_same_goal(state, &roster.entries[i].agent.state, body.radius)
+    return state.arrived or distance_left(state, body.position) < body.radius * (3 + GROUP_SPREAD * sqrt(count)) + (
+        state.distance if state.errand == FOLLOWING else 0)
 
 
 cdef inline bint is_goal_taken(const AgentData* agent, const Neighbours* near) noexcept nogil:
@@ -117,11 +135,10 @@ cdef inline bint is_goal_taken(const AgentData* agent, const Neighbours* near) n
         theirs = flat_distance(other.shape.pose.position, state.goal)
         if other.gap > 2 * ELBOW_ROOM or theirs > flat_distance(body.position, state.goal):
             continue
-        if other.state != NULL and other.state.arrived and shares_goal(state, other.state, body.radius):
-            if distance_left(state, body.position) < theirs + 4 * other.distance:  # and no wall is between
-                return True
-        elif (other.state == NULL and is_on_last_leg(state) and theirs < other.distance - other.gap
-              and length(velocity_of(other)) < SLOWEST_TURN * state.speed):
+        if state.in_group and is_at_same_goal(state, other.state, body.radius):
+            return True
+        if (other.state == NULL and is_on_last_leg(state) and theirs < other.distance - other.gap
+                and length(velocity_of(other)) < SLOWEST_TURN * state.speed):
             return True
     return False
 
@@ -174,8 +191,8 @@ cdef inline const Neighbour* find_pusher(const AgentData* agent, const Neighbour
         if (outranks(other, rank, id) and other.state.pushed_by < LONGEST_CHAIN and other.state.rank < AT_REST
                 and dot(other.state.intent, away_from(other)) * REACTION > max(other.gap, 0.0) - (
                     other.state.link == LADDER_LINK and other.gap < ELBOW_ROOM)
-                and not (agent.state.arrived and not other.state.pushed_by
-                         and shares_goal(&agent.state, other.state, other.shape.radius))):
+                and not (other.state.in_group and not other.state.pushed_by
+                         and is_at_same_goal(other.state, &agent.state, other.shape.radius))):
             pusher, rank, id = other, other.state.rank, other.shape.id
     return pusher
 

@@ -9,7 +9,7 @@ from fpsgl.core.navigation.navmesh cimport NO_INDEX, make_room, zeroed
 from fpsgl.core.navigation.planar cimport flat_distance_squared, nearest_on_triangle
 from fpsgl.core.navigation.quadtree cimport Quadtree, Square, headroom_column, is_under_water, lattice_point, mixed_bits
 from fpsgl.core.navigation.scan cimport StaticScan, scan_next_triangle, start_static_scan
-from fpsgl.core.navigation.walker cimport Foothold, Walker, find_foothold, walks_both_ways
+from fpsgl.core.navigation.walker cimport Foothold, Going, IMPASSABLE, ROUGH_GOING, Walker, find_foothold, going_between
 
 cdef enum:
     MAX_SURFACES = 512  # over one lattice point
@@ -28,6 +28,7 @@ ctypedef struct LatticeNode:
     int32_t neighbour[DIRECTIONS]  # that it can walk to and from, or NO_INDEX, or UNTRIED
     uint8_t meshed  # a bit for each direction in which a triangle's half-edge leaves it
     uint8_t joined  # and for each in which the mesh has an edge
+    uint8_t rough  # and for each in which the going is rough
     bint marginal  # its lattice point has no floor
 
 ctypedef struct Column:
@@ -108,7 +109,7 @@ cdef inline int try_floor(Lattice* lattice, int32_t x, int32_t z, const Support*
     cdef Column* column = column_slot(lattice, x, z)
     cdef LatticeNode* node = &lattice.nodes[lattice.node_count]
     node.hold, node.x, node.z, node.below, node.marginal = hold, x, z, column.top, marginal
-    node.meshed = node.joined = 0
+    node.meshed = node.joined = node.rough = 0
     for direction in range(DIRECTIONS):
         node.neighbour[direction] = UNTRIED
     column.top = lattice.node_count
@@ -124,7 +125,7 @@ cdef inline int find_surfaces(const Lattice* lattice, Vec3 centre, Support* surf
     cdef Vec3 near
     cdef int i, count = 0
     start_static_scan(&scan, lattice.tree.filter, headroom_column(&lattice.tree, centre, centre, reach))
-    while scan_next_triangle(&scan):
+    while scan_next_triangle(&scan, capsule.slope_cosine):
         if not is_walkable(capsule, scan.normal):
             continue
         near = nearest_on_triangle(scan.triangle.a, scan.triangle.b, scan.triangle.c, centre)
@@ -222,13 +223,22 @@ cdef inline int32_t neighbour_of(Lattice* lattice, int32_t index, int direction)
     direction &= 7
     cdef LatticeNode* node = &lattice.nodes[index]
     cdef int32_t other
+    cdef Going going
     if node.neighbour[direction] == UNTRIED:
         node.neighbour[direction], other = NO_INDEX, node_beside(lattice, index, direction)
         if other != NO_INDEX and node_beside(lattice, other, direction + 4) == index:
             lattice.nodes[other].neighbour[direction ^ 4] = NO_INDEX
-            if walks_both_ways(lattice.walker, &node.hold, &lattice.nodes[other].hold):
+            going = going_between(lattice.walker, &node.hold, &lattice.nodes[other].hold)
+            if going != IMPASSABLE:
                 node.neighbour[direction], lattice.nodes[other].neighbour[direction ^ 4] = other, index
+                node.rough |= (going == ROUGH_GOING) << direction
+                lattice.nodes[other].rough |= (going == ROUGH_GOING) << (direction ^ 4)
     return node.neighbour[direction]
+
+
+cdef inline int32_t good_neighbour(Lattice* lattice, int32_t index, int direction) noexcept nogil:
+    cdef int32_t other = neighbour_of(lattice, index, direction)
+    return NO_INDEX if lattice.nodes[index].rough >> (direction & 7) & 1 else other
 
 
 cdef inline void free_lattice(Lattice* lattice) noexcept nogil:

@@ -7,8 +7,8 @@ from fpsgl.core.mover cimport ABOVE, CharacterBody, NEGLIGIBLE, SKIN
 from fpsgl.core.navigation.navmesh cimport (DROP_LINK, HEIGHT_ERROR, JUMP_LINK, LADDER_LINK, NO_INDEX, NavData,
                                             NavOptions, NavPoint, add_link, locate, next_edge, tail_point, twin_of)
 from fpsgl.core.navigation.planar cimport flat_direction, flat_distance, left_of, point_between
-from fpsgl.core.navigation.walker cimport (Foothold, TRIAL_SPEED, Walker, move_walker, put_walker, settle_on_floor,
-                                           walks_to)
+from fpsgl.core.navigation.walker cimport (Foothold, LONG_STRIDE, TRIAL_SPEED, Walker, move_walker, put_walker,
+                                           settle_on_floor, walks_to)
 
 cdef enum:
     MAX_FLIGHT_TICKS = 120
@@ -87,7 +87,7 @@ cdef inline int try_jumps(NavData* nav, Walker* walker, NavPoint start, const Fo
             if end.triangle == NO_INDEX or locate(nav, nav.statics, along(end.position, outwards, -radius / 2),
                                                   NEGLIGIBLE, radius, radius).triangle == NO_INDEX:
                 continue  # not far enough in to land safely
-            if not lower and walks_to(walker, hold, end.position):
+            if not lower and walks_to(walker, hold, end.position, LONG_STRIDE):
                 return 0
             if lands_jump(nav, walker, hold, end.position):
                 add_link(nav, JUMP_LINK, start, end)

@@ -108,7 +108,7 @@ cdef inline SquareType find_sheets(const Quadtree* tree, const Box* box, Sheet* 
     cdef int i
     count[0], error[0] = 0, 0
     start_static_scan(&scan, tree.filter, box[0])
-    while scan_next_triangle(&scan):
+    while scan_next_triangle(&scan, 0):
         if not is_walkable(tree.capsule, scan.normal):
             steep = True
         else:
@@ -217,10 +217,9 @@ cdef inline int divide_square(Quadtree* tree, int32_t x, int32_t z, int32_t size
     cdef Sheet floors[MAX_SHEETS]
     cdef int32_t half = size // 2
     cdef int i, count
-    if high.x <= bounds.low.x or high.z <= bounds.low.z or low.x >= bounds.high.x or low.z >= bounds.high.z:
+    if low.x >= bounds.high.x or low.z >= bounds.high.z:
         return 0
-    cdef bint inside = (low.x >= bounds.low.x and low.z >= bounds.low.z and high.x <= bounds.high.x
-                        and high.z <= bounds.high.z)
+    cdef bint inside = high.x <= bounds.high.x and high.z <= bounds.high.z
     if size == 1:
         return add_square(tree, Square(x, z, 1, Sheet(low, low))) if inside else 0
     cdef SquareType kind = find_open_floors(tree, &column, floors, &count)
@@ -238,5 +237,5 @@ cdef inline int build_quadtree(Quadtree* tree) except -1:
     cdef int32_t size = 2
     while size < max(extent.x, extent.z) / tree.cell + 2:
         size *= 2
-    return divide_square(tree, <int32_t>floor(tree.bounds.low.x / tree.cell - LATTICE_SHIFT),
-                         <int32_t>floor(tree.bounds.low.z / tree.cell - LATTICE_SHIFT), size)
+    return divide_square(tree, <int32_t>floor(tree.bounds.low.x / tree.cell - LATTICE_SHIFT) + 1,
+                         <int32_t>floor(tree.bounds.low.z / tree.cell - LATTICE_SHIFT) + 1, size)

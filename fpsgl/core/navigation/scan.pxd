@@ -1,8 +1,8 @@
 # Going through the triangles in a box, of one mesh or of all the static ones.
 
-from fpsgl.core.common cimport Box, Vec3, add, box_union, int32_t, lowest_lane, negated, uint32_t, vec3
-from fpsgl.core.geometry cimport (Boxes4, BvhRef, Mesh, NO_TRIANGLE, TreeWalk, Triangle, child_boxes, child_part,
-                                  face_normal, is_triangle, next_item, overlapping_lanes, spread_box, start_walk)
+from fpsgl.core.common cimport Box, Vec3, add, box_union, dot, int32_t, lowest_lane, negated, uint32_t, unit_or, vec3
+from fpsgl.core.geometry cimport (Boxes4, BvhRef, Mesh, NO_TRIANGLE, TreeWalk, Triangle, area_normal, child_boxes,
+                                  child_part, is_triangle, next_item, overlapping_lanes, spread_box, start_walk)
 from fpsgl.core.space cimport QueryFilter, SEARCH_STACK, STATIC, Shape, mesh_point, placed_triangle
 from fpsgl.core.navigation.planar cimport box_corner, is_box_right_of, orient
 
@@ -93,15 +93,20 @@ cdef inline bint scan_next_part(StaticScan* scan) noexcept nogil:
             return False
 
 
-cdef inline bint scan_next_triangle(StaticScan* scan) noexcept nogil:
+cdef inline bint scan_next_triangle(StaticScan* scan, double least_cosine) noexcept nogil:
+    """It passes over those that are steeper than `least_cosine` allows."""
+    cdef Vec3 normal
     cdef Triangle* found = &scan.triangle
     cdef const Box* box = &scan.shapes.box
     while scan_next_part(scan):
         scan.row = world_triangle(scan.shape, scan.part, found)
+        normal = area_normal(found)
+        if normal.y * normal.y < least_cosine * least_cosine * dot(normal, normal):
+            continue
         if orient(found.a, found.b, found.c) < 0:
             found.b, found.c = found.c, found.b
         if not (is_box_right_of(found.a, found.b, box) or is_box_right_of(found.b, found.c, box)
                 or is_box_right_of(found.c, found.a, box)):
-            scan.normal = negated(face_normal(found))
+            scan.normal = unit_or(normal if normal.y > 0 else negated(normal), normal)
             return True
     return False

@@ -15,6 +15,7 @@ from fpsgl.core.navigation.walker cimport Walker, find_floor, is_sweep_clear
 
 cdef enum:
     MAX_FAN = 24
+    COLLAPSE_ATTEMPTS = 4
     MAX_ROUNDS = 64
 
 cdef extern from *:
@@ -191,8 +192,8 @@ cdef inline void collapse(Simplifier* work, const Fan* fan, int target, double e
 cdef inline bint remove_vertex(Simplifier* work, int32_t vertex) noexcept nogil:
     """By the shortest edge that allows it. A vertex of the outline goes along the outline."""
     cdef Fan fan
-    cdef double inherited = 0, shift = 0, shortest = INFINITY, size, error, best_error = 0
-    cdef int i, best = NO_INDEX
+    cdef double inherited = 0, shift = 0, shortest, size, error
+    cdef int i, best, tried = 0, _attempt
     if not gather_fan(work.nav, work.states[vertex].edge, &fan):
         return False
     if fan.count == 1:
@@ -201,18 +202,21 @@ cdef inline bint remove_vertex(Simplifier* work, int32_t vertex) noexcept nogil:
         return False
     for i in range(fan.count):
         inherited = max(inherited, work.errors[fan.edges[i] >> 2])
-    for i in range(fan.count + (not fan.closed)):
-        size = flat_distance_squared(fan.hub, fan.rim[i])
-        if size < shortest and (fan.closed or i == 0 or i == fan.count):
-            error = compounded(inherited, collapse_error(&fan, i))
-            if error <= work.tolerance:
-                best, shortest, best_error = i, size, error
-    if best == NO_INDEX or fan.closed and fan.count < 3:
-        return False
-    if not fan.closed:
-        work.states[outline_before(work.nav, &fan)].outline_error = shift
-    collapse(work, &fan, best, best_error)
-    return True
+    for _attempt in range(COLLAPSE_ATTEMPTS):
+        best, shortest = NO_INDEX, INFINITY
+        for i in range(fan.count + (not fan.closed)):
+            size = flat_distance_squared(fan.hub, fan.rim[i])
+            if size < shortest and not tried >> i & 1 and (fan.closed or i == 0 or i == fan.count):
+                best, shortest = i, size
+        if best == NO_INDEX or fan.closed and fan.count < 3:
+            break
+        error, tried = compounded(inherited, collapse_error(&fan, best)), tried | 1 << best
+        if error <= work.tolerance:
+            if not fan.closed:
+                work.states[outline_before(work.nav, &fan)].outline_error = shift
+            collapse(work, &fan, best, error)
+            return True
+    return False
 
 
 cdef inline bint clip_ear(Simplifier* work, const Fan* fan) noexcept nogil:

@@ -8,8 +8,8 @@ from fpsgl.core.control cimport (GaitTuning, begin_locomotion, damped, end_locom
 from fpsgl.core.navigation.agent cimport (AgentData, AgentState, CLIMB_SPEED, FOLLOWING, NO_ERRAND, REPLAN_TIME,
                                           SLOWEST_TURN, arrive, check_link, distance_left, drop_path, follow_corners,
                                           has_path, link_ahead, link_velocity, note_headway, preferred_velocity)
-from fpsgl.core.navigation.avoidance cimport (AT_REST, Neighbours, Roster, avoiding_velocity, is_goal_taken,
-                                              is_ladder_busy, look_round, own_rank)
+from fpsgl.core.navigation.avoidance cimport (AT_REST, Neighbours, Roster, avoiding_velocity, has_reached_group,
+                                              is_goal_taken, is_ladder_busy, look_round, own_rank)
 from fpsgl.core.navigation.navmesh cimport LADDER_LINK, WALK_LINK
 from fpsgl.core.navigation.planar cimport flat_direction, flat_distance
 
@@ -64,6 +64,7 @@ cdef inline Vec3 begin_agent_move(AgentData* agent, const Space* space, const Ro
         state.intent = flattened(velocity)
         return velocity
     look_round(agent, space, roster, &near)
+    state.in_group = has_path(state) and has_reached_group(agent, &near, roster)
     if has_path(state) and (is_goal_taken(agent, &near) or state.errand == FOLLOWING
                             and distance_left(state, body.position) < state.distance
                             and link_ahead(state) == WALK_LINK):

@@ -2,13 +2,13 @@
 
 from fpsgl.core.common cimport Vec3, along, fabs, free, int32_t
 from fpsgl.core.mover cimport ON_FACE, SKIN
-from fpsgl.core.navigation.lattice cimport (DIRECTIONS, Lattice, LatticeNode, UNTRIED, column_slot, neighbour_of,
-                                            node_beside, node_near, step_x, step_z, top_node)
+from fpsgl.core.navigation.lattice cimport (DIRECTIONS, Lattice, LatticeNode, UNTRIED, column_slot, good_neighbour,
+                                            neighbour_of, node_beside, node_near, step_x, step_z, top_node)
 from fpsgl.core.navigation.navmesh cimport (NO_INDEX, NavData, add_nav_triangle, add_nav_vertex, next_edge, pair_edges,
                                             tail_of, twin_of, zeroed)
 from fpsgl.core.navigation.planar cimport flat_direction, left_of, orient, point_between
 from fpsgl.core.navigation.quadtree cimport Sheet, Square, lattice_point, sheet_height
-from fpsgl.core.navigation.walker cimport Foothold
+from fpsgl.core.navigation.walker cimport Foothold, SHORT_STRIDE, walks_both_ways
 
 cdef enum:
     DETOUR_EDGES = 3  # nodes that are joined by this few edges need no edge of their own
@@ -26,22 +26,22 @@ cdef inline void join_nodes(Lattice* lattice, int32_t node, int direction) noexc
 cdef inline bint is_open_corner(Lattice* lattice, int32_t node, int direction) noexcept nogil:
     """Whether the triangle of a node and its neighbours in `direction` and a quarter turn left can be walked."""
     cdef LatticeNode* nodes = lattice.nodes
-    cdef int32_t first = neighbour_of(lattice, node, direction)
+    cdef int32_t first = good_neighbour(lattice, node, direction)
     if first == NO_INDEX or nodes[node].meshed >> direction & 1:
         return False
-    cdef int32_t second = neighbour_of(lattice, node, direction + 2)
+    cdef int32_t second = good_neighbour(lattice, node, direction + 2)
     if second == NO_INDEX or nodes[second].meshed >> (direction + 6 & 7) & 1:
         return False
     cdef const Foothold* a = &nodes[first].hold
     cdef const Foothold* b = &nodes[second].hold
     if orient(nodes[node].hold.foot, a.foot, b.foot) < LEAST_AREA * lattice.tree.cell * lattice.tree.cell:
         return False
-    cdef int32_t far = neighbour_of(lattice, first, direction + 2)
+    cdef int32_t far = good_neighbour(lattice, first, direction + 2)
     cdef int across = direction + 3 & 7
     if (nodes[first].neighbour[across] == UNTRIED and far != NO_INDEX
-            and far == neighbour_of(lattice, second, direction) and is_level_quad(nodes, node, first, far, second)):
+            and far == good_neighbour(lattice, second, direction) and is_level_quad(nodes, node, first, far, second)):
         nodes[first].neighbour[across], nodes[second].neighbour[across ^ 4] = second, first
-    return neighbour_of(lattice, first, across) == second
+    return good_neighbour(lattice, first, across) == second
 
 
 cdef inline bint is_level_quad(const LatticeNode* nodes, int32_t a, int32_t b, int32_t c, int32_t d) noexcept nogil:
@@ -130,6 +130,9 @@ cdef inline int mesh_passage(NavData* nav, Lattice* lattice, int32_t node, int d
     cdef int32_t other = node_beside(lattice, node, direction)
     if (other == NO_INDEX or are_joined(nodes, node, other, DETOUR_EDGES)
             or neighbour_of(lattice, node, direction) == NO_INDEX):
+        return 0
+    if nodes[node].rough >> direction & 1 and not walks_both_ways(lattice.walker, &nodes[node].hold, &nodes[other].hold,
+                                                                  SHORT_STRIDE):
         return 0
     cdef Vec3 a = nodes[node].hold.foot, b = nodes[other].hold.foot
     cdef Vec3 aside = along(point_between(a, b, 0.5), left_of(flat_direction(a, b)), SLIVER_WIDTH * lattice.tree.cell)

@@ -17,9 +17,16 @@ cdef enum:
     MAX_PUSHES_OUT = 5
     SPARE_STRIDES = 3  # for sliding round a corner
 
+cdef enum Going:
+    IMPASSABLE
+    ROUGH_GOING  # perhaps a scramble, which would fail along any other line
+    GOOD_GOING
+
 cdef extern from *:
     const double TRIAL_SPEED "3.0"  # m/s
-    const double TRIAL_STRIDE "0.5"  # of the radius
+    const double LONG_STRIDE "0.5"  # of the radius
+    const double SHORT_STRIDE "0.167"
+    const double LEVEL_COSINE "0.9999"
     const double LEAST_PROGRESS "0.1"  # of a stride
     const double ARRIVAL "0.02"  # metres
     const double STAIR_STEPS "2.5"  # on steep stairs the foot rests this many steps above the tread beneath it
@@ -94,14 +101,27 @@ cdef inline bint find_floor(Walker* walker, Vec3 point, double depth, Contact* h
             and is_walkable(&walker.controller.body, hit.normal))
 
 
+cdef inline bint find_tread(Walker* walker, const Contact* hit, Vec3 foot, Contact* tread) noexcept nogil:
+    """The floor just before a contact, and no more than a step under it."""
+    return find_floor(walker, along(hit.point, flat_direction(hit.point, foot), LEAST_TREAD / 2),
+                      walker.controller.body.step_height + STEP_TOLERANCE, tread)
+
+
+cdef inline bint is_walled(Walker* walker, Vec3 foot, double lift, double hopeless, Contact* hit) noexcept nogil:
+    """Whether the capsule meets what it could not rest on by rising up to `lift`."""
+    cdef Contact tread
+    if not is_obstructed(walker, foot, min(walker.controller.body.step_height, lift), hopeless, hit):
+        return False
+    return not find_tread(walker, hit, foot, &tread) or is_obstructed(walker, foot, lift, hopeless, hit)
+
+
 cdef inline bint rests_on(Walker* walker, const Contact* hit, Foothold* hold) noexcept nogil:
     """Whether a contact under the foot holds it, for one who has come from the floor that is `hold`'s support."""
     cdef CharacterBody* body = &walker.controller.body
     cdef Contact tread
     put_walker(walker, hold)
     if hit.point.y > step_top(body, &body.support, hit.point):  # on stairs, it came by the tread before this nose
-        if not find_floor(walker, along(hit.point, flat_direction(hit.point, hold.foot), LEAST_TREAD / 2),
-                          body.step_height + STEP_TOLERANCE, &tread) or hit.feature == FACE:
+        if hit.feature == FACE or not find_tread(walker, hit, hold.foot, &tread):
             return False
         body.support = walkable_support(&tread)
     return find_support(&walker.mover, hit, &hold.support)
@@ -138,7 +158,7 @@ cdef inline bint find_foothold(Walker* walker, const Support* floor, Vec3 centre
         hold[0] = Foothold(foot, floor[0])
         if not blocked and not pushes:
             return True
-        if not blocked or not is_obstructed(walker, foot, lift, hopeless, &hit):
+        if not blocked or not is_walled(walker, foot, lift, hopeless, &hit):
             if not cast_capsule(&walker.mover.filter, raised(foot, body.radius + lift * blocked), 0,
                                 body.radius + CONTACT_DISTANCE, vec3(0, -1, 0),
                                 lift * blocked + body.step_height + SKIN, &hit):
@@ -193,10 +213,10 @@ cdef inline bint is_plain_going(Walker* walker, const Foothold* a, const Foothol
             and is_sweep_clear(walker, a.foot, b.foot, SKIN))
 
 
-cdef inline bint walks_to(Walker* walker, const Foothold* start, Vec3 goal) noexcept nogil:
+cdef inline bint walks_to(Walker* walker, const Foothold* start, Vec3 goal, double radii) noexcept nogil:
     """Whether steering straight at the goal gets there, without leaving the ground."""
     cdef const CharacterBody* body = &walker.controller.body
-    cdef double stride = TRIAL_STRIDE * body.radius, gap = flat_distance(start.foot, goal), before, run
+    cdef double stride = radii * body.radius, gap = flat_distance(start.foot, goal), before, run
     cdef int _stride
     put_walker(walker, start)
     for _stride in range(<int>(gap / stride) + 1 + SPARE_STRIDES):
@@ -210,7 +230,25 @@ cdef inline bint walks_to(Walker* walker, const Foothold* start, Vec3 goal) noex
     return gap < ARRIVAL and fabs(body.position.y - goal.y) < body.radius / 2
 
 
-cdef inline bint walks_both_ways(Walker* walker, const Foothold* a, const Foothold* b) noexcept nogil:
+cdef inline bint walks_both_ways(Walker* walker, const Foothold* a, const Foothold* b, double stride) noexcept nogil:
     if a.foot.y > b.foot.y:  # uphill first, which fails more often
         a, b = b, a
-    return is_plain_going(walker, a, b) or walks_to(walker, a, b.foot) and walks_to(walker, b, a.foot)
+    return walks_to(walker, a, b.foot, stride) and walks_to(walker, b, a.foot, stride)
+
+
+cdef inline bint is_level(const Foothold* hold) noexcept nogil:
+    return hold.support.kind <= ON_NOSE and hold.support.normal.y > LEVEL_COSINE
+
+
+cdef inline Going going_between(Walker* walker, const Foothold* a, const Foothold* b) noexcept nogil:
+    """On uneven ground, a step's height depends on just where it is met. So there, good going has some to spare."""
+    cdef CharacterBody* body = &walker.controller.body
+    cdef double step_height = body.step_height
+    if is_plain_going(walker, a, b):
+        return GOOD_GOING
+    if is_level(a) and is_level(b):
+        return GOOD_GOING if walks_both_ways(walker, a, b, LONG_STRIDE) else IMPASSABLE
+    body.step_height *= LOW_STEP
+    cdef bint easily = walks_both_ways(walker, a, b, LONG_STRIDE)
+    body.step_height = step_height
+    return GOOD_GOING if easily else ROUGH_GOING
