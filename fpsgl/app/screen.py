@@ -136,7 +136,7 @@ class Screen:
         self._lighting.update(simulation)
         window, size = self.window, self.window.buffer_size
         window.use()
-        self.debug_draw.draw(self.renderer, player, alpha)
+        self.debug_draw.draw(self.renderer, simulation.level, player, alpha)
         draw_scene(camera, alpha)
         window.use()
         if self._screenshot_due:

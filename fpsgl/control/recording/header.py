@@ -25,6 +25,7 @@ class RecordedGame(msgspec.Struct, frozen=True):
     seed: Annotated[int, msgspec.Meta(ge=0)]
     demo: bool = True
     name: str = "App"  # of its class, for messages only
+    villagers: bool = False  # they are solid, so a replay needs them too
 
 
 class Version(msgspec.Struct, frozen=True):
