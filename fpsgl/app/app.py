@@ -35,7 +35,9 @@ from fpsgl.control.recording import RecordedGame, game
 from fpsgl.errors import LoadError
 from fpsgl.level import Level
 from fpsgl.scene import Camera, Scene, values
+from fpsgl.scene.effects import Effects
 from fpsgl.scene.values import Array
+from fpsgl.scene.view_model import ViewModel
 
 if TYPE_CHECKING:
     from fpsgl.app.devices.window import Window
@@ -236,6 +238,25 @@ class App:
     def avatar(self) -> Avatar:
         """The player's body."""
         return cast(Avatar, self._loop.simulation.avatar)
+
+    @property
+    def effects(self) -> Effects:
+        """The level's particles, sprites, decals and camera shake."""
+        return self.scene.effects
+
+    @property
+    def shake_scale(self) -> float:
+        """Multiplies camera shake, in every level. 0 is for players whom it makes ill."""
+        return self._loop.simulation.shake_scale
+
+    @shake_scale.setter
+    def shake_scale(self, scale: float) -> None:
+        self._loop.simulation.shake_scale = values.between(0, 10)(scale, "shake_scale")
+
+    @property
+    def view_model(self) -> ViewModel:
+        """A scene in the camera's space, for what the player holds in first person."""
+        return self._loop.simulation.view_model
 
     @property
     def time(self) -> float:

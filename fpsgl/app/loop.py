@@ -132,7 +132,7 @@ class GameLoop:
                 if self._next_level:
                     self._enter_next_level(self._next_level)
                 self.started = True
-                for kept in self.hud, self.timers, self.real_timers:
+                for kept in self.hud, self.timers, self.real_timers, self.simulation.view_model:
                     kept.keep()
                 self._hooks.setup()
             case game.Key(name, down):
@@ -273,7 +273,7 @@ class GameLoop:
         """Drops what the last `setup` and all after it made, since that refers to a level that has gone."""
         if self.started:
             self._audio.stop_placed()
-            for cleared in self.hud, self.timers, self.real_timers:
+            for cleared in self.hud, self.timers, self.real_timers, self.simulation.view_model:
                 cleared.clear()
             self.simulation.pose(1, 0)
             self._hooks.setup()

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -22,6 +22,7 @@ from fpsgl.formats import load_scene_and_files
 from fpsgl.level import Level, load_level
 from fpsgl.scene import Camera, Fog, Scene
 from fpsgl.scene.values import Numbers
+from fpsgl.scene.view_model import ViewModel
 
 ASSETS = Path(str(files("fpsgl.assets")))
 UNDER_WATER, VISIBILITY = (0.10, 0.40, 0.46), 5.0  # its colour, and the metres that hide half
@@ -111,6 +112,8 @@ class Simulation:
     avatar: Avatar | None = None
     trace: Trace | None = None
     time: float = 0.0
+    shake_scale: float = 1.0
+    view_model: ViewModel = field(default_factory=ViewModel)
     _attached: Settings | None = None  # those that the avatar last gave strides for
 
     @classmethod
@@ -142,6 +145,7 @@ class Simulation:
     def leave(self) -> None:
         """Takes the player and its body out of the level, which may be entered again."""
         self.set_avatar(None)
+        self.level.scene.effects.clear()
         if self.player.character.world:
             self.level.world.remove(self.player.character)
 
@@ -173,6 +177,9 @@ class Simulation:
         self.level.step(dt)
         events = self.player.step(input, dt)
         self.time += dt
+        self.level.scene.effects.update(dt)
+        if self.view_model.shows:
+            self.view_model.update(dt, self.player.camera().rotation, self.player.velocity, self.player.grounded)
         if self.trace:
             self.trace.write(self.time, self.player)
         return events
@@ -185,7 +192,11 @@ class Simulation:
             camera = replace(camera, fog=Fog(UNDER_WATER, VISIBILITY, top=water.position[1] + water.size[1] / 2))
         if self.avatar:
             self.avatar.update(self.player, camera, alpha, seconds)
-        return camera
+        self.level.scene.effects.pose(alpha)
+        if self.view_model.shows and self.player.view == "first":
+            self.view_model.pose(alpha)
+            camera = replace(camera, view_model=self.view_model)
+        return self.level.scene.effects.shaken(camera, self.shake_scale)
 
     @property
     def fell_out(self) -> bool:

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fpsgl.scene import transforms, values
 from fpsgl.scene.node import Node
 from fpsgl.scene.scene import Scene
-from fpsgl.scene.values import Array, Numbers, Quaternion, Vector
+from fpsgl.scene.values import Array, Numbers, Vector
+
+if TYPE_CHECKING:
+    from fpsgl.scene.camera import Camera
 
 SHRINK = 0.2  # it is lit as if so much smaller and nearer, which keeps it inside the player's capsule
 PIVOT = np.array([0.1, -0.2, -0.25])  # about where the wrist is
@@ -19,18 +22,8 @@ KICK_PEAK = 0.5 / STIFFNESS  # how far a unit of speed throws that spring
 TURN_LAG, MOST_LAG = 0.018, 0.09  # seconds that it trails a turn by, and the most radians
 MOVE_LAG, MOST_SPEED = 0.003, 10.0  # metres that it trails by for each m/s, up to this speed
 BOB, STRIDE, WALK = (0.009, 0.006), 3.4, 5.0  # metres across and up; metres for two steps; m/s of a full bob
+LOWERED = np.array([0, 0.02, 0.0, 0.4, -0.17, -0.45])
 LONGEST_STEP = 1 / 120  # of the spring
-
-
-class Holder(Protocol):
-    """What it reads of the `Camera` that holds it."""
-
-    @property
-    def position(self) -> Vector: ...
-    @property
-    def rotation(self) -> Quaternion: ...
-    @property
-    def fov(self) -> float: ...
 
 
 class ViewModel(Scene):
@@ -42,7 +35,7 @@ class ViewModel(Scene):
         self._rig = super().add(name="view model")
         # Three of position, then yaw, pitch and roll.
         self._offset, self._before, self._shown, self._speed = np.zeros((4, 6))
-        self._stride = 0.0
+        self._stride = self._lowered_for = 0.0
         self._kept: set[Node] = set()
         self._last_rotation: Numbers | None = None
 
@@ -66,10 +59,14 @@ class ViewModel(Scene):
         back, up, roll = values.vector((back, up, roll), "back, up and roll")
         self._speed += np.array([0, 0, back, 0, math.radians(up), math.radians(roll)]) / KICK_PEAK
 
-    def to_world(self, at: Node | Numbers, camera: Holder) -> Vector:
+    def lower(self, seconds: float) -> None:
+        """Tips it down and aside for a while, as for a reload or a change of weapon."""
+        self._lowered_for = values.between(0, math.inf)(seconds, "seconds")
+
+    def to_world(self, at: Node | Numbers, camera: "Camera") -> Vector:
         """The point in the level that shows where this node or point does, such as a tracer's start."""
         point = at.world_position if isinstance(at, Node) else values.vector(at, "at")
-        x, y, z = transforms.transform(np.array(point), self._sway_matrix(self._offset)).tolist()
+        x, y, z = transforms.transform(np.array([point]), self._sway_matrix(self._offset))[0].tolist()
         widening = math.tan(math.radians(camera.fov) / 2) / math.tan(math.radians(self.fov) / 2)
         return transforms.rotate((x * widening, y * widening, z), camera.rotation, camera.position)
 
@@ -89,6 +86,8 @@ class ViewModel(Scene):
         self._stride += 2 * math.pi * min(pace, MOST_SPEED) * dt / STRIDE
         bob = np.array([BOB[0] * math.sin(self._stride), BOB[1] * math.cos(2 * self._stride), 0]) * min(pace / WALK, 1)
         rest = self.sway * np.array([*bob - moving * MOVE_LAG, yaw, pitch, yaw / 2 - moving[0] * 2 * MOVE_LAG])
+        rest += LOWERED * (self._lowered_for > 0)
+        self._lowered_for -= dt
         self._before, steps = self._offset.copy(), math.ceil(min(dt, 1) / LONGEST_STEP)
         for step in [min(dt, 1) / steps] * steps:
             self._speed += step * STIFFNESS * (STIFFNESS * (rest - self._offset) - 2 * DAMPING * self._speed)
@@ -108,7 +107,7 @@ class ViewModel(Scene):
             if node not in self._kept:
                 self.remove(node)
         self.effects.clear()
-        self._last_rotation = None
+        self._last_rotation, self._lowered_for = None, 0.0
 
     # For a renderer
 
@@ -117,7 +116,7 @@ class ViewModel(Scene):
         return bool(self.visible and self._rig.children)
 
     @contextmanager
-    def held_by(self, camera: Holder) -> Iterator[None]:
+    def held_by(self, camera: "Camera") -> Iterator[None]:
         """Meanwhile its nodes are along the world's axes, and relative to the eye."""
         self._rig.matrix = self.placement(camera)
         try:
@@ -125,7 +124,7 @@ class ViewModel(Scene):
         finally:
             self._rig.matrix = np.eye(4)
 
-    def placement(self, camera: Holder) -> Array:
+    def placement(self, camera: "Camera") -> Array:
         return np.asarray(
             self._sway_matrix(self._shown) @ transforms.compose((0, 0, 0), camera.rotation, (SHRINK,) * 3)
         )

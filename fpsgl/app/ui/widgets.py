@@ -1,19 +1,13 @@
 """Text, bars and images on the HUD, as plain data. Sizes are in points."""
 
-import os
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
-import numpy as np
-import PIL.Image
-import PIL.ImageOps
-
-from fpsgl.errors import LoadError
-from fpsgl.scene import Texture, values
-from fpsgl.scene.values import Array, Check, Checked, Numbers
+from fpsgl.scene import values
+from fpsgl.scene.image_file import rgba_pixels
+from fpsgl.scene.values import Check, Checked, Numbers
 
 Number: TypeAlias = float | Callable[[], float]
 
@@ -29,7 +23,6 @@ ANCHORS = {
     "bottom": (0.5, 1.0),
     "bottom_right": (1.0, 1.0),
 }
-LARGEST_IMAGE = 8192  # pixels a side
 LARGEST_TEXT = 400
 
 
@@ -58,28 +51,6 @@ def _number(value: Any, name: str) -> object:
     if not (callable(value) or isinstance(value, Real)):
         raise TypeError(f"{name} must be a number, or a function that returns one, not {value!r}")
     return value
-
-
-def _pixels(source: Any, name: str) -> Array:
-    """As RGBA."""
-    if isinstance(source, str | os.PathLike):
-        try:
-            if Path(source).exists() and not Path(source).is_file():
-                raise LoadError(source, "is not a regular file")
-            with PIL.Image.open(source) as file:
-                if max(file.size) > LARGEST_IMAGE:
-                    raise LoadError(source, f"is more than {LARGEST_IMAGE} pixels a side")
-                upright = PIL.ImageOps.exif_transpose(file)
-                is_deep = upright.mode.startswith("I")  # Pillow would clip 16 bits to 8
-                source = (np.asarray(upright) >> 8).astype(np.uint8) if is_deep else upright.convert("RGBA")
-        except (OSError, PIL.Image.DecompressionBombError) as error:
-            cause = getattr(error, "strerror", None) or "is damaged, or is not a PNG, JPEG or WebP image"
-            raise LoadError(source, cause) from None
-    pixels = (source if isinstance(source, Texture) else Texture(source)).pixels()
-    if max(pixels.shape) > LARGEST_IMAGE:
-        raise ValueError(f"{name} can be {LARGEST_IMAGE} pixels a side, not {max(pixels.shape)}")
-    picture = PIL.Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
-    return np.asarray(picture.convert("RGBA"))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -139,7 +110,7 @@ class Image(Widget):
     maximum: Number = 0
 
     checks: ClassVar[dict[str, Check]] = Widget.checks | {
-        "image": _pixels,
+        "image": rgba_pixels,
         "height": values.optional(values.between(0, 1e5)),
         "count": _number,
         "maximum": _number,

@@ -37,7 +37,6 @@ class Effects:
 
     def __init__(self, scene: "Scene", decal_scene: "Scene") -> None:
         self._scene, self._decal_layer, self._surfaces = scene, DecalLayer(decal_scene), Surfaces()
-        self.shake_scale = 1.0  # 0 turns camera shake off, for players whom it makes ill
         self.clear()
 
     def clear(self) -> None:
@@ -169,12 +168,12 @@ class Effects:
         """Shows them as they were at a share of the last step."""
         self._shown_time = self.time - (1 - values.fraction(alpha, "alpha")) * self._last_step
 
-    def shaken(self, camera: "Camera") -> "Camera":
-        if not self._shakes:
+    def shaken(self, camera: "Camera", scale: float = 1.0) -> "Camera":
+        if not (self._shakes and scale):
             return camera
         now = self._shown_time
         left = [strength * min(max(1 - (now - start) / span, 0), 1) ** 2 for strength, start, span in self._shakes]
-        size = math.radians(SHAKE_DEGREES) * min(math.hypot(*left), STRONGEST_SHAKE) * self.shake_scale
+        size = math.radians(SHAKE_DEGREES) * min(math.hypot(*left), STRONGEST_SHAKE) * scale
         angles = size * np.sin(2 * math.pi * SHAKE_HERTZ * now) @ (0.65, 0.35)
         return replace(camera, rotation=transforms.quat_multiply(camera.rotation, transforms.quat_from_euler(*angles)))
 
