@@ -13,7 +13,7 @@ from fpsgl.animation.animator import NO_MOTION, ClipPlayer
 from fpsgl.animation.baker import WATERLINE
 from fpsgl.animation.clip_files import load_clips
 from fpsgl.animation.foot_ik import FootIK
-from fpsgl.animation.holds import Holds
+from fpsgl.animation.holds import Holds, over_the_top
 from fpsgl.animation.locomotion import MODE_STATES, Locomotion, LocomotionParameters
 from fpsgl.animation.look_at import LookAt
 from fpsgl.animation.rig import UP, along, catch_up, clamp, facing
@@ -26,6 +26,7 @@ from fpsgl.scene.values import Numbers, Vector
 LEAN_PER_ACCELERATION, MAX_LEAN = 1.2, 14.0  # degrees for each m/s² towards the centre of a turn, and at most
 TURN_DAMPING, DIVE_DAMPING = 0.1, 0.2  # seconds
 BACKWARDS, FORWARDS = 100.0, 80.0  # degrees of strafe above which the legs back away, and below which they stop
+LEGS_TURN_RATE, BODY_TURN_RATE = 600.0, 360.0  # degrees a second, towards the way that it strafes
 HIPS_SHARE = 0.35  # of the twist from the legs to the chest
 BACKING_LEAN = 14.0  # degrees
 CHEST_HEIGHT = 0.75  # body heights: a swimmer tips about it
@@ -188,11 +189,12 @@ class AnimatedCharacter(ClipPlayer):
         if self._feet and motion.state != "swim":
             locomotion.backwards = abs(strafe) > (FORWARDS if locomotion.backwards else BACKWARDS)
             legs = math.remainder(strafe + 180 * locomotion.backwards, 360)
-            self._strafe += (legs - self._strafe) * share
-            self._twist += (legs - self._twist) * share
+            self._strafe += clamp((legs - self._strafe) * share, LEGS_TURN_RATE * dt)
+            self._twist += clamp((legs - self._twist) * share, LEGS_TURN_RATE * dt)
         else:
             locomotion.backwards = False
-            self._strafe = math.remainder(self._strafe + math.remainder(strafe - self._strafe, 360) * share, 360)
+            turn = clamp(math.remainder(strafe - self._strafe, 360) * share, BODY_TURN_RATE * dt)
+            self._strafe = math.remainder(self._strafe + turn, 360)
             self._twist -= self._twist * share
         if abs(self._lean) + abs(self._strafe) + abs(self._twist) < NEGLIGIBLE:
             self._lean = self._strafe = self._twist = 0.0
@@ -236,6 +238,9 @@ class AnimatedCharacter(ClipPlayer):
 def animate_all(characters: Sequence[AnimatedCharacter], motions: Sequence[LocomotionParameters], dt: float) -> None:
     """`animate` for many, whose poses the core samples and blends in one call."""
     dt, pairs = seconds(dt, "dt"), list(zip(characters, motions, strict=True))
+    for index, (each, motion) in enumerate(pairs):
+        if motion.state == "climb" and (body := each._body):
+            pairs[index] = each, over_the_top(body, motion, each._locomotion.height)
     events: list[Callable[[], object]] = []
     pose_skeletons([character._begin(motion, dt, events) for character, motion in pairs])
     for each, motion in pairs:

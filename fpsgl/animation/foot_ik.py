@@ -27,8 +27,8 @@ EARLY = 0.7  # of what is left of a swing: by then the foot is in line with its 
 LATENESS = 4  # a foot that is late for its height makes it up by this power of its swing
 SAG = 0.6  # of a high kick, which is left out where the ground has raised the foot already
 ANTICIPATION = 0.8  # of a swing: by then the pelvis is on its way down to a lower foothold
-DEEPEST_BEND = 0.85  # of a leg's length: legs too short for a step do not sink the body into it
-STRAIGHTEST = 0.985  # of a leg's length
+DEEPEST_BEND = 1.1  # of a leg's length: legs too short for a step do not sink the body into it
+STRAIGHTEST, TIGHTEST_FOLD = 0.985, 0.17  # of a leg's length
 TELEPORT = 1.0
 SLACK, MOST_SLACK = 0.12, 0.03  # that is kept in the legs: for the difference in the feet's heights, and at most
 TILT_DAMPING, RELEASE_DAMPING, QUICKEST_LIFT, PELVIS_DAMPING = 0.04, 0.07, 0.07, 0.11  # seconds
@@ -126,6 +126,9 @@ class FootIK:
         poser.turn(self._rig.spine[0], UP, hips_twist - twist)
         for leg, target, placement in zip(legs, targets, placements, strict=True):
             poser.turn(leg.end if leg.tip else leg.upper, UP, placement.twist - (0 if leg.tip else twist))
+            x, y, z = difference(target, poser.point(leg.upper))
+            if (room := (TIGHTEST_FOLD * self._rig.leg_length * self._size) ** 2 - x * x - z * z) > 0:
+                target = along(target, UP, min(-math.sqrt(room) - y, 0))  # or the knee would whip round the hip
             leg.reach(poser, target, facing(yaw + placement.twist))
             _tilt(poser, leg.end, placement.slope_x, placement.slope_z)
 

@@ -4,11 +4,10 @@ import math
 from typing import NamedTuple
 
 from fpsgl._core import Character, Collider, Hit, Platform, Prop
-from fpsgl.animation.rig import difference
+from fpsgl.animation.rig import DOWN, difference
 from fpsgl.scene.transforms import quat_inverse, quat_multiply, rotate
 from fpsgl.scene.values import Quaternion, Vector
 
-DOWN = 0.0, -1.0, 0.0
 STEEPEST = 0.6  # of a normal's y: feet are not tilted for a steeper face
 SAME_TREAD = 0.012  # metres
 SAMPLES_A_SOLE, SHIFTS = 9, 6  # a foothold is tried this many samples each way

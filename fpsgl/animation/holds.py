@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from fpsgl._core import Character, Poser
 from fpsgl.animation.locomotion import Locomotion, LocomotionParameters
-from fpsgl.animation.rig import UP, Chain, Climber, Rig, along, catch_up, difference, dot, facing
+from fpsgl.animation.rig import DOWN, UP, Chain, Climber, Rig, along, catch_up, difference, dot, facing
 from fpsgl.scene.transforms import smoothstep
 from fpsgl.scene.values import Vector
 
@@ -20,6 +21,9 @@ FEELER_HEIGHTS = 0.25, 0.7
 LEANS, LEAN_DAMPING = (-20, 60), 0.1  # degrees and seconds
 LEDGE_HEIGHTS, LEDGE_FRACTIONS = (0.05, 0.33, 0.66, 0.89), (0.6, 0.5, 0.25, 0)  # where a mantle's hands are, and when
 LEDGE_INSETS, HIGHEST_LEDGE = (0.12, 0.25, 0.5), 1.4  # metres past the capsule; body heights
+LANDING_HEIGHT, LANDING_DEPTH = 0.95, 0.15  # body heights above and below the soles, in which one is looked for
+LANDING_INSETS = 0.3, 0.45  # metres past the capsule
+ON_THE_EDGE, EDGE_SHARE = 0.72, 0.6  # of the clip, when the soles are level with it; and of the capsule's width
 LET_GO = 0.62, 0.82  # of the clip
 
 
@@ -44,7 +48,8 @@ class Holds:
         elif motion.state == "mantle" and body and (is_new or (self._ledge is None and motion.mode_phase < LET_GO[0])):
             self._ledge = _find_ledge(body, motion, size)
             rise = (self._ledge[1] - motion.position[1]) / size if self._ledge else math.inf
-            locomotion.mantle_start = float(np.interp(rise, LEDGE_HEIGHTS, LEDGE_FRACTIONS))
+            is_under_way = motion.mode_phase > LEDGE_FRACTIONS[-2] / 2
+            locomotion.mantle_start = 0 if is_under_way else float(np.interp(rise, LEDGE_HEIGHTS, LEDGE_FRACTIONS))
 
     def stance(self, locomotion: Locomotion, position: Vector, yaw: float) -> tuple[Vector, float]:
         """The body's place and pitch, so that it lies along the ladder at arm's length."""
@@ -102,7 +107,7 @@ class Holds:
             grip = difference(poser.point(*limb.grip), origin)
             rise = ends[0] + (ends[1] - ends[0]) * smoothstep(swung) - dot(grip, up)
             depth = self._distance - PULL_BACK * size * math.sin(math.pi * swung) - dot(grip, inwards)
-            pole = inwards if number < len(self._rig.legs) else (0, -1, 0)
+            pole = inwards if number < len(self._rig.legs) else DOWN
             _move_grip(poser, limb, along(along((0, 0, 0), up, rise), inwards, depth), weight, pole)
 
     def _find_rung(self, body: Character | None, origin: Vector, up: Vector, inwards: Vector, near: float) -> float:
@@ -119,12 +124,33 @@ class Holds:
         return round(near / RUNG_SPACING) * RUNG_SPACING
 
 
+def over_the_top(body: Character, motion: LocomotionParameters, size: float) -> LocomotionParameters:
+    """Where a ladder ends at a landing there is nothing more to hold, so the rest of a climb is shown as a mantle."""
+    assert body.world is not None
+    cast, ahead = partial(body.world.raycast, mask=body.mask, ignore=body), facing(motion.yaw)
+    start, reach = along(body.position, UP, LANDING_HEIGHT * size), (LANDING_HEIGHT + LANDING_DEPTH) * size
+    if cast(start, ahead, body.radius + LANDING_INSETS[-1]):
+        return motion
+    near, far = (cast(along(start, ahead, body.radius + inset), DOWN, reach) for inset in LANDING_INSETS)
+    if not (near and far) or abs(near.distance - far.distance) > RUNG_DEPTH:
+        return motion
+    if cast(along(start, ahead, -body.radius - LANDING_INSETS[0]), DOWN, near.distance + RUNG_SPACING):
+        return motion  # it is the floor that the ladder stands on
+    rise = (near.point[1] - motion.position[1]) / size
+    fraction = float(np.interp(rise, (0, *LEDGE_HEIGHTS[1:]), (ON_THE_EDGE, *LEDGE_FRACTIONS[1:])))
+    if rise < LANDING_DEPTH:
+        edge = cast(along(start, DOWN, near.distance + RUNG_DEPTH), ahead, 2 * body.radius)
+        left = edge.distance / (2 * body.radius) if edge and not cast(start, DOWN, near.distance + RUNG_DEPTH) else 0
+        fraction += (1 - ON_THE_EDGE) * max(1 - left / EDGE_SHARE, 0)
+    return motion._replace(state="mantle", mode_phase=fraction)
+
+
 def _find_ledge(body: Character, motion: LocomotionParameters, size: float) -> Vector | None:
     assert body.world is not None
     for inset in LEDGE_INSETS:
         start = along(along(body.position, facing(motion.yaw), body.radius + inset), UP, HIGHEST_LEDGE * size)
         reach = (HIGHEST_LEDGE - LEDGE_HEIGHTS[0]) * size
-        if hit := body.world.raycast(start, (0, -1, 0), reach, mask=body.mask, ignore=body):
+        if hit := body.world.raycast(start, DOWN, reach, mask=body.mask, ignore=body):
             return along(hit.point, UP, RUNG_DEPTH / 2)
     return None
 

@@ -191,7 +191,9 @@ class Locomotion:
         }
         self.modes = {state: weight for state, weight in weights.items() if weight}
         speed = math.hypot(motion.speed, motion.vertical_speed) / self.height * (motion.state == "swim")
-        self.stroke = _towards(self.stroke, saturate(speed / FULL_STROKE), dt / STROKE_FADE) * ("swim" in self.modes)
+        # It leaves by way of treading water: from a stroke to a walk, an arm could go either way round.
+        fade = STROKE_FADE if motion.state == "swim" else MODE_FADES["swim"] / 2
+        self.stroke = _towards(self.stroke, saturate(speed / FULL_STROKE), dt / fade) * ("swim" in self.modes)
 
     def _in_mode(self, state: str, phase: float) -> Blend:
         clips = self.animations.modes

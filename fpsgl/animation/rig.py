@@ -11,7 +11,7 @@ from fpsgl.animation.humanoid import Humanoid, Limb, place
 from fpsgl.scene import Node
 from fpsgl.scene.values import Array, Vector
 
-UP = 0.0, 1.0, 0.0
+UP, DOWN = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
 SOLE_POINTS = (0, 0.04), (0, 0.25), (-0.8, 0.45), (0.8, 0.45), (0, 0.7), (0, 0.96)  # to the left, and from heel to toe
 BALL = 4  # of those
 SOLE_DEPTH = 0.15  # of a leg's length: a foot's points that are lower than this outline its sole

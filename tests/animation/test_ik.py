@@ -164,6 +164,16 @@ def test_hands_hold_still_on_the_rungs_of_a_ladder(lean, spacing):
     assert np.abs(out[1:][holding]).max() < 0.08
 
 
+def test_no_hand_climbs_the_air_above_a_ladder():
+    scene = Scene()
+    scene.add(Mesh.plane((9, 9)))
+    scene.add(Mesh.box((3, 3, 3)), position=(0, 1.5, -2.5))
+    scene.add(Mesh.box((0.6, 3, 0.1)), name="a-ladder", position=(0, 1.5, -0.95))
+    walker = Walker(world=Level(scene).world)
+    hands = [at(walker, "Grip.L")[1] for _ in range(130) if walker.run(FORWARD, DT).player.position[1] < 2.7]
+    assert 3 < max(hands) < 3.5 and walker.player.position[1] > 3
+
+
 def test_hands_press_on_the_ledge_of_a_mantle():
     walker = Walker(world=world_of(((2, 2.4, 3), (0, 1.2, -1.85))), **{"mantle.height": 1.7})
     walker.tick(Input(move=(0, 1), jump=True))
