@@ -126,9 +126,9 @@ class FootIK:
         poser.turn(self._rig.spine[0], UP, hips_twist - twist)
         for leg, target, placement in zip(legs, targets, placements, strict=True):
             poser.turn(leg.end if leg.tip else leg.upper, UP, placement.twist - (0 if leg.tip else twist))
-            x, y, z = difference(target, poser.point(leg.upper))
-            if (room := (TIGHTEST_FOLD * self._rig.leg_length * self._size) ** 2 - x * x - z * z) > 0:
-                target = along(target, UP, min(-math.sqrt(room) - y, 0))  # or the knee would whip round the hip
+            hip, nearest = poser.point(leg.upper), TIGHTEST_FOLD * self._rig.leg_length * self._size
+            if NEGLIGIBLE < (span := math.dist(target, hip)) < nearest:  # or the knee would whip round the hip
+                target = along(hip, difference(target, hip), nearest / span)
             leg.reach(poser, target, facing(yaw + placement.twist))
             _tilt(poser, leg.end, placement.slope_x, placement.slope_z)
 
