@@ -24,7 +24,7 @@ MOST_PANE_TESTS = 200_000  # of a quad against a transparent thing, in one frame
 
 
 def decal_pass(c: PassContext) -> None:
-    if (decals := _effects(c).decal_scene()) is None:
+    if not isinstance(decals := _effects(c).decal_scene(), Scene):
         return
     submitter, canvas = _submitter(c, decals), _without_ids(c)
     shading = c.shading.plus("HAS_SSAO") if c.quality.ambient_occlusion else c.shading

@@ -3,17 +3,14 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from fpsgl.scene import transforms, values
 from fpsgl.scene.node import Node
 from fpsgl.scene.scene import Scene
-from fpsgl.scene.values import Array, Numbers, Vector
-
-if TYPE_CHECKING:
-    from fpsgl.scene.camera import Camera
+from fpsgl.scene.values import Array, Numbers, Quaternion, Vector
 
 SHRINK = 0.2  # it is lit as if so much smaller and nearer, which keeps it inside the player's capsule
 PIVOT = np.array([0.1, -0.2, -0.25])  # about where the wrist is
@@ -24,6 +21,17 @@ MOVE_LAG, MOST_SPEED = 0.003, 10.0  # metres that it trails by for each m/s, up 
 BOB, STRIDE, WALK = (0.009, 0.006), 3.4, 5.0  # metres across and up; metres for two steps; m/s of a full bob
 LOWERED = np.array([0, 0.02, 0.0, 0.4, -0.17, -0.45])
 LONGEST_STEP = 1 / 120  # of the spring
+
+
+class Holder(Protocol):
+    """What it reads of the `Camera` that holds it."""
+
+    @property
+    def position(self) -> Vector: ...
+    @property
+    def rotation(self) -> Quaternion: ...
+    @property
+    def fov(self) -> float: ...
 
 
 class ViewModel(Scene):
@@ -63,7 +71,7 @@ class ViewModel(Scene):
         """Tips it down and aside for a while, as for a reload or a change of weapon."""
         self._lowered_for = values.between(0, math.inf)(seconds, "seconds")
 
-    def to_world(self, at: Node | Numbers, camera: "Camera") -> Vector:
+    def to_world(self, at: Node | Numbers, camera: Holder) -> Vector:
         """The point in the level that shows where this node or point does, such as a tracer's start."""
         point = at.world_position if isinstance(at, Node) else values.vector(at, "at")
         x, y, z = transforms.transform(np.array([point]), self._sway_matrix(self._offset))[0].tolist()
@@ -116,7 +124,7 @@ class ViewModel(Scene):
         return bool(self.visible and self._rig.children)
 
     @contextmanager
-    def held_by(self, camera: "Camera") -> Iterator[None]:
+    def held_by(self, camera: Holder) -> Iterator[None]:
         """Meanwhile its nodes are along the world's axes, and relative to the eye."""
         self._rig.matrix = self.placement(camera)
         try:
@@ -124,7 +132,7 @@ class ViewModel(Scene):
         finally:
             self._rig.matrix = np.eye(4)
 
-    def placement(self, camera: "Camera") -> Array:
+    def placement(self, camera: Holder) -> Array:
         return np.asarray(
             self._sway_matrix(self._shown) @ transforms.compose((0, 0, 0), camera.rotation, (SHRINK,) * 3)
         )

@@ -5,7 +5,7 @@ They are kept as a scene of their own, which the renderer shades as it does any 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,16 +16,24 @@ from fpsgl.scene.effects.placed import Lasting
 from fpsgl.scene.material import Material, Texture
 from fpsgl.scene.mesh import Mesh
 from fpsgl.scene.node import Node, Part
+from fpsgl.scene.table import SceneBuffers
 from fpsgl.scene.values import Array, Check, Numbers
-
-if TYPE_CHECKING:
-    from fpsgl.scene.scene import Scene
 
 MOST_DECALS = 256  # beyond it the oldest go
 LEAST_FACING = 0.2  # the cosine beyond which a face is too steep to mark, since the image would smear
 ALPHA = 0.97  # just short of what the renderer takes for opaque, so that decals are blended in order
 CLUSTER = 64  # triangles that share a box, in the search for those under a decal
 _cluster_boxes: WeakKeyDictionary[Mesh, tuple[int, Array]] = WeakKeyDictionary()
+
+
+class SceneGraph(Protocol):
+    """What effects use of a `Scene`, which imports them."""
+
+    @property
+    def nodes(self) -> list[Node]: ...
+    def buffers(self) -> SceneBuffers: ...
+    def add(self) -> Node: ...
+    def remove(self, node: Node) -> None: ...
 
 
 @dataclass(eq=False, kw_only=True)
@@ -44,7 +52,7 @@ class Surfaces:
     def __init__(self) -> None:
         self._layout = -1
 
-    def patches(self, scene: "Scene", centre: Array, axes: Array, halves: Array) -> dict[Node, Array]:
+    def patches(self, scene: SceneGraph, centre: Array, axes: Array, halves: Array) -> dict[Node, Array]:
         buffers, found = scene.buffers(), dict[Node, list[Array]]()
         if self._layout != buffers.layout_revision:
             self._list_parts(scene)
@@ -62,7 +70,7 @@ class Surfaces:
                     found.setdefault(node, []).append(patch)
         return {node: np.concatenate(patches) for node, patches in found.items()}
 
-    def _list_parts(self, scene: "Scene") -> None:
+    def _list_parts(self, scene: SceneGraph) -> None:
         nodes = (node for node in scene.nodes if node.skin is None)
         self._parts: list[tuple[Node, Part]] = [
             (node, part) for node in nodes for part in node.parts if len(part.mesh.triangles)
@@ -130,11 +138,11 @@ def _clipped(triangles: Array, depths: Array) -> Array:
 class DecalLayer:
     """A scene with one mesh for each marked node and image."""
 
-    def __init__(self, scene: "Scene") -> None:
+    def __init__(self, scene: SceneGraph) -> None:
         self.scene = scene
         self._nodes: dict[tuple[Node, Texture], tuple[Node, list[tuple[Decal, int, float]]]] = {}
 
-    def follow(self, decals: list[Decal], marked: "Scene", now: float) -> None:
+    def follow(self, decals: list[Decal], marked: SceneGraph, now: float) -> None:
         groups: dict[tuple[Node, Texture], list[tuple[Decal, int, float]]] = {}
         for decal in decals:
             state = decal, decal.revision, decal.strength(now)
@@ -145,7 +153,7 @@ class DecalLayer:
             self.scene.remove(self._nodes.pop(key)[0])
         buffers = marked.buffers()
         for (host, image), states in groups.items():
-            node, shown = self._nodes.get((host, image)) or (self.scene.add(casts_shadow=False), [])
+            node, shown = self._nodes.get((host, image)) or (self.scene.add(), [])
             if states != shown:
                 material = node.material or Material((1, 1, 1), alpha=ALPHA, roughness=1, color_map=image, grid=False)
                 rows = np.concatenate(list(_colored(states, host)))

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fpsgl.scene import transforms, values
-from fpsgl.scene.effects.decals import MOST_DECALS, Decal, DecalLayer, Surfaces
+from fpsgl.scene.effects.decals import MOST_DECALS, Decal, DecalLayer, SceneGraph, Surfaces
 from fpsgl.scene.effects.images import IMAGES
 from fpsgl.scene.effects.particles import Emitter, ParticleSystem
 from fpsgl.scene.effects.placed import Lasting, Placed, place
@@ -19,11 +19,8 @@ from fpsgl.scene.lighting import Light
 from fpsgl.scene.node import Node
 from fpsgl.scene.values import Array, Numbers, Vector
 
-if TYPE_CHECKING:
-    from fpsgl.scene.camera import Camera
-    from fpsgl.scene.scene import Scene
-
 L = TypeVar("L", bound=Lasting)
+AnyCamera = TypeVar("AnyCamera", bound=Any)
 
 UP, WARM = (0.0, 1.0, 0.0), (1.0, 0.78, 0.45)
 DECAL_DEPTH = 0.25  # of its size, on each side of the surface
@@ -35,7 +32,7 @@ SHAKE_HERTZ = np.array([(8.3, 13.9), (9.7, 15.1), (6.1, 11.3)])  # two waves eac
 class Effects:
     """They only show: nothing here changes a scene's nodes, a world or a game's random numbers."""
 
-    def __init__(self, scene: "Scene", decal_scene: "Scene") -> None:
+    def __init__(self, scene: SceneGraph, decal_scene: SceneGraph) -> None:
         self._scene, self._decal_layer, self._surfaces = scene, DecalLayer(decal_scene), Surfaces()
         self.clear()
 
@@ -168,14 +165,15 @@ class Effects:
         """Shows them as they were at a share of the last step."""
         self._shown_time = self.time - (1 - values.fraction(alpha, "alpha")) * self._last_step
 
-    def shaken(self, camera: "Camera", scale: float = 1.0) -> "Camera":
+    def shaken(self, camera: AnyCamera, scale: float = 1.0) -> AnyCamera:
         if not (self._shakes and scale):
             return camera
         now = self._shown_time
         left = [strength * min(max(1 - (now - start) / span, 0), 1) ** 2 for strength, start, span in self._shakes]
         size = math.radians(SHAKE_DEGREES) * min(math.hypot(*left), STRONGEST_SHAKE) * scale
         angles = size * np.sin(2 * math.pi * SHAKE_HERTZ * now) @ (0.65, 0.35)
-        return replace(camera, rotation=transforms.quat_multiply(camera.rotation, transforms.quat_from_euler(*angles)))
+        rotation = transforms.quat_multiply(camera.rotation, transforms.quat_from_euler(*angles))
+        return cast(AnyCamera, replace(camera, rotation=rotation))
 
     # For a renderer
 
@@ -190,7 +188,7 @@ class Effects:
     def lights(self) -> list[tuple[Light, Array]]:
         return [one.shining(self._shown_time) for one in self._lasting if isinstance(one, Flash) and self._shows(one)]
 
-    def decal_scene(self) -> "Scene | None":
+    def decal_scene(self) -> SceneGraph | None:
         if not self._decals:
             return None
         self._decal_layer.follow(self._decals, self._scene, self._shown_time)
