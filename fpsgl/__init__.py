@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from fpsgl.formats import load_scene
     from fpsgl.level import Level, load_level
     from fpsgl.lighting import bake_lighting
+    from fpsgl.scene.effects import ParticleStyle
     from fpsgl.sensors import CameraSensor, LidarSensor
 else:
     # A program that only draws, or only collides, starts sooner without these.
@@ -41,6 +42,7 @@ else:
             "CameraSensor": "sensors",
             "LidarSensor": "sensors",
             "load_scene": "formats",
+            "ParticleStyle": "scene.effects",
             "Level": "level",
             "load_level": "level",
         }
@@ -77,6 +79,7 @@ __all__ = [
     "NavMesh",
     "Node",
     "NodeGroup",
+    "ParticleStyle",
     "Platform",
     "Player",
     "Prop",
