@@ -78,12 +78,19 @@ class Glb:
         roughness: float = 0.9,
         metallic: float = 0.0,
         emissive: Sequence[float] | None = None,
+        emissive_strength: float = 1.0,
         texture: int | None = None,
         occlusion_texture: int | None = None,
         double_sided: bool = False,
         extras: dict[str, Any] | None = None,
     ) -> int:
         """An opaque material. `color` and `emissive` are sRGB."""
+        extensions = (
+            {"KHR_materials_emissive_strength": {"emissiveStrength": emissive_strength}}
+            if emissive_strength != 1
+            else {}
+        )
+        self._extensions.update(extensions)
         surface = _present(
             baseColorFactor=_numbers([*linear(color), 1]),
             baseColorTexture=None if texture is None else {"index": texture},
@@ -97,6 +104,7 @@ class Glb:
             occlusionTexture=None if occlusion_texture is None else {"index": occlusion_texture, "texCoord": 1},
             emissiveFactor=None if emissive is None else _numbers(linear(emissive)),
             doubleSided=double_sided or None,
+            extensions=extensions or None,
             extras=extras,
         )
 

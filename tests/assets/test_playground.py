@@ -8,7 +8,7 @@ import pytest
 import fpsgl
 from fpsgl.app.route import follow, load_route
 from fpsgl.control import PRESETS
-from tools.playground import course, harbour, houses, lighthouse, site, toys
+from tools.playground import course, harbour, houses, lighthouse, site, toys, undercroft
 from tools.playground.__main__ import OUTPUT, island
 from tools.playground.shapes import placed, polar
 
@@ -294,3 +294,11 @@ def test_the_tour_jumps_every_gap_rides_the_lift_and_shows_every_way_of_moving()
     assert seen >= {"walk", "run", "jump", "crouch", "climb", "mantle", "swim", "first", "third"}
     assert y[(x > site.COURSE_X[0]) & (x < 20) & (z < course.PIERS_Z[0])].min() > course.PIER_LEVEL - 0.05
     assert y.max() == pytest.approx(GALLERY, abs=0.04) and y[-1] < site.SEA_LEVEL - 2
+
+
+def test_the_undercroft_is_walked_from_its_door_and_the_sun_falls_through_its_windows(level):
+    assert Visit((undercroft.DOOR_X, 0, -14.5)).walk(5)[-1, 2] < undercroft.ARCHES_Z[-1]
+    to_sun = level.scene.find("Sun").world_matrix[2, :3]
+    for z in undercroft.WINDOWS_Z:
+        floor = np.array([undercroft.EAST, 1.5, z]) - to_sun * 1.4 / to_sun[1]
+        assert level.world.raycast(floor, to_sun) is None and level.world.raycast(floor, (0, 1, 0), 3)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tools.playground import course, grounds, harbour, houses, landscape, lighthouse, planting, toys
+from tools.playground import course, grounds, harbour, houses, landscape, lighthouse, planting, toys, undercroft
 from tools.playground.model import Model, export
 
 OUTPUT = Path(__file__).parents[2] / "assets" / "playground.glb"
@@ -10,7 +10,7 @@ OUTPUT = Path(__file__).parents[2] / "assets" / "playground.glb"
 
 def island() -> Model:
     model = Model()
-    for area in (landscape, grounds, course, lighthouse, houses, toys, planting, harbour):
+    for area in (landscape, grounds, course, lighthouse, houses, toys, planting, harbour, undercroft):
         area.build(model)
     return model
 

@@ -70,7 +70,7 @@ def _tunnel(model: Model) -> None:
     bore = arch(middle, TUNNEL_WIDTH, (PIER_LEVEL, PIER_LEVEL + TUNNEL_HEIGHT), rise=0.7, steps=12)
     for each in wall((west + 0.1, east - 0.1), (PIER_LEVEL, roof), TUNNEL_Z, [bore], palette.PEACH):
         in_bore = abs(each.points[:, 0] - middle).max() < TUNNEL_WIDTH / 2 + 0.01
-        model.solid.append(painted(each, palette.LAMPLIT) if in_bore else each)
+        model.solid.append(painted(each, WHITEWASH) if in_bore else each)
     tiles = [
         (west - 0.1, roof),
         (east + 0.1, roof),

@@ -66,7 +66,8 @@ def _porch(model: Model) -> None:
 
 def _terrace(model: Model) -> None:
     (west, east), (back, front), y = site.TERRACE_X, site.TERRACE_Z, site.TERRACE_LEVEL
-    model.solid += [each for each in box(site.TERRACE_X, (-0.3, y), site.TERRACE_Z, WHITEWASH, 0) if not each.normal[1]]
+    for x, way in (site.TERRACE_X, (-1, 0, -1)), ((west, site.UNDERCROFT_X[0]), (0, 0, 1)):  # the rest is that room's
+        model.solid += [each for each in box(x, (-0.3, y), site.TERRACE_Z, WHITEWASH, 0) if each.normal @ way > 0.9]
     edge = BAND / 2
     model.solid += paving((west + edge, -3, 3, east - edge), (back + edge, front - edge), y)
     model.solid += placed(grand_stairs(site.STAIRS_X, 18, y / 18, 0.32), (0, 0, front))
@@ -77,10 +78,10 @@ def _terrace(model: Model) -> None:
     model.solid += parapet(site.TERRACE_X, y, (back, back + PARAPET_WIDTH))
 
     niche = panel(1.4, (-0.1, 2.3), palette.PEACH)
-    for x in (-16.6, 5.2, 13.6, 16.2):
+    for x in (-16.6, 5.2, 16.2):
         model.trim += placed(niche, (x, 0, front))
     for z in (-19.5, -24, -28.5):
-        model.trim += placed(niche, (east, 0, z), yaw=90) + placed(niche, (west, 0, z), yaw=-90)
+        model.trim += placed(niche, (west, 0, z), yaw=-90)
     _gate(model)
 
 

@@ -9,14 +9,11 @@ from tools.playground.masonry import cupola, panel, window
 from tools.playground.model import Model, Motion, Part
 from tools.playground.palette import WHITEWASH, Finish
 from tools.playground.shapes import (
-    Face,
     Shape,
     arch,
     box,
     dome,
     lathe,
-    light_of,
-    painted,
     placed,
     polar,
     rod,
@@ -82,19 +79,12 @@ def _pavilion(model: Model) -> None:
         shape += placed(side, yaw=yaw)
     eaves = (-HALF - 0.15, HALF + 0.15)
     shape += topped(box(eaves, (HEIGHT, HEIGHT + 0.3), eaves, WHITEWASH, bevel=0.08), palette.TREAD)
-    shape = [painted(each, palette.LAMPLIT) if _faces_the_room(each) else each for each in shape]
     shape += box(inner, (0, 0.05), inner, palette.PINE_BOARD, bevel=0)
     shape += placed(cupola(2.3), (0, HEIGHT + 0.3, 0))
     model.solid += placed(shape, PAVILION)
     lamp = placed(lathe(dome(0.28, 6, start=-90), palette.LAMP), (0, 3.1, 0))
     lamp += rod([(0, 3.3, 0), (0, HEIGHT, 0)], 0.02, palette.NAVY, sides=4)
     model.trim += placed(lamp + placed(sign("DOOR", 0.56), (HALF, 3.42, 0), yaw=90), PAVILION)
-
-
-def _faces_the_room(polygon: Face) -> bool:
-    middle = polygon.points.mean(axis=0)
-    indoors = abs(middle[::2]).max() < HALF - THICKNESS + 0.03 and middle[1] < HEIGHT + 0.01
-    return bool(indoors and np.allclose(polygon.colors, light_of(WHITEWASH.color)))
 
 
 def _door(model: Model) -> None:

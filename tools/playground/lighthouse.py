@@ -80,7 +80,7 @@ def _beacon() -> Shape:
     for i, band in enumerate(pairwise(rings)):
         shape += lathe(band, WHITEWASH if i % 2 else palette.TERRACOTTA, sides=20)
     shape += lathe([(1.15, 7), (1.7, 7.45), (1.7, 7.65), (0, 7.65)], WHITEWASH, sides=20)
-    shape += lathe([(0.85, 7.65), (0.85, 9.2)], palette.LAMP, sides=8)
+    shape += lathe([(0.85, 7.65), (0.85, 9.2)], palette.LANTERN, sides=8)
     for bearing in range(0, 360, 45):
         shape += rod([polar(0.87, bearing, 7.65), polar(0.87, bearing, 9.2)], 0.06, palette.NAVY, sides=4)
     cap = lathe([(0, 0), (1.25, 0), (1.25, 0.12), *[(r, y + 0.12) for r, y in dome(1.05, 4)]], palette.COBALT, sides=16)

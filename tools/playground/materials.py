@@ -16,6 +16,7 @@ class Material(NamedTuple):
     baked: bool = False  # whether it takes the occlusion map; nothing that moves can
     roughness: float = 0.9
     emissive: tuple[float, float, float] | None = None
+    emissive_strength: float = 1.0
     double_sided: bool = False
 
 
@@ -75,7 +76,6 @@ def ripples() -> Image.Image:
 MATERIALS = {
     "stone": Material(flagstones, repeat=4, baked=True),
     "plaster": Material(limewash, repeat=3, baked=True),
-    "lamplit plaster": Material(limewash, repeat=3, baked=True, emissive=(0.56, 0.44, 0.27)),
     "grass": Material(turf, repeat=7, baked=True),
     "pool water": Material(ripples, repeat=4, baked=True, roughness=0.2),
     "sea": Material(ripples, repeat=14, roughness=0.6, double_sided=True),
@@ -86,5 +86,6 @@ MATERIALS = {
     "leaves": Material(emissive=(0.1, 0.16, 0.08)),
     "petals": Material(emissive=(0.5, 0.1, 0.28), double_sided=True),  # as if the sun shone through them
     "sign": Material(lettering, roughness=0.6),
-    "lamp": Material(emissive=(1.0, 0.82, 0.5)),
+    "lamp": Material(emissive=(1.0, 0.82, 0.5), emissive_strength=30),
+    "lantern glass": Material(emissive=(1.0, 0.82, 0.5)),
 }

@@ -91,6 +91,7 @@ def _materials(glb: Glb, occlusion: int) -> dict[str, int]:
             name,
             roughness=each.roughness,
             emissive=each.emissive,
+            emissive_strength=each.emissive_strength,
             texture=textures[each.texture],
             occlusion_texture=occlusion if each.baked else None,
             double_sided=each.double_sided,

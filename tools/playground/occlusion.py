@@ -11,7 +11,7 @@ from tools.playground.shapes import Array, Face, Shape, triangulated, unit
 WIDTH = 1024  # texels
 DENSITY = 4.0  # texels a metre
 RAYS = 64
-REACH = 2.0  # metres; nearer things darken more
+REACH = 1.0  # metres; nearer things darken more. Baked light shades by whatever is further.
 DARKEST = 0.35
 CLEARANCE = 0.012  # rays start this far off the surface, and inside its edges
 BURIED = 0.12  # a texel that sees the back of something with this share of its rays is inside it

@@ -11,7 +11,7 @@ from tools.playground.shapes import Shape, face, graded, lathe, lump, placed, po
 LAWN, TERRACE = site.LAWN_LEVEL, site.TERRACE_LEVEL
 CYPRESSES = [  # x, y, z, height
     *((-20.4, LAWN, z, height) for z, height in ((-7, 7.5), (-10, 6), (-20, 8.5), (9, 6.5))),
-    *((20.6, LAWN, z, height) for z, height in ((-13.5, 6.5), (-16.5, 8.5), (-20, 7), (12, 6))),
+    *((20.6, LAWN, z, height) for z, height in ((-12, 6.5), (-14.7, 8.5), (-19.7, 7), (12, 6))),
     *((x, LAWN, 21.5, 6.5) for x in (-6.8, 6.8)),
 ]
 PINES = [(21, -5, 200, 6.2), (-13, 19.5, 300, 5.5), (14, 20, 40, 5.8)]  # x, z, the bearing of its lean, height
@@ -26,7 +26,7 @@ SHRUBS = [(20.2, 1), (20.6, 7), (21.6, -9.5), (-20.2, 13), (-21, -13.5), (-9.5, 
 VINES = [  # where each climber's middle is, and its clusters as (x, y, radius) from there
     ((-4, PERGOLA_LEVEL, 15), [(0, 0, 0.62), (0.85, 0.25, 0.5), (-0.2, -0.75, 0.45), (1.55, 0.35, 0.36)]),
     ((4, PERGOLA_LEVEL, 15), [(0, 0.1, 0.6), (-0.8, 0.35, 0.42), (0.3, -0.6, 0.36)]),
-    ((14.6, TERRACE, -15.9), [(0, 0.7, 0.9), (1.2, 0.8, 0.7), (0.3, -0.3, 0.6)]),
+    ((15, TERRACE, -15.7), [(0, 0.8, 0.9), (1.2, 0.8, 0.7), (0.1, -0.1, 0.45)]),
     ((-10.9, 4.1, 4.6), [(0, 0, 0.9), (-1.2, 0.1, 0.65), (0.1, -1, 0.55)]),
     ((-12.7, TERRACE + 3.3, -20.4), [(0, 0, 0.9), (-1.2, 0.1, 0.65)]),
 ]
