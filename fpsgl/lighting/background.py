@@ -1,7 +1,6 @@
 """Keeps a running scene lit: bakes on another thread, fades the result in, and bakes again when it is out of date."""
 
 import logging
-import math
 import os
 import threading
 import time
@@ -11,6 +10,7 @@ from concurrent.futures import CancelledError
 import numpy as np
 
 from fpsgl.lighting.baker import Layout, bake
+from fpsgl.lighting.grid import Plan
 from fpsgl.lighting.soup import Part, collect_parts, still_nodes
 from fpsgl.lighting.sources import Sources
 from fpsgl.scene import Node, Scene
@@ -20,7 +20,7 @@ from fpsgl.scene.values import Array, Numbers
 LOOK_SECONDS = 0.25  # between looks at what has changed
 FADE_SECONDS, FADE_STEPS = 0.8, 16
 LARGE = 2.0  # metres: a smaller thing that comes, goes or starts to move is not worth a bake
-STRAYED = 0.85  # of the reach of the finest probes: further from their middle, the focus gets new ones
+STRAYED, MOVED = 0.95, 0.3  # of the finest probes' reach: from their middle, and from where the focus was
 log = logging.getLogger(__name__)
 
 
@@ -78,7 +78,7 @@ class BackgroundBake:
                 if is_stale and has_settled:
                     job.cancelled.set()
                 return
-            strayed = np.abs(np.subtract(focus, job.focus)).max() > STRAYED * job.reach
+            strayed = job.is_left_by(focus)
             if not (is_stale or strayed or job.cancelled.is_set()):
                 return
         assert self._shown is not None
@@ -137,15 +137,19 @@ class _Job(threading.Thread):
     def __init__(self, parts: list[Part], sources: Sources, focus: Numbers, detail: float, probes: LightProbes) -> None:
         super().__init__(name="fpsgl-bake", daemon=True)
         self._parts, self._detail = parts, detail
-        self.sources, self.focus, self.reach = sources, focus, math.inf
+        self.sources, self._focus, self._plan = sources, focus, Plan(probes.grid)
         self.probes = probes  # the newest, for the main thread to take
         self.cancelled = threading.Event()
+
+    def is_left_by(self, focus: Numbers) -> bool:
+        strayed, moved = np.abs(np.subtract(focus, [self._plan.middle, self._focus])).max(axis=1) / self._plan.reach
+        return bool(strayed > STRAYED and moved > MOVED)
 
     def run(self) -> None:
         threads, shown = max((os.cpu_count() or 1) // 2, 1), None  # the other half draws frames
         try:
-            for layout, light in bake(self._parts, self.sources, self.focus, self._detail, threads, self._check, True):
-                self.reach = layout.reach
+            for layout, light in bake(self._parts, self.sources, self._focus, self._detail, threads, self._check, True):
+                self._plan = layout.plan
                 self._fade(layout, layout.resample(self.probes) if shown is None else shown, light)
                 shown = light
         except CancelledError:

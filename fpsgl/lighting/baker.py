@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fpsgl._core import ProbeBaker, pack_probes, sample_probes
-from fpsgl.lighting.grid import HEADROOM, plan_grid
+from fpsgl.lighting.grid import HEADROOM, Plan, plan_grid
 from fpsgl.lighting.soup import Part, Soup, collect_parts, still_nodes
 from fpsgl.lighting.sources import CUBE_NORMALS, Sources
 from fpsgl.scene import Node, Scene, values
-from fpsgl.scene.probes import LightProbes, ProbeGrid
+from fpsgl.scene.probes import LightProbes
 from fpsgl.scene.values import Array, Numbers
 
 RAYS, RAYS_A_SAMPLE = 9_000_000, 80  # the most in all, and for each sample, at a detail of 1
@@ -26,8 +26,7 @@ LAYOUT_STEP, TRACE_STEP = 2048, 1024  # items between chances to stop
 
 
 class Layout(NamedTuple):
-    grid: ProbeGrid
-    reach: float
+    plan: Plan
     tree: Array
     corners: Array  # [regions, 8] probes
     anchors: Array  # [regions, 3] points in the world
@@ -35,7 +34,7 @@ class Layout(NamedTuple):
     def probes(self, light: Array, other: Array | None = None, share: float = 0) -> LightProbes:
         """From [probes, 6, 4] floats, mixed with a share of others."""
         blocks = pack_probes(self.corners, light, light if other is None else other, share)
-        return LightProbes(self.grid, self.tree, blocks)
+        return LightProbes(self.plan.grid, self.tree, blocks)
 
     def resample(self, probes: LightProbes) -> Array:
         """Another bake's light, at each of this one's probes."""
@@ -86,16 +85,17 @@ def bake(
     """Yields each probe's light at the end, and with `preview` once before. `check` is called often, and may raise."""
     soup = Soup(parts, np.reshape([lamp.position for lamp in sources.lamps if lamp.position], (-1, 3)))
     check()
-    grid, reach = plan_grid(soup, focus, detail)
-    sky = sources.sky()
+    plan = plan_grid(soup, focus, detail)
+    grid = plan.grid
+    sky, glare = sources.sky_and_glare()
     soup.place(np.array(grid.origin), grid.spacing, sky.mean())
     lamps = np.array([lamp.row(grid) for lamp in sources.lamps])
-    baker = ProbeBaker(grid, soup, lamps, sky, min(math.ceil(HEADROOM / grid.spacing), 8))
+    baker = ProbeBaker(grid, soup, lamps, sky, glare, min(math.ceil(HEADROOM / grid.spacing), 8))
     del soup
     while not baker.lay_out(LAYOUT_STEP):
         check()
     tree, corners, anchors = baker.layout()
-    layout = Layout(grid, reach, tree, corners, anchors * np.float64(grid.spacing) + grid.origin)
+    layout = Layout(plan, tree, corners, anchors * np.float64(grid.spacing) + grid.origin)
     for is_final in _trace(baker, detail, threads, check):
         if is_final or preview:
             light = baker.light()

@@ -37,6 +37,10 @@ class Part(NamedTuple):
         columns = self.matrices[chosen], self.tints[chosen], self.casts_shadow[chosen]
         return Part(self.mesh, self.material, self.vertices, *columns, [self.nodes[i] for i in np.flatnonzero(chosen)])
 
+    @property
+    def has_light(self) -> Array:
+        return np.array([node.light is not None for node in self.nodes])
+
     def boxes(self) -> tuple[Array, Array]:
         """The centres and half sizes of the copies."""
         low, high = self.mesh.bounds
@@ -209,8 +213,8 @@ def _within_limit(parts: list[Part]) -> list[Part]:
 def _by_shadow(part: Part, lamps: Array) -> list[Part]:
     """The copies that cast shadows, and those that do not."""
     casts, (centres, halves) = part.casts_shadow.copy(), part.boxes()
-    limit = GLOWING_BULB if part.material.unlit or any(part.material.emissive) else BULB
-    small = np.flatnonzero(2 * halves.max(axis=1) < limit)
+    glows = part.material.unlit or any(part.material.emissive)
+    small = np.flatnonzero(2 * halves.max(axis=1) < np.where(part.has_light | glows, GLOWING_BULB, BULB))
     for lamp in lamps if len(small) else ():
         casts[small[(np.abs(centres[small] - lamp) <= halves[small]).all(axis=1)]] = False
     return [part._replace(casts_shadow=casts).copies(chosen) for chosen in (casts, ~casts) if chosen.any()]

@@ -15,7 +15,8 @@ from fpsgl.scene.sky import sky_key, sky_radiance
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array, Vector
 
-SKY_SIZE = 64  # texels along the side of its octahedral map
+SKY_SIZE = 128  # texels along the side of its octahedral map
+GLARE, GLARE_LIGHTS = 3, 256  # times the sky's mean, and how many lights stand for what is brighter
 SAME_SKY, SAME_LAMP, SAME_AIM = 0.08, 0.3, math.cos(math.radians(3))  # two shares of the light, and a cosine
 CUBE_NORMALS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)], float)
 ONE_CELL = ProbeGrid((0, 0, 0), 1, (1, 1, 1), (0, 0, 0), (1, 1, 1))
@@ -93,6 +94,21 @@ class Sources:
         """An octahedral map of radiance."""
         return sky_radiance(self.environment, normalized(_octahedron(size))).clip(0, 1e12)
 
+    def sky_and_glare(self) -> tuple[Array, Array]:
+        """The sky without its brightest spots, such as a map's sun, which rays would seldom hit by chance.
+
+        Those become [N, 6] directions and irradiances, of equal power.
+        """
+        sky, points = self.sky(), _octahedron(SKY_SIZE).reshape(-1, 3)
+        dimmed = np.minimum(sky, GLARE * sky.mean())
+        excess = (sky - dimmed).reshape(-1, 3) * (2 / SKY_SIZE) ** 2 / np.linalg.norm(points, axis=1)[:, None] ** 3
+        powers = excess.sum(axis=1)
+        if not powers.any():
+            return sky, np.zeros((0, 6))
+        picked = powers.cumsum().searchsorted((np.arange(GLARE_LIGHTS) + 0.5) / GLARE_LIGHTS * powers.sum())
+        shares = powers.sum() / (GLARE_LIGHTS * powers[picked, None])
+        return dimmed, np.column_stack([normalized(points[picked]), excess[picked] * shares])
+
     def open_air(self) -> LightProbes:
         """The sky's light with nothing in its way."""
         light = self._sky_cube()[None]
@@ -100,7 +116,8 @@ class Sources:
             ONE_CELL, np.array([[0, 0, -1, -1]], "i4"), pack_probes(np.zeros((1, 8), "i4"), light, light, 0)
         )
 
-    def _sky_cube(self, size: int = 16) -> Array:
+    def _sky_cube(self) -> Array:
+        size = 16 if self.environment.map is None else SKY_SIZE // 2
         points = _octahedron(size).reshape(-1, 3)
         weights = (CUBE_NORMALS @ points.T).clip(0) / (points**2).sum(axis=1) ** 2  # cosines times solid angles
         light = weights @ self.sky(size).reshape(-1, 3) / weights.sum(axis=1, keepdims=True)

@@ -84,6 +84,17 @@ def test_a_small_bright_emitter_gives_smooth_light_by_the_inverse_square_law():
     assert baked(scene).probes.irradiance(points, [UP] * 30)[:, 0] == pytest.approx(expected, rel=0.1)
 
 
+def test_the_sun_in_an_environment_map_gives_smooth_light():
+    scene, panorama = under_sky(1), np.full((32, 64, 3), 0.1)
+    panorama[8, 20] = 500
+    scene.environment.map = panorama
+    scene.add(Mesh.plane((4, 4)), matte(0.5))
+    polar = 8.5 * np.pi / 32
+    expected = 0.1 * np.pi + 500 * (np.pi / 32) ** 2 * np.sin(polar) * np.cos(polar)
+    found = baked(scene).probes.irradiance(np.linspace((-1.5, 0, 0), (1.5, 0, 1), 30), [UP] * 30)
+    assert np.ptp(found) < 0.04 * expected and found.mean() == pytest.approx(expected, rel=0.25)
+
+
 def test_a_spot_light_bounces_only_from_where_it_points_and_its_bulb_does_not_hide_it():
     scene = under_sky()
     scene.add(Mesh.plane((12, 4)), matte(0.8))

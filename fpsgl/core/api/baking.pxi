@@ -109,7 +109,7 @@ cdef class ProbeBaker:
     cdef int stage
     cdef int32_t done  # of that stage's items
 
-    def __cinit__(self, grid, soup, lamps, sky, int headroom):
+    def __cinit__(self, grid, soup, lamps, sky, glare, int headroom):
         cdef Surfaces* surfaces = &self.bake.surfaces
         cdef list held = []
         cdef int32_t count = len(soup.triangles), cells
@@ -135,7 +135,8 @@ cdef class ProbeBaker:
             <const Lamp*>array_data(held, lamps, np.float32, (len(lamps), 13)), len(lamps),
             <const int32_t*>array_data(held, soup.emitters, np.int32, (-1,)),
             <const double*>array_data(held, soup.emitter_shares, np.float64, (len(soup.emitters),)), len(soup.emitters),
-            <const float*>array_data(held, sky, np.float32, (max(len(sky), 1), len(sky) or 1, 3)), len(sky))
+            <const float*>array_data(held, sky, np.float32, (max(len(sky), 1), len(sky) or 1, 3)), len(sky),
+            <const float*>array_data(held, glare, np.float32, (len(glare), 6)), len(glare))
         self.bake.node_count = self.bake.node_capacity = cells = cell_count(&self.bake.grid)
         self.bake.tree = <BspNode*>calloc(cells, sizeof(BspNode))
         self.bake.first_regions = <int32_t*>calloc(2 * cells + 1, sizeof(int32_t))

@@ -37,6 +37,8 @@ ctypedef struct LightSources:
     int32_t emitter_count
     const float* sky  # an octahedral map of radiance, with +Y in the middle
     int32_t sky_size
+    const float* glare  # the brightest parts of the sky, which it leaves out: a direction and an irradiance each
+    int32_t glare_count
 
 ctypedef struct LightChoice:
     # A reservoir for resampled importance sampling (Talbot 2005): of many candidates, one gets a shadow ray.
@@ -139,6 +141,15 @@ cdef inline Vec3 sky_towards(const LightSources* sources, Vec3 direction) noexce
                                       + wrapped_texel(0.5 + 0.5 * p.x, sources.sky_size, WRAP_CLAMP)))
 
 
+cdef inline Vec3 glare_light(const Surfaces* surfaces, const LightSources* sources, Vec3 point, Vec3 normal,
+                             double chance, uint64_t* random) noexcept nogil:
+    cdef const float* spot = sources.glare + 6 * <int>(chance * sources.glare_count)
+    cdef double facing = dot(widened(spot), normal)
+    if facing <= 0 or first_surface(surfaces, point, widened(spot), ENDLESS, EVERY_SURFACE, random).row >= 0:
+        return vec3(0, 0, 0)
+    return scaled(widened(spot + 3), facing * sources.glare_count / HALF_TURN)
+
+
 cdef inline Vec3 light_so_far(const Bake* bake, Vec3 point, Vec3 normal, double chance) noexcept nogil:
     """Direct and bounced, from one of the three faces, picked by its weight."""
     cdef Vec3 within
@@ -224,4 +235,6 @@ cdef inline void trace_bounce(Bake* bake, const LightSources* sources, int32_t s
                 light = radiance_from(bake, hit, point, direction, dot(direction, normal), &random)
             if sources.emitter_count:
                 light = add(light, emitter_light(&bake.surfaces, sources, point, normal, faint, &random))
+            if sources.glare_count:
+                light = add(light, glare_light(&bake.surfaces, sources, point, normal, place[0], &random))
             record_ray(sample, light, hit.row < 0)
