@@ -16,7 +16,7 @@ from typing import NoReturn
 from fpsgl.app.errors import DisplayError, UsageError
 from fpsgl.errors import LoadError
 
-MISTAKE, DEPARTED, INTERRUPTED = 2, 1, 130  # exit statuses
+MISTAKE, DEPARTED, FAILED, INTERRUPTED = 2, 1, 1, 130  # exit statuses
 LARGEST_SIDE = 8192  # pixels
 FARTHEST = 1e7  # metres
 POINT_OPTIONS = "--spawn", "--eye", "--target"
@@ -126,6 +126,16 @@ def settings(args: argparse.Namespace) -> None:
     sys.stdout.flush()
 
 
+def check(args: argparse.Namespace) -> int:
+    from fpsgl.app.simulation import LevelFile
+    from fpsgl.check.command import check_level
+    from fpsgl.control import load_settings
+
+    level, settings = LevelFile(args.level, args.scale, args.up, args.root), load_settings(args.settings)
+    options = {"spawn": args.spawn, "least_area": args.min_area, "allowed": args.allow}
+    return 0 if check_level(level, settings, as_json=args.json, map_path=args.map, **options) else FAILED
+
+
 def profile(args: argparse.Namespace) -> None:
     from fpsgl.app.simulation import LevelFile
     from fpsgl.control import load_settings
@@ -174,6 +184,17 @@ def add_commands(main: argparse.ArgumentParser) -> dict[str, argparse.ArgumentPa
     parser = command(settings, "print a complete, commented settings file")
     help = "default, classic, shooter, adventure or orbit; or a settings file, to see it filled in"
     parser.add_argument("preset", nargs="?", default="default", metavar="PRESET", help=help)
+
+    parser = command(check, "find what the player cannot reach, pits and places to fall out, with no display")
+    add_level(parser)
+    add_point(parser, "--spawn", "where the feet start (default: a node named spawn, or an open floor)")
+    add = parser.add_argument
+    add("-o", "--map", type=Path, metavar="FILE.png", help="save a map of what the player can reach, storey by storey")
+    add("--json", action="store_true", help="print the findings as JSON")
+    add("--min-area", type=between(0, 1e12), default=1.0, metavar="M2", help="of an area worth reporting (default: 1)")
+    kinds, help = ("unreachable", "detour", "pit", "fall"), "a kind of finding that is no failure; may be repeated"
+    add("--allow", action="append", default=[], type=str.lower, choices=kinds, help=help)
+    parser.epilog = f"The exit status is {FAILED} if anything is found that is not allowed."
 
     parser = command(profile, "profile the compiled core on a level, with no display")
     add_level(parser)
