@@ -16,6 +16,7 @@ Layer: TypeAlias = tuple[Track, float, float, bytes | None, bool]  # time, weigh
 
 MASK_BITS = {"position": 1, "rotation": 2, "scale": 4, "morph_weights": 8}  # a mask has a byte for each bone
 TOLERANCE, MOST_HALVINGS = 3e-5, 9  # of a channel's range, between a track and the curve that it stands for
+NARROW_ARC = 0.995  # a dot product of two keys, above which a straight blend is close enough
 MOST_POSES = 1_000_000  # frames times bones. A clip with more is sampled evenly
 MIN_TRAVEL = 1e-6
 
@@ -52,7 +53,8 @@ def _bake(
     times = _frame_times([channel for channel, _ in moves], MOST_POSES // (len(moved) + 1)) if moves else np.zeros(1)
     poses = np.tile(NO_TRANSFORM, (len(times), len(moved), 1))
     for channel, place in moves:
-        poses[:, columns[place], COLUMNS[channel.target]] = channel.sample(times)
+        is_still = channel.interpolation != "cubic" and (channel.values == channel.values[0]).all()  # as most are
+        poses[:, columns[place], COLUMNS[channel.target]] = channel.keys[0] if is_still else channel.sample(times)
     path = _take_root_motion(poses, [nodes[place] for place in moved], nodes[0]) if in_place else None
     return ClipTrack(Track(times - clip.start, poses, moved), mask, times - clip.start, path)
 
@@ -71,8 +73,10 @@ def _frame_times(channels: Sequence[Channel], most: int) -> Array:
 def _refined(channel: Channel, times: Array, most: int) -> Array:
     """Halves each span in which a straight blend strays. An arc's is exact in the middle, so it is tried off centre."""
     is_rotation = channel.target == "rotation"
-    if channel.interpolation != "cubic" and not (is_rotation and channel.interpolation == "linear"):
-        return times
+    if channel.interpolation != "cubic":
+        is_arc = is_rotation and channel.interpolation == "linear"
+        if not is_arc or np.abs((channel.keys[1:] * channel.keys[:-1]).sum(axis=1)).min(initial=1) > NARROW_ARC:
+            return times
     tolerance = TOLERANCE * (1 if is_rotation else np.ptp(channel.hull(), axis=0).max())
     for _ in range(MOST_HALVINGS):
         spans, keys, errors = np.diff(times), channel.sample(times), np.zeros(len(times) - 1)
