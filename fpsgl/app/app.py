@@ -27,6 +27,7 @@ from fpsgl.app.replay import find_level
 from fpsgl.app.simulation import LevelFile, Simulation, load_sounds
 from fpsgl.app.timers import Timer
 from fpsgl.app.trace import Trace
+from fpsgl.app.villagers import Villagers
 from fpsgl.audio import Audio
 from fpsgl.audio.clip import FilePath
 from fpsgl.control import PRESETS, Event, Input, Player, Recorder, Settings, load_recording, load_settings
@@ -110,6 +111,7 @@ class App:
         headless: bool = False,
         seed: int | None = None,
         demo: bool | None = None,
+        villagers: bool = False,
         bake: bool | None = None,
     ) -> None:
         if not headless:
@@ -120,13 +122,14 @@ class App:
         if record and replay:
             raise UsageError("an App can record or replay, but not both")
         seed = secrets.randbits(53) if seed is None else _checked_seed(seed)
-        made_by = RecordedGame(seed, bool(self.demo if demo is None else demo), type(self).__name__)
+        villagers = bool(villagers) and level is None and (scale, up) == (1, "y")
+        made_by = RecordedGame(seed, bool(self.demo if demo is None else demo), type(self).__name__, villagers)
         is_preset = isinstance(settings, Settings) or (isinstance(settings, str) and settings.lower() in PRESETS)
         self._files = HotReload([] if is_preset else [Path(str(settings))], character, root)
         playback = GameReplay(load_recording(replay)) if replay else None
         if replay and playback:
             recording = playback.recording
-            settings, made_by = recording.settings, recording.game or made_by
+            settings, made_by = recording.settings, recording.game or RecordedGame(seed, made_by.demo, made_by.name)
             if level is None:
                 level, scale, up = find_level(replay, recording.level), recording.level.scale, recording.level.up
         settings = settings if isinstance(settings, Settings) else load_settings(settings)
@@ -168,6 +171,7 @@ class App:
             if trace:
                 simulation.trace = stack.enter_context(closing(Trace(trace)))
             simulation.set_avatar(avatar)
+            simulation.villagers = Villagers(loaded.level) if made_by.villagers else None
             self._loop = GameLoop(self, simulation, loaded, options, journal, self.audio, made_by.demo)
             self._lifetime = AppLifetime(self, stack.pop_all(), unplayed, has_window=not headless)
         self.hud, self.random, self.replay, self.headless = self._loop.hud, journal.random, playback, bool(headless)
@@ -425,4 +429,4 @@ def _undo_recording(path: Path, existed: bool) -> None:
 
 def play(level: LevelSource = None, **options: Any) -> None:
     """Walk a level, or the playground, until the window closes. Takes `App`'s options."""
-    App(level, **options).run()
+    App(level, **{"villagers": options.get("demo") is not False, **options}).run()

@@ -10,6 +10,7 @@ from fpsgl._core import World
 from fpsgl.app.outputs import check_run_outputs
 from fpsgl.app.simulation import LevelFile, Simulation
 from fpsgl.app.trace import Trace
+from fpsgl.app.villagers import Villagers
 from fpsgl.control import Event, RecordedLevel, Replay, load_recording
 from fpsgl.control.actions import Position
 from fpsgl.errors import LoadError
@@ -36,6 +37,8 @@ class ReplaySession:
             log.warning("%s has changed since %s was recorded, so the replay may differ", self.level_file.name, path)
         self._replay, self._trace = Replay(recording, level.world, self._change_level), trace
         self.simulation = Simulation(level, self._replay.player, replaying=True)
+        if recording.game and recording.game.villagers:
+            self.simulation.villagers = Villagers(level)
         self._finished = False
 
     def _change_level(self, named: RecordedLevel) -> World:

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from fpsgl.app.clock import DT
 from fpsgl.app.progress import progress
 from fpsgl.app.trace import Trace
+from fpsgl.app.villagers import Villagers
 from fpsgl.audio import Audio
 from fpsgl.control import Event, Input, Player, RecordedLevel, Settings, fingerprint
 from fpsgl.control.actions import Log, Start
@@ -111,6 +112,7 @@ class Simulation:
     replaying: bool = False  # a recording holds the player's strides, so the avatar must not set them
     avatar: Avatar | None = None
     trace: Trace | None = None
+    villagers: Villagers | None = None
     time: float = 0.0
     shake_scale: float = 1.0
     view_model: ViewModel = field(default_factory=ViewModel)
@@ -174,6 +176,8 @@ class Simulation:
 
     def step(self, input: Input, dt: float = DT) -> Sequence[Event]:
         self._attach_avatar()
+        if self.villagers:
+            self.villagers.step(dt)
         self.level.step(dt)
         events = self.player.step(input, dt)
         self.time += dt
