@@ -11,6 +11,7 @@ import pytest
 import fpsgl
 from fpsgl import LoadError, load_settings, save_settings
 from fpsgl.control import PRESETS, settings_toml
+from fpsgl.control.settings import schema, tree
 from tests.control.stage import standing, tick, wandering, yard_world
 from tools import settings_reference
 
@@ -124,6 +125,15 @@ def test_clips_are_found_beside_the_file_and_saved_relative_to_it(load, tmp_path
     save_settings(settings, tmp_path / "saved.toml")
     assert tomllib.loads((tmp_path / "saved.toml").read_text("utf-8"))["audio"]["footsteps"] == ["sfx/a.wav"]
     assert load_settings(tmp_path / "saved.toml") == settings
+
+
+def test_a_value_declared_after_a_table_is_written_before_it():
+    class Late(schema.Section):
+        clips: dict[str, str]
+        speed: float
+
+    written = [key for key, _, _ in tree.walk({"clips": {"run": "Run"}, "speed": 1.0}, Late)]
+    assert written == [("speed",), ("clips",), ("clips", "run")]
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -68,8 +68,8 @@ def entries(kind: Any, table: Table) -> dict[str, Entry]:
 
 
 def walk(table: Table, kind: Any = Tables, key: Key = ()) -> Iterator[tuple[Key, Entry, Any]]:
-    """Every table and value of complete settings, parents first."""
-    for name, entry in entries(kind, table).items():
+    """Every table and value of complete settings, parents first, and a table's values before its tables as in TOML."""
+    for name, entry in sorted(entries(kind, table).items(), key=lambda item: is_table(item[1].kind)):
         yield (*key, name), entry, table[name]
         if is_table(entry.kind):
             yield from walk(table[name], entry.kind, (*key, name))
