@@ -15,6 +15,7 @@ from fpsgl import Camera
 from fpsgl.app import App
 from fpsgl.app.devices.events import Button, MouseMotion, Text
 from fpsgl.app.simulation import ASSETS, LevelFile
+from fpsgl.app.ui import theme
 from fpsgl.render import Renderer
 from tests.app.game import floor_obj
 from tests.app.rules import Rules
@@ -341,4 +342,15 @@ def test_widgets_are_drawn_at_their_anchors_in_their_colours_and_in_a_users_font
     assert [*green.min(0)[1:], *green.max(0)] == pytest.approx([28, 376, 77], abs=1)
     assert (len(blue), *blue.min(0)[:1], blue[:, 1].max()) == pytest.approx((400, 28, 691), abs=11)
     assert not first[:150, :500].any()
-    assert 0 < (second[150:250] > 200).sum() < (first[150:250] > 200).sum()  # a user's is not made bolder
+    assert 0 < (second[150:250] > 200).sum() < (first[150:250] > 200).sum()  # the user's is the lighter
+
+
+def test_an_accented_letter_is_as_wide_as_its_plain_one():
+    def steps():
+        yield
+        with app._window_loop.screen._ui.frame((720, 405), 1, 0.01):
+            widths.extend(theme.text_size(word, 40)[0] for word in ("Zazolc eEa", "Zażólć éÉå"))
+
+    app, widths = Scripted(size=(720, 405)), []
+    app.play(steps())
+    assert widths[0] == widths[1] > 100

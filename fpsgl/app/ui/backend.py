@@ -103,7 +103,6 @@ class ImGuiBackend:
         self._io.delta_time = max(seconds, 1e-6)
         if font not in self._fonts:
             self._fonts[font] = theme.add_font(font)
-        theme.synthetic_bold = not font
         imgui.new_frame()  # type: ignore[no-untyped-call]
         imgui.push_font(self._fonts[font], theme.BODY)
         yield

@@ -1,9 +1,8 @@
 """The interface's colours, type and spacing. Sizes are in points."""
 
-from itertools import product
-from typing import Any, TypeAlias
+from importlib.resources import files
+from typing import TypeAlias
 
-from PIL import ImageFont
 from slimgui import imgui
 
 from fpsgl.app.ui.text import showable
@@ -24,9 +23,6 @@ STATE_COLORS = {"idle": MUTED, "walk": TEAL, "run": AMBER, "crouch": BLUE, "jump
 SMALL, BODY, LARGE = 13, 15, 22
 MARGIN = 14
 ROUNDING = 8
-
-# The built-in font has one weight, too light to read over a scene. A user's is drawn as it is.
-synthetic_bold = True
 
 
 def faded(color: Color, opacity: float) -> Color:
@@ -58,29 +54,20 @@ def write_over_scene(
 ) -> None:
     """With a dark edge and a shadow, so that it can be read on any ground."""
     font, text, (x, y) = imgui.get_font(), showable(text), (round(at[0]), round(at[1]))
-    bold = min(round(size / 26), 4) if synthetic_bold else 0
-    tall, drop = bold // 2, max(round(size / 16), 2)
-    for across, down, strength in (
-        (-1, 0, 0.55),
-        (bold + 1, 0, 0.55),
-        (0, -1 - tall, 0.5),
-        (0, 1, 0.6),
-        (bold, drop, 0.5),
-    ):
+    drop = max(round(size / 16), 2)
+    for across, down, strength in (-1, 0, 0.55), (1, 0, 0.55), (0, -1, 0.5), (0, 1, 0.6), (0, drop, 0.5):
         canvas.add_text(font, size, (x + across, y + down), packed(INK, strength * opacity), text, wrap)
-    for across, up in product(range(bold + 1), range(tall + 1)):
-        canvas.add_text(font, size, (x + across, y - up), packed(color, opacity), text, wrap)
+    canvas.add_text(font, size, (x, y), packed(color, opacity), text, wrap)
 
 
 def add_font(data: bytes) -> imgui.Font:
-    """A user's, if given. Pillow carries Aileron's ASCII letters, and ImGui's own font fills in the accented ones."""
-    aileron: Any = ImageFont.load_default(BODY)
+    """A user's, if given. The built-in one fills in the letters that it lacks."""
+    built_in = (files("fpsgl.assets") / "fonts" / "labels.ttf").read_bytes()
     fonts, config = imgui.get_io().fonts, imgui.FontConfig()
-    config.rasterizer_multiply = 1.3
-    for each in filter(None, (data, aileron.font_bytes)):
-        fonts.add_font_from_memory_ttf(each, BODY, config)
+    if data:
+        fonts.add_font_from_memory_ttf(data, BODY, config)
         config.merge_mode = True
-    return fonts.add_font_default(config)
+    return fonts.add_font_from_memory_ttf(built_in, BODY, config)
 
 
 def apply() -> None:
