@@ -147,9 +147,9 @@ class Floors:
         x, y, z = point
         return self.mesh.nearest(point, self.height / 2) or (x, y, z)
 
-    def sample(self, islands: Numbers, count: int) -> Array:
-        """Points spread evenly over some islands."""
+    def sample(self, islands: Numbers, count: int, among: Array | bool = True) -> Array:
+        """Points spread evenly over some islands, or over those of their triangles that are `among`."""
         rows, random = np.flatnonzero(np.isin(self.islands, islands)), np.random.default_rng(0)
-        weights = self.triangle_areas[rows] + 1e-12
+        weights = (self.triangle_areas * among)[rows] + 1e-12
         corners = self.corners[random.choice(rows, count, p=weights / weights.sum())]
         return np.asarray(np.einsum("sc,sci->si", random.dirichlet((2, 2, 2), count), corners))

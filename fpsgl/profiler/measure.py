@@ -10,7 +10,7 @@ import numpy as np
 
 from fpsgl._core import PHASES, Character, MoveMeter, World
 from fpsgl.level import Level
-from fpsgl.profiler.route import DT, Route, plan_route
+from fpsgl.profiler.route import DT, Route
 from fpsgl.scene.values import Array
 
 TIMING_PASSES = 5  # a move's time is its least, since an interruption only ever adds
@@ -62,8 +62,7 @@ def sample_phases(meter: MoveMeter, report: Callable[[float], None]) -> dict[str
     return {PHASES[phase]: seen[phase] / max(samples(), 1) for phase in range(1, len(PHASES))}
 
 
-def measure(level: Level, body: Character, moves: int, seed: int, report: Callable[[str, float], None]) -> Profile:
-    route = plan_route(body, level.spawn, level.floor_limit, moves, seed, lambda done: report("Exploring", done))
+def measure(body: Character, route: Route, report: Callable[[str, float], None]) -> Profile:
     meter = meter_for(body, route)
     microseconds = time_moves(meter, lambda done: report("Timing", done))
     return Profile(route, microseconds, meter.counts(), sample_phases(meter, lambda done: report("Sampling", done)))

@@ -1,9 +1,11 @@
-"""A seeded walk that spreads over whatever can be reached from the spawn."""
+"""A seeded walk in short legs, which begin at given starts or spread out from the spawn."""
 
+import itertools
 import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +17,12 @@ LEG_TICKS, TICKS_A_HEADING = 120, 30
 JUMP_CHANCE = 0.1  # at each change of heading
 CELL = 1.5  # metres; legs start from the cells that have been walked least
 CELLS_COMPARED = 6
+AIM = 0.1  # of a turn: how widely the legs from a start with a heading scatter
+
+
+class Start(NamedTuple):
+    foot: Sequence[float]
+    heading: float | None = None  # radians from +x to +z
 
 
 @dataclass(frozen=True)
@@ -34,21 +42,28 @@ def plan_route(
     moves: int,
     seed: int = 0,
     report: Callable[[float], None] = lambda fraction: None,
+    starts: Sequence[Start] = (),
+    leg_ticks: int = LEG_TICKS,
 ) -> Route:
     generator = random.Random(seed)
+    turns = itertools.cycle(generator.sample(starts, len(starts)))
     feet: list[Sequence[float]] = []
     velocities, restarts, grounded = [], [], []
     visits: dict[tuple[int, ...], int] = {}
     spots: list[tuple[tuple[int, ...], Sequence[float]]] = []
     while len(feet) < moves:
         report(len(feet) / moves)
-        choices = generator.choices(spots, k=CELLS_COMPARED) if spots else []
-        body.teleport(min(choices, key=lambda spot: visits[spot[0]])[1] if choices else spawn)
+        if (start := next(turns, None)) is None:
+            choices = generator.choices(spots, k=CELLS_COMPARED) if spots else []
+            start = Start(min(choices, key=lambda spot: visits[spot[0]])[1] if choices else spawn)
+        body.teleport(start.foot)
         rise = x = z = 0.0
-        for tick in range(min(LEG_TICKS, moves - len(feet))):
+        for tick in range(min(leg_ticks, moves - len(feet))):
             rise = (0 if body.grounded else rise) - GRAVITY * DT
             if tick % TICKS_A_HEADING == 0:
                 angle = generator.uniform(0, math.tau)
+                if tick == 0 and start.heading is not None:
+                    angle = start.heading + AIM * (angle - math.pi)
                 x, z = SPEED * math.cos(angle), SPEED * math.sin(angle)
                 rise = JUMP_SPEED if generator.random() < JUMP_CHANCE and body.grounded else rise
             feet.append(body.position)
