@@ -8,7 +8,7 @@ from fpsgl.core.space cimport (Contact, NO_SHAPE, Penetrations, ProfileCounters,
 
 cdef extern from *:
     # A capsule rests a skin away from everything, but sweeps only notice what comes within the contact distance. In the
-    # band between, a character can slide along a surface without pair it again at every seam.
+    # band between, a character can slide along a surface without meeting it again at every seam.
     const double SKIN "0.010"
     const double CONTACT_DISTANCE "0.008"
     const double BAND "0.002"

@@ -1,4 +1,4 @@
-# Props that a platform has jammed. Nothing stops a platform, so it passes into the prop. The prop goes on pair it as
+# Props that a platform has jammed. Nothing stops a platform, so it passes into the prop. The prop still meets it as
 # if it had stalled: held back by a lag, and pressing with a limited force. So the prop keeps to its own side however
 # deep the platform goes, and the lag is made up as soon as there is room.
 
