@@ -204,7 +204,7 @@ class Simulation:
 
     @property
     def fell_out(self) -> bool:
-        return self.player.position[1] < self.level.floor_limit and not self.player.flying
+        return self.level.has_fallen(self.player.position) and not self.player.flying
 
     def respawn(self) -> None:
         self.player.teleport(self.level.spawn if self.spawn is None else self.spawn, yaw=self.level.yaw, pitch=0)

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from fpsgl._core import Collider, Platform, Trigger
+from fpsgl._core import Collider, Platform, Trigger, World
 from fpsgl.level.deformer import DeformingDriver, MeshBinding, farthest, path_from_root, shape_inputs
 from fpsgl.level.kinematics import Animated, ChainLink, RigidDriver, value
-from fpsgl.level.playback import ClipPlayback, PriorityCounter
+from fpsgl.level.playback import ClipPlayback, Schedule
 from fpsgl.level.shapes import EMPTY_BOX, WORLD_EDGE, beyond_the_edge
 from fpsgl.level.tags import lower_keys, plain_name
 from fpsgl.scene import Channel, Clip, Node, transforms
@@ -24,11 +24,15 @@ class LevelAnimator:
     def __init__(self, clips: list[Clip], props: Collection[Node]) -> None:
         """Puts the nodes where the clips start. `props` are nodes that the simulation moves instead."""
         self.playbacks: list[ClipPlayback] = []
-        self._priorities = PriorityCounter()
+        self._schedule = Schedule()
+        self._targets: dict[ClipPlayback, list[tuple[Node, str]]] = {}
+        self._driven: dict[ClipPlayback, dict[RigidDriver, None]] = defaultdict(dict)
+        self._unposed: dict[ClipPlayback, None] = {}  # fell asleep since the last pose
+        self._held: dict[ClipPlayback, None] = {}  # run forwards by a trigger in the last step
         self._animated: dict[tuple[Node, str], Animated] = defaultdict(Animated)
         self._rigid: dict[Node, RigidDriver] = {}
         self._deforming: dict[Collider, DeformingDriver] = {}
-        self._triggers: dict[ClipPlayback, dict[Collider, Trigger]] = defaultdict(dict)
+        self._triggered: dict[ClipPlayback, int] = {}  # in the order in which they take turns
         self._plays: dict[Collider, list[ClipPlayback]] = defaultdict(list)
         self._drivers: dict[Collider, RigidDriver] = {}
         self._props = props
@@ -55,7 +59,7 @@ class LevelAnimator:
         return named or [self._moving[key] for key in keys if key in self._moving][:1]
 
     def connect(self, trigger: Trigger, playback: ClipPlayback) -> None:
-        self._triggers[playback][trigger] = trigger
+        self._triggered.setdefault(playback, len(self._triggered))
         self._plays[trigger].append(playback)
         playback.loop = False
         playback.pause()
@@ -91,6 +95,8 @@ class LevelAnimator:
     def attach(self, collider: Platform | Trigger, driver: RigidDriver, triangles: np.ndarray) -> None:
         driver.attach(collider, triangles)
         self._drivers[collider] = driver
+        for playback in driver.playbacks():
+            self._driven[playback][driver] = None
         if isinstance(driver, DeformingDriver):
             self._deforming[collider] = driver
 
@@ -99,26 +105,32 @@ class LevelAnimator:
         for collider in colliders:
             self._deforming.pop(collider, None)
             if collider in self._drivers:
-                del self._drivers.pop(collider).colliders[collider]
-            for playback in self._plays.pop(collider, []):
-                self._triggers[playback].pop(collider, None)
+                driver = self._drivers.pop(collider)
+                del driver.colliders[collider]
+                for playback in () if driver.colliders else driver.playbacks():
+                    del self._driven[playback][driver]
+            self._plays.pop(collider, None)
         for node in nodes:
             self._rigid.pop(node, None)
             for target in *TRANSFORM, "morph_weights":
                 self._animated.pop((node, target), None)
 
-    def step(self, dt: float) -> None:
-        for playback, triggers in self._triggers.items():
-            occupied = any(trigger.world and trigger.enabled and trigger.occupied for trigger in triggers.values())
-            if occupied != (playback.speed > 0):
-                playback.play(1 if occupied else -1)
-        for playback in self.playbacks:
+    def step(self, dt: float, world: World) -> None:
+        if self._triggered:
+            self._obey_triggers(world)
+        awake = list(self._schedule.awake)
+        for playback in awake:
             playback._advance(dt)
-        for driver in *self._rigid.values(), *self._deforming.values():
+        for driver in dict.fromkeys(driver for playback in awake for driver in self._driven.get(playback, ())):
             driver.drive()
+        for playback in awake:
+            if playback._still:
+                self._unposed[playback] = self._schedule.awake.pop(playback)
 
     def pose(self, alpha: float) -> None:
-        for (node, target), animated in self._animated.items():
+        changed, self._unposed = self._unposed | self._schedule.awake, {}
+        for node, target in (key for each in changed for key in self._targets[each] if key in self._animated):
+            animated = self._animated[node, target]
             playback = animated.playback()
             channel, time = animated.channels[playback], playback._between(alpha)
             if node.scene and animated.shown != (playback, time):
@@ -144,8 +156,18 @@ class LevelAnimator:
             playback._load(data[at : (at := at + ClipPlayback.STATE.size)])
         for deformer in self._deforming.values():
             reshaped |= deformer.load(data[at : (at := at + deformer.state.size)])
-        self._priorities.top = max((playback._priority for playback in self.playbacks), default=0)
+        self._unposed = dict.fromkeys(self.playbacks)
+        self._held = {playback: None for playback in self._triggered if playback.speed > 0}
+        self._schedule.top_priority = max((playback._priority for playback in self.playbacks), default=0)
         return reshaped
+
+    def _obey_triggers(self, world: World) -> None:
+        held = {playback: None for trigger in world.occupied for playback in self._plays.get(trigger, ())}
+        suspects = (self._held | held | self._schedule.awake).keys() & self._triggered.keys()
+        for playback in sorted(suspects, key=self._triggered.__getitem__):
+            if (playback in held) != (playback.speed > 0):
+                playback.play(1 if playback in held else -1)
+        self._held = held
 
     def _add(self, clip: Clip) -> None:
         channels = {
@@ -158,7 +180,7 @@ class LevelAnimator:
         seamless = all(_gap(channel) < SEAM for (_, target), channel in channels.items() if target in RIGID)
         suffixed = clip.name.lower().endswith(HOLD)
         name = clip.name[: -len(HOLD)] if suffixed else clip.name
-        playback = ClipPlayback(name, clip, seamless, -len(self.playbacks), self._priorities)
+        playback = ClipPlayback(name, clip, seamless, -len(self.playbacks), self._schedule)
         playback.loop = not (suffixed or lower_keys(clip.extras).get("hold"))
         if not playback.loop or any(key in self._animated for key in channels):
             playback.pause()
@@ -168,6 +190,7 @@ class LevelAnimator:
             for scope in *node.ancestors(), None:
                 self._named[name.casefold(), scope][playback] = None
                 self._moving.setdefault((plain_name(node.name).casefold(), scope), playback)
+        self._targets[playback] = list(channels)
         self.playbacks.append(playback)
 
     def _link(self, node: Node) -> ChainLink:

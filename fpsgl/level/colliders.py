@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TypeVar
 
-from fpsgl._core import Collider, Hit, Platform, Prop, Trigger, World
+from fpsgl._core import Collider, Hit, Platform, Prop, Trigger, World, changed_since_drawn
 from fpsgl.level.tags import plain_name
 from fpsgl.scene import Material, Node, Scene, transforms
 from fpsgl.scene.values import Vector
@@ -68,9 +68,10 @@ class Colliders:
         return materials[bisect_right(ends, hit.triangle)].name if any(ends) else ""
 
     def pose(self, alpha: float) -> None:
-        for collider, follower in self._followers.items():
+        for collider in changed_since_drawn(self._followers):
+            follower = self._followers[collider]
             node = follower.node
-            if not (collider.world and node.scene):
+            if not node.scene:
                 continue
             pose = (collider.position, collider.rotation) if isinstance(collider, Trigger) else collider.pose(alpha)
             if pose != follower.pose:

@@ -12,6 +12,7 @@ import numpy as np
 
 from fpsgl._core import Platform, Trigger
 from fpsgl.level.kinematics import Animated, ChainLink, RigidDriver, coordinate_bound, extremes, rigid_pose, value
+from fpsgl.level.playback import ClipPlayback
 from fpsgl.level.shapes import THINNEST
 from fpsgl.scene import Mesh, Node
 from fpsgl.scene.transforms import (
@@ -85,6 +86,9 @@ class DeformingDriver(RigidDriver):
         self.collider, self._triangles = collider, triangles
         self._show(self._fit())
         super().drive(teleport=True)
+
+    def playbacks(self) -> set[ClipPlayback]:
+        return super().playbacks() | {playback for part in self._inputs for playback in part.channels}
 
     def drive(self, teleport: bool = False) -> None:
         before, self._values = self._values, self._values | {part: value(part) for part in self._inputs}

@@ -51,6 +51,10 @@ class RigidDriver:
         for part in animated:
             part.collides = True
 
+    def playbacks(self) -> set[ClipPlayback]:
+        """All that can move or reshape its colliders."""
+        return {playback for link in self.links for part in link.animated() for playback in part.channels}
+
     def pose(self) -> tuple[Vector, Quaternion]:
         return rigid_pose([(value(link.position), value(link.rotation), value(link.scale)) for link in self.links])
 

@@ -104,9 +104,13 @@ class Level:
     def agents(self) -> "list[Agent]":
         return list(self._agents or ())
 
+    def has_fallen(self, foot: Numbers) -> bool:
+        """Whether it is under `floor_limit`."""
+        return bool(foot[1] < self._floor_limit and foot[1] < self.floor_limit)
+
     def step(self, dt: float) -> None:
         """Advances the clips, their platforms, the world and agents. Call it once a tick, before players move."""
-        self._animator.step(LONGEST_STEP(dt, "dt"))
+        self._animator.step(LONGEST_STEP(dt, "dt"), self.world)
         self.world.step(dt)
         if self._agents:
             self._agents.step(dt)

@@ -4,7 +4,7 @@ from fpsgl.core.common cimport (MAX_ARRAY_ITEMS, Pose, Quat, Vec3, as_tuple, int
                                 uint32_t, vec3)
 from fpsgl.core.geometry cimport Leaf, Mesh, free_mesh
 from fpsgl.core.space cimport (NO_SHAPE, STATIC, Shape, ShapeType, Space, add_shape, reserve_shapes, reset_proxy,
-                               set_pose)
+                               same_pose, set_pose)
 from fpsgl.core.props cimport wake_around
 # Uses arguments, saving, triangle_mesh, world
 
@@ -21,6 +21,8 @@ cdef class Collider:
     cdef Mesh mesh
     cdef TriangleMesh shared  # the owner of the mesh's memory, for an instance
     cdef bint is_instance  # the garbage collector may clear `shared` before this is freed
+    cdef Pose drawn_pose  # see changed_since_drawn
+    cdef bint drawn_enabled
     cdef object _fingerprint
     cdef object __weakref__
 
@@ -163,6 +165,25 @@ cdef inline Pose origin_pose() noexcept nogil:
 
 cdef inline tuple quat_tuple(Quat q):
     return (q.x, q.y, q.z, q.w)
+
+
+def changed_since_drawn(dict colliders):
+    """Those keys that are on the move, or were moved or switched since this last returned them."""
+    cdef list changed = []
+    cdef Collider collider
+    cdef const Shape* shape
+    for collider in colliders:
+        shape = NULL if collider is None or collider._world is None else collider.shape
+        if shape == NULL:
+            continue
+        if not same_pose(&shape.previous, &shape.pose):
+            memset(&collider.drawn_pose, 0, sizeof(Pose))  # as at first: no pose has a rotation of zero
+        elif same_pose(&collider.drawn_pose, &shape.pose) and collider.drawn_enabled == shape.enabled:
+            continue
+        else:
+            collider.drawn_pose, collider.drawn_enabled = shape.pose, shape.enabled
+        changed.append(collider)
+    return changed
 
 
 cdef tuple blended_pose(const Shape* shape, object alpha):

@@ -2,10 +2,10 @@
 
 from fpsgl.core.common cimport INFINITY, Pose, Vec3, as_tuple, int32_t, raised, uint32_t, vec3
 from fpsgl.core.geometry cimport mesh_bytes
-from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, QueryFilter, Shape, Space, cast_ray, free_space,
-                               remove_shapes)
-from fpsgl.core.mover cimport (Controller, VolumeKind, carry_characters, cross_triggers_in_step, move_platforms,
-                               move_triggers, water_at)
+from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, QueryFilter, Shape, ShapeList, Space, TRIGGER,
+                               cast_ray, free_space, remove_shapes)
+from fpsgl.core.mover cimport (Controller, TriggerVolume, VolumeKind, carry_characters, cross_triggers_in_step,
+                               move_platforms, move_triggers, water_at)
 from fpsgl.core.props cimport Island, cross_triggers_with_props, free_island, give_way_to_props, move_props, set_gravity
 # Uses arguments, collider, hits, platform, prop, saving, triangle_mesh, trigger
 
@@ -16,7 +16,7 @@ cdef class World:
     cdef Space space
     cdef Island island
     cdef dict members  # id to collider, in order of id
-    cdef set occupied  # the ids of triggers with a character inside,
+    cdef set entered  # the ids of triggers with a character inside,
     cdef bint knows_occupied  # unless something has changed since
     cdef int batches  # running without the GIL
     cdef bint batch_writes
@@ -60,11 +60,11 @@ cdef class World:
         cdef int32_t i, j
         self.check_readable()
         if not self.knows_occupied:
-            self.occupied, self.knows_occupied = set(), True
+            self.entered, self.knows_occupied = set(), True
             for i in range(self.space.members[<int>CHARACTER].count):
                 for j in range(controllers[i].triggers.count if controllers[i].shape.enabled else 0):
-                    self.occupied.add(controllers[i].triggers.ids[j])
-        return self.occupied
+                    self.entered.add(controllers[i].triggers.ids[j])
+        return self.entered
 
     def add_mesh(self, vertices, triangles, bint kinematic=False, *, layer=1, name=""):
         """Copies [N, 3] vertices and [M, 3] indices. The mesh is solid from both sides."""
@@ -138,6 +138,18 @@ cdef class World:
     @property
     def colliders(self):
         return list(self.members.values())
+
+    @property
+    def occupied(self):
+        """The triggers that are `occupied`, oldest first."""
+        cdef const ShapeList* triggers = &self.space.members[<int>TRIGGER]
+        cdef set ids = self.occupied_triggers().copy()
+        cdef int32_t i
+        for i in range(triggers.count if self.space.prop_triggers else 0):
+            if (<const TriggerVolume*>triggers.items[i]).props.count:
+                ids.add(triggers.items[i].id)
+        found = [self.members.get(id) for id in sorted(ids)]
+        return [trigger for trigger in found if isinstance(trigger, Trigger) and trigger.occupied]
 
     def collider(self, id):
         """The collider with this id, as raycast_batch gives them."""
