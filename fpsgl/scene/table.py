@@ -70,6 +70,8 @@ class NodeTable:
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
+        for name in _BLANK_ROW:  # Ray, for one, unpickles arrays as views of read-only shared memory
+            setattr(self, name, np.require(getattr(self, name), requirements="W"))
         self._open_views()
 
     def allocate(self) -> int:
