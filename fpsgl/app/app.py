@@ -39,6 +39,7 @@ from fpsgl.scene import Camera, Scene, values
 from fpsgl.scene.effects import Effects
 from fpsgl.scene.values import Array
 from fpsgl.scene.view_model import ViewModel
+from fpsgl.timing import Timings
 
 if TYPE_CHECKING:
     from fpsgl.app.devices.window import Window
@@ -175,7 +176,7 @@ class App:
             self._loop = GameLoop(self, simulation, loaded, options, journal, self.audio, made_by.demo)
             self._lifetime = AppLifetime(self, stack.pop_all(), unplayed, has_window=not headless)
         self.hud, self.random, self.replay, self.headless = self._loop.hud, journal.random, playback, bool(headless)
-        self.demo = made_by.demo
+        self.demo, self.timings = made_by.demo, screen.timings if screen else Timings()
         self._window_loop: WindowLoop | None = None
         self._headless_clock, self._keys_down, self._advancing = Clock(), set[str](), False
         self.renderer = self.window = cast(Any, None)
@@ -345,7 +346,7 @@ class App:
                     self.close()
                     raise RuntimeError("this headless game is paused, and nothing in run() could resume it")
         elif self._lifetime.start():  # unless it was closed
-            with self._ending_on_error():
+            with self._ending_on_error(), self.timings.activated():
                 self._window_loop.run(lambda *view: self.draw(*view), lambda: self.draw_ui())
             self._finish()
 
@@ -367,7 +368,7 @@ class App:
             self._lifetime.start()
         loop, self._advancing = self._loop, True
         try:
-            with self._ending_on_error():
+            with self._ending_on_error(), self.timings.activated():
                 loop.start()
                 changes = [*sorted(self._keys_down - down), *sorted(down - self._keys_down)]
                 self._keys_down = down
@@ -380,6 +381,7 @@ class App:
                         break
                     loop.update(DT)
                     self._audio.mixer.skip(round(DT * self._audio.mixer.rate))
+                    self.timings.end_frame()
                 self._audio.listen(loop.simulation.pose(1, 0))
         finally:
             self._advancing = False

@@ -24,6 +24,7 @@ from fpsgl.control.actions import Action
 from fpsgl.control.recording import game
 from fpsgl.control.recording.replay import apply
 from fpsgl.errors import LoadError
+from fpsgl.timing import Zone
 
 
 class Hooks(Protocol):
@@ -111,10 +112,11 @@ class GameLoop:
             self.journal.note(cause, self.player)
         self.journal.in_rules = True
         try:
-            self.simulation.pose(1, 0)
-            yield
-            while self._next_level:
-                self._enter_next_level(self._next_level)
+            with Zone("hooks"):
+                self.simulation.pose(1, 0)
+                yield
+                while self._next_level:
+                    self._enter_next_level(self._next_level)
         finally:
             self.journal.leave_rules()
 
@@ -242,7 +244,8 @@ class GameLoop:
             input = actions.input_of(step) if step else self._filtered_input()
             events = self.simulation.step(input, dt)
             self.simulation.pose(1, dt)  # animations advance, and call their callbacks, here and never in a frame
-            self.after_step(events)
+            with Zone("hud"):
+                self.after_step(events)
             for event in events:
                 hooks.on_event(event)
             for number in self.timers.due(self.journal.ticks * DT):

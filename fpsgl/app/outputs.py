@@ -63,11 +63,15 @@ def _holds_data(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 
 
-def save_screenshot(picture: Image.Image) -> Path:
-    """Saves in the working folder, under a name that no file has."""
+def unused_name(suffix: str) -> Path:
+    """In the working folder."""
     stem = time.strftime("fpsgl-%Y%m%d-%H%M%S")
-    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.png") for number in itertools.count(1))
-    path = next(name for name in names if not name.exists())
+    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}{suffix}") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
+def save_screenshot(picture: Image.Image) -> Path:
+    path = unused_name(".png")
     with path.open("xb") as file:
         picture.save(file, "PNG", compress_level=1)
     return path

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 from msgspec.structs import replace
 from PIL import Image
@@ -15,18 +16,22 @@ from fpsgl.app.devices.events import Button
 from fpsgl.app.devices.router import InputRouter, PlayerEvent
 from fpsgl.app.devices.window import Window
 from fpsgl.app.lighting import WindowLighting
-from fpsgl.app.outputs import save_screenshot
+from fpsgl.app.outputs import save_screenshot, unused_name
 from fpsgl.app.simulation import Simulation, load_sounds
 from fpsgl.app.ui.backend import ImGuiBackend
 from fpsgl.app.ui.draw_hud import HudPainter
+from fpsgl.app.ui.frame_graph import draw_frame_graph
 from fpsgl.app.ui.hud import Hud
 from fpsgl.app.ui.legend import legend
 from fpsgl.audio import Audio
 from fpsgl.control import Event, Settings
 from fpsgl.render import Renderer
+from fpsgl.render.pass_timer import PassTimer
 from fpsgl.scene import Camera
+from fpsgl.timing import Timings, Zone
 
 HIDDEN_FRAME_SECONDS = 0.05
+GRAPH_KEY, TRACE_KEY = "f4", "f5"  # unless the settings bind them
 log = logging.getLogger(__name__)
 
 
@@ -58,6 +63,7 @@ class Screen:
             self.close = stack.pop_all().close
         self.hud, self.debug_draw = Hud(), ControllerDebugDraw()
         self._hud_painter, self._live, self._demo = HudPainter(self._ui.texture), live, demo
+        self.timings, self._timer = Timings(), PassTimer(self.window.ctx)
         self._screenshot_due = False
 
     def frames(self) -> Iterator[float]:
@@ -67,16 +73,22 @@ class Screen:
             now = time.perf_counter()
             yield now - last
             last = now
-            if self._hidden:
-                self.window.wait(HIDDEN_FRAME_SECONDS)
-            else:
-                self.window.swap_buffers()
+            with Zone("present"):
+                if self._hidden:
+                    self.window.wait(HIDDEN_FRAME_SECONDS)
+                else:
+                    self.window.swap_buffers()
+            self.timings.end_frame()
 
     def poll(self, seconds: float) -> Iterator[PlayerEvent]:
         for event in self.router.poll(min(seconds, LONGEST_FRAME)):
-            for action in (
-                self.router.actions.actions_of(event.name) if isinstance(event, Button) and event.down else ()
-            ):
+            pressed = event.name if isinstance(event, Button) and event.down else ""
+            actions = self.router.actions.actions_of(pressed)
+            if pressed == GRAPH_KEY and not actions:
+                self.timings.shown = not self.timings.shown
+            elif pressed == TRACE_KEY and not actions and self.timings.shown:
+                self._save("trace", self._save_trace)
+            for action in actions:
                 match action:
                     case "free_cursor":
                         self.router.free_cursor()
@@ -133,33 +145,45 @@ class Screen:
         self._audio.listen(camera)
         if self._hidden:
             return
-        self._lighting.update(simulation)
+        with Zone("render: baked light"):
+            self._lighting.update(simulation)
         window, size = self.window, self.window.buffer_size
         window.use()
         self.debug_draw.draw(self.renderer, simulation.level, player, alpha)
-        draw_scene(camera, alpha)
+        with Zone("hooks"):
+            draw_scene(camera, alpha)
         window.use()
         if self._screenshot_due:
-            self._save_screenshot()
-        with self._ui.frame(size, window.density, seconds, self.hud.font_data):
-            draw_ui()
+            self._save("screenshot", self._save_screenshot)
+        with Zone("hud"), ExitStack() as drawing, self._ui.frame(size, window.density, seconds, self.hud.font_data):
+            with Zone("hooks"):
+                draw_ui()
             panel_width = draw_panel() if self.router.panel_open else 0.0
             keys = legend(player.settings, self.hud.keys, self.router.on_pad, window.printed_name, self._demo)
             hint = "Click to look around" if self.router.awaits_click else ""
             problems = [*problems, *self.renderer.shader_errors]
             keys = keys if self._live else []
             self._hud_painter.draw(self.hud, player, seconds, keys, problems, hint, panel_width, self.router.on_pad)
+            if self.timings.shown:
+                draw_frame_graph(self.timings, f"{TRACE_KEY.upper()} saves a trace")
+            drawing.enter_context(self._timer.measure("hud"))  # it is drawn as its frame ends
 
     @property
     def _hidden(self) -> bool:
         return not self.window.visible or 0 in self.window.buffer_size
 
-    def _save_screenshot(self) -> None:
+    def _save(self, kind: str, save: Callable[[], Path]) -> None:
+        try:
+            self.hud.say(f"Saved {save()}")
+        except OSError as error:
+            log.warning("cannot save a %s: %s", kind, error)
+            self.hud.say(f"Cannot save a {kind}: {error.strerror}")
+
+    def _save_screenshot(self) -> Path:
         self._screenshot_due = False
         size = self.window.buffer_size
-        picture = Image.frombytes("RGB", size, self.window.fbo.read((0, 0, *size)), "raw", "RGB", 0, -1)
-        try:
-            self.hud.say(f"Saved {save_screenshot(picture)}")
-        except OSError as error:
-            log.warning("cannot save a screenshot: %s", error)
-            self.hud.say(f"Cannot save a screenshot: {error.strerror}")
+        return save_screenshot(Image.frombytes("RGB", size, self.window.fbo.read((0, 0, *size)), "raw", "RGB", 0, -1))
+
+    def _save_trace(self) -> Path:
+        self.timings.save(path := unused_name(".json"))
+        return path

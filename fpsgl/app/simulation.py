@@ -24,6 +24,7 @@ from fpsgl.level import Level, load_level
 from fpsgl.scene import Camera, Fog, Scene
 from fpsgl.scene.values import Numbers
 from fpsgl.scene.view_model import ViewModel
+from fpsgl.timing import Zone
 
 ASSETS = Path(str(files("fpsgl.assets")))
 UNDER_WATER, VISIBILITY = (0.10, 0.40, 0.46), 5.0  # its colour, and the metres that hide half
@@ -177,11 +178,14 @@ class Simulation:
     def step(self, input: Input, dt: float = DT) -> Sequence[Event]:
         self._attach_avatar()
         if self.villagers:
-            self.villagers.step(dt)
-        self.level.step(dt)
-        events = self.player.step(input, dt)
+            with Zone("agents"):
+                self.villagers.step(dt)
+        with Zone("physics"):
+            self.level.step(dt)
+            events = self.player.step(input, dt)
         self.time += dt
-        self.level.scene.effects.update(dt)
+        with Zone("effects"):
+            self.level.scene.effects.update(dt)
         if self.view_model.shows:
             self.view_model.update(dt, self.player.camera().rotation, self.player.velocity, self.player.grounded)
         if self.trace:
@@ -190,6 +194,10 @@ class Simulation:
 
     def pose(self, alpha: float, seconds: float) -> Camera:
         """Puts the platforms, props, avatar and camera at one moment between ticks, so that none judders."""
+        with Zone("animation"):
+            return self._pose(alpha, seconds)
+
+    def _pose(self, alpha: float, seconds: float) -> Camera:
         self.level.pose(alpha)
         camera = self.player.camera(alpha)
         if water := self.level.world.water_at(camera.position):

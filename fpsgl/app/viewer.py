@@ -26,7 +26,7 @@ def view(replay: ReplaySession, size: tuple[int, int], quality: str | None, char
     def draw(camera: Camera, _: float) -> None:
         screen.renderer.draw(simulation.level.scene, camera)
 
-    with closing(screen), closing(replay.ticks()) as ticks:
+    with closing(screen), closing(replay.ticks()) as ticks, screen.timings.activated():
         now = last_tick = 0.0  # a recording made from Python may have any tick rate
         for seconds in screen.frames():
             for _ in screen.poll(seconds):  # only the screen's own keys work here

@@ -14,6 +14,7 @@ from fpsgl.audio import Audio
 from fpsgl.control import Event
 from fpsgl.control.recording import game
 from fpsgl.scene import Camera
+from fpsgl.timing import Zone
 
 
 class WindowLoop:
@@ -29,7 +30,8 @@ class WindowLoop:
         for seconds in screen.frames():
             if not replay:
                 self._files.poll(loop, self._audio, seconds)
-            self._handle_input(seconds)
+            with Zone("input"):
+                self._handle_input(seconds)
             loop.update(min(seconds, LONGEST_FRAME))
             screen.follow(loop.player.settings)
             screen.router.cursor_free = loop.cursor_free or loop.hud.menu is not None

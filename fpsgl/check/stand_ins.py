@@ -79,10 +79,7 @@ def find_movers(level: Level) -> list[Mover]:
             poses[platform].append(corners_of(level, node))
     level.restore(saved)
     level.pose()
-    waiting: dict[Node, list[Trigger]] = defaultdict(list)
-    for (node, _), animated in level._animator._animated.items():
-        for playback in animated.channels:
-            waiting[node] += level._animator._triggers.get(playback, {}).values()
+    waiting = level._animator.triggers_by_node()
     return [
         Mover(
             platform,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from typing import cast
 
 import numpy as np
 
@@ -63,6 +64,14 @@ class LevelAnimator:
         self._plays[trigger].append(playback)
         playback.loop = False
         playback.pause()
+
+    def triggers_by_node(self) -> defaultdict[Node, list[Trigger]]:
+        """For each node, the triggers that run a clip of it."""
+        found = defaultdict[Node, list[Trigger]](list)
+        for trigger, playbacks in self._plays.items():
+            for node, _ in (key for playback in playbacks for key in self._targets[playback]):
+                found[node].append(cast(Trigger, trigger))
+        return found
 
     def driver(self, nodes: list[Node]) -> RigidDriver | None:
         """What keeps a collider with these nodes' meshes, if clips move them. Give it to `attach`."""

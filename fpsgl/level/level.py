@@ -20,6 +20,7 @@ from fpsgl.level.spawn import Capsule, find_spawn, overhead_spawn, tagged_spawn
 from fpsgl.scene import Material, Mesh, Node, Scene, transforms, values
 from fpsgl.scene.scene import Model
 from fpsgl.scene.values import Numbers, Vector
+from fpsgl.timing import Zone
 
 if TYPE_CHECKING:
     from fpsgl.control import Settings
@@ -113,7 +114,8 @@ class Level:
         self._animator.step(LONGEST_STEP(dt, "dt"), self.world)
         self.world.step(dt)
         if self._agents:
-            self._agents.step(dt)
+            with Zone("agents"):
+                self._agents.step(dt)
 
     def pose(self, alpha: float = 1.0) -> None:
         """Puts the nodes of all that moves where they are at a share of the last tick. Call it before drawing."""

@@ -5,7 +5,7 @@ import math
 import operator
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from fpsgl.render.interrupts import signals_deferred
 from fpsgl.render.lamp_shadows import LampShadows
 from fpsgl.render.overlay import Overlay
 from fpsgl.render.pass_context import PassContext, Request
+from fpsgl.render.pass_timer import PassTimer
 from fpsgl.render.passes import SCENE_PASSES
 from fpsgl.render.post import POST_PASSES, Effect
 from fpsgl.render.quality import Quality
@@ -28,6 +29,7 @@ from fpsgl.render.targets import Frame, Targets
 from fpsgl.render.views import ViewCache
 from fpsgl.scene import Camera, Scene, Texture
 from fpsgl.scene.values import Array, between, instance_of, optional
+from fpsgl.timing import Zone
 
 
 class _Resources(Owner):
@@ -64,6 +66,7 @@ class Renderer:
         self._lamp_shadows = self._resources.own(WeakCache[LampShadows]())
         self._views = self._resources.own(ViewCache(self._device))
         self._overlay = self._resources.own(Overlay(self._device, self._scenes))
+        self._timer = PassTimer(self._ctx)
         self._expected_scenes = 2
         self._no_framebuffer = self._ctx.detect_framebuffer(0)
 
@@ -190,7 +193,8 @@ class Renderer:
         self._reset_state()
         ctx.depth_func = "<="
         try:
-            yield bound
+            with Zone("render: prepare"):
+                yield bound
         finally:
             self._reset_state()
             resting.use()
@@ -228,8 +232,7 @@ class Renderer:
             if drawn and (drawn.exposure, drawn.adaptation) == (exposure, adaptation):
                 return drawn
             context = PassContext(submitter, self._overlay, view, lamp_shadows, request, exposure, adaptation)
-            for render_pass in SCENE_PASSES:
-                render_pass(context)
+            self._run(SCENE_PASSES, context)
             return context
 
         if linear:
@@ -242,10 +245,14 @@ class Renderer:
         drawn = drawn_at(environment.exposure, adaptation)
         if adapts and now is not None:
             view.exposure.measure(view.targets, environment.exposure * adaptation)
-        for render_pass in POST_PASSES:
-            render_pass(drawn)
+        self._run(POST_PASSES, drawn)
         self._unfinished = False
         return view.targets, radiance
+
+    def _run(self, passes: Iterable[Callable[[PassContext], None]], context: PassContext) -> None:
+        for render_pass in passes:
+            with self._timer.measure(f"render: {render_pass.__name__.removesuffix('_pass').replace('_', ' ')}"):
+                render_pass(context)
 
     def _prepare(self, scene: Scene) -> RenderScene:
         """Catches up with what changed since the last frame: dead objects, saved shaders, the quality and the scene."""

@@ -1,5 +1,6 @@
 """One real window on a bare floor, driven with xdotool. Each test starts from the spawn."""
 
+import json
 import math
 import signal
 from itertools import pairwise
@@ -153,3 +154,13 @@ def test_a_resized_window_and_fullscreen_are_drawn_to_their_corners(game):
     game.do("key F11")
     game.wait(lambda: game.screenshot().shape[:2] == (200, 240))
     assert game.catch_up().yaw == game.start.yaw
+
+
+def test_f5_saves_a_trace_while_f4_shows_the_frame_graph(game):
+    game.do("key F5 F4")
+    game.catch_up()
+    game.do("key F5 F4")
+    game.catch_up()
+    (trace,) = game.folder.glob("*.json")
+    names = {event["name"] for event in json.loads(trace.read_text())["traceEvents"]}
+    assert names >= {"frame", "input", "hooks", "physics", "animation", "render: opaque", "hud", "present"}
