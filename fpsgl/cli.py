@@ -19,7 +19,7 @@ from fpsgl.errors import LoadError
 MISTAKE, DEPARTED, FAILED, INTERRUPTED = 2, 1, 1, 130  # exit statuses
 LARGEST_SIDE = 8192  # pixels
 FARTHEST = 1e7  # metres
-POINT_OPTIONS = "--spawn", "--eye", "--target"
+POINT_OPTIONS = "--spawn", "--eye", "--target", "--at"
 log = logging.getLogger("fpsgl")
 
 
@@ -143,7 +143,10 @@ def profile(args: argparse.Namespace) -> None:
 
     level, settings = LevelFile(args.level, args.scale, args.up, args.root), load_settings(args.settings)
     outputs = {"as_json": args.json, "heatmap": args.heatmap, "flame": args.flame}
-    profile_level(level, settings, moves=int(args.moves), seed=args.seed, **outputs)
+    route = {"moves": args.moves and int(args.moves), "seed": args.seed, "at": args.at, "recording": args.recording}
+    if args.recording and (args.at or args.moves or (args.scale, args.up, args.settings) != (1, "y", "default")):
+        raise UsageError("a recording is the whole route, with its own scale, up axis and settings")
+    profile_level(level, settings, top=int(args.top), **route, **outputs)
 
 
 def add_commands(main: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
@@ -199,8 +202,11 @@ def add_commands(main: argparse.ArgumentParser) -> dict[str, argparse.ArgumentPa
     parser = command(profile, "profile the compiled core on a level, with no display")
     add_level(parser)
     add = parser.add_argument
-    add("--moves", type=between(1, 1e7), default=200_000, metavar="N", help="length of the route (default: 200000)")
+    add("--moves", type=between(1, 1e7), metavar="N", help="length of the route (default: 200000, or 10000 with --at)")
     add("--seed", type=int, default=0, help="of the route (default: 0)")
+    add_point(parser, "--at", "walk only round this point")
+    add("--recording", type=Path, metavar="FILE", help="follow this recording; LEVEL is needed only if it has moved")
+    add("--top", type=between(0, 1000), default=5, metavar="N", help="how many costly spots to list (default: 5)")
     add("--json", action="store_true", help="print the figures as JSON")
     add("--heatmap", type=Path, metavar="FILE.png", help="save a plan of the level, coloured by the cost of a move")
     add("--flame", type=Path, metavar="FILE.svg", help="save a native flame graph; needs py-spy")
