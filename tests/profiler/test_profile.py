@@ -4,8 +4,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import fpsgl
+from fpsgl.app.simulation import LevelFile
 from fpsgl.cli import main
+from fpsgl.control import Recorder
 from fpsgl.profiler import flame
+from tests.check.levels import Site
 from tests.core.geometry import block, landscape
 
 
@@ -35,6 +39,42 @@ def test_the_figures_and_the_heat_map_point_at_the_dense_corner(room, capsys, tm
     red, _, blue = np.asarray(Image.open(tmp_path / "heat.png"), int)[64:944, 64:944].transpose(2, 0, 1)
     rows, columns = np.nonzero(red - blue > 100)
     assert np.median(rows) < 330 and np.median(columns) > 550
+
+
+def test_a_spot_names_its_node_even_on_a_floor_that_only_a_ladder_leads_to(capsys, tmp_path):
+    site = Site()
+    site.box("Loft", (6, 12), (0, 3))
+    site.box("Iron-ladder", (5.95, 6), (0, 3), (0, 0.6))
+    rug = landscape(np.random.default_rng(0).uniform(0.01, 0.02, (50, 50)), 0.02).reshape(-1, 3) + np.array([10, 3, 0])
+    site.scene.add(fpsgl.Mesh(rug, np.arange(len(rug)).reshape(-1, 3)), name="Rug")
+    site.box("spawn", (0.9, 1.1), (0.02, 0.2), (-0.1, 0.1))
+    summary = json.loads(profile(capsys, site.save(tmp_path / "loft.obj"), "--json", "--top", 7))
+    spots = summary["costliest_spots"]
+    (cause,), costs = spots[0]["causes"], [spot["microseconds"] for spot in spots]
+    assert (
+        (cause["node"], cause["of"]) == ("Rug", 2 * 49**2)
+        and cause["triangles"] > 100
+        and "-nocol" in spots[0]["advice"]
+    )
+    assert len(costs) == 7 and costs == sorted(costs, reverse=True)
+    assert costs[0] == pytest.approx(summary["microseconds"]["max"], abs=0.01)
+
+
+def test_a_point_keeps_the_route_near_it(room, capsys):
+    rug, corner = (json.loads(profile(capsys, room, "--json", "--moves", 400, "--at", x, 0, -3)) for x in (3, -3))
+    assert rug["triangles"]["mean"] > 5 * corner["triangles"]["mean"]
+    assert main(["profile", str(room), "--at", "-1e3", "0", "0"]) == 2 and "nowhere to stand" in capsys.readouterr().err
+
+
+def test_a_recording_is_followed(room, capsys, tmp_path):
+    level, path = fpsgl.load_level(room), tmp_path / "run.jsonl"
+    with Recorder(path, LevelFile(room).recorded(level)) as recorder:
+        player = fpsgl.Player(level.world, (3, 0.02, 2), recorder=recorder)
+        for _ in range(120):
+            player.step(fpsgl.Input((0, 1)), 1 / 60)
+    assert main(["profile", "--recording", str(path), "--json"]) == 0
+    summary = json.loads(capsys.readouterr().out)
+    assert summary["moves"] == 120 and summary["costliest_spots"][0]["position"] == pytest.approx((3, 0, -3), abs=1.2)
 
 
 def test_a_seed_fixes_the_route_and_so_the_counts(room, capsys):
