@@ -22,7 +22,8 @@ BOUNCE_SHARE, FEWEST_BOUNCES, MOST_BOUNCES = 0.25, 5, 24  # passes that only car
 REFINEMENTS = 0, 0.2, 0.25, 0.25, 0.3  # shares of the other rays; each pass is a bounce too
 FIRST_RAYS, ENOUGH_RAYS = 3, 120  # for a sample: to measure its noise, and in all if that is as large as its light
 DENOISING = 3
-LAYOUT_STEP, TRACE_STEP = 2048, 1024  # items between chances to stop
+# Items between chances to stop. Each chance takes the GIL, which a thread that draws may hold for most of a frame.
+LAYOUT_STEP = TRACE_STEP = 16_384
 
 
 class Layout(NamedTuple):
