@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from fpsgl._core import SensorImage, SensorScene
+from fpsgl._core import SensorScene
 from fpsgl.scene import Environment, Light, Node, Scene
-from fpsgl.scene.color import srgb_to_linear
+from fpsgl.scene.color import linear_to_srgb, srgb_to_linear
 from fpsgl.scene.environment_map import EnvironmentMap
 from fpsgl.scene.sky import DAYLIGHT, Sun, cloud_map
 from fpsgl.scene.sky_light import SkyLight
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
-from fpsgl.sensors.materials import image_of
 
 SKY_DAYLIGHT, SKY_PLAIN, SKY_PANORAMA = range(3)
 PANORAMA_SIZE = 512
+SRGB_BYTES = (255 * linear_to_srgb(np.linspace(0, 1, 4097))).round().astype(np.uint8)
 FAINTEST_LIGHT = 0.002  # where a light with no range is taken to end
 
 
@@ -53,7 +53,9 @@ class SensorLighting:
             if not self._panorama or self._panorama[0] is not environment.map:
                 self._panorama = environment.map, _octahedral(environment.map)
             panorama = self._panorama[1]
-        core.set_lighting(sky, _clouds(), panorama, scene.probes, records, lamps + (sun[2] * max(sun[1]) > 0))
+        core.set_lighting(
+            sky, _clouds(), panorama, SRGB_BYTES, scene.probes, records, lamps + (sun[2] * max(sun[1]) > 0)
+        )
         self._key = key
 
     def _sky(self, environment: Environment, sun: Sun) -> dict[str, Any]:
@@ -103,8 +105,8 @@ def _light(light: Light, matrix: Array, bulb: float) -> dict[str, Any]:
 
 
 @cache
-def _clouds() -> SensorImage:
-    return image_of(cloud_map()[..., None], is_color=False)
+def _clouds() -> Array:
+    return np.stack([np.roll(cloud_map(), (-down, -across), (0, 1)) for down in (0, 1) for across in (0, 1)], axis=-1)
 
 
 def _octahedral(source: EnvironmentMap) -> Array:

@@ -34,7 +34,7 @@ def _transmission(material: Material) -> float:
     return 0 if material.unlit or material.alpha_mode == "add" else material.transmission
 
 
-def image_of(pixels: Array, is_color: bool) -> SensorImage:
+def _image(pixels: Array, is_color: bool) -> SensorImage:
     stride = -(-max(pixels.shape[:2]) // LARGEST_IMAGE)
     pixels, channels = pixels[::stride, ::stride], pixels.shape[2]
     texels = np.full((*pixels.shape[:2], 4), 255, np.uint8)
@@ -75,7 +75,7 @@ class MaterialRecords:
                     samplers.append(_NO_SAMPLER)
                     continue
                 if (key := (id(texture.image), is_color)) not in images:
-                    images[key] = self._images.get(key) or (texture.image, image_of(texture.pixels(), is_color))
+                    images[key] = self._images.get(key) or (texture.image, _image(texture.pixels(), is_color))
                 samplers.append(_sampler(texture, numbers.setdefault(key, len(numbers))))
                 textures[texture] = None
             has_maps = any(sampler is not _NO_SAMPLER for sampler in samplers)
@@ -92,8 +92,11 @@ def _record(material: Material) -> dict[str, Any]:
     color, emissive = srgb_to_linear(np.array([material.color, material.emissive]))
     return {
         "color": [*color, material.alpha],
-        "emissive": [*(emissive * material.emissive_strength), material.unlit],
-        "finish": [1, material.roughness, material.metallic, transmission],
+        "emissive": emissive * material.emissive_strength,
+        "roughness": material.roughness,
+        "metallic": material.metallic,
+        "transmission": transmission,
+        "unlit": material.unlit,
         "occlusion_strength": material.occlusion_strength,
         "cutoff": material.alpha_cutoff,
         "stopping": 0 if mode == "add" else 1 - clarity,

@@ -11,7 +11,7 @@ from fpsgl.sensors.layout import Layout
 from fpsgl.sensors.lights import SensorLighting
 from fpsgl.sensors.materials import MaterialRecords
 
-IS_SEEN, CASTS_SHADOW, IS_TRANSLUCENT, IS_MIRRORED = 1, 2, 4, 8  # as in core/sensors/scene.pxd
+IS_SEEN, CASTS_SHADOW, IS_TRANSLUCENT, IS_INSIDE_OUT = 1, 2, 4, 8  # as in core/sensors/scene.pxd
 ORIGIN_STEP = 1024.0  # metres; the core counts from such a multiple, near most of the scene
 
 
@@ -76,7 +76,7 @@ class SceneMirror:
                 matrices[span, 3, :3] += group.mesh.origin @ matrices[span, :3, :3]
             elif (origin := group.mesh.pose(node, group.is_skinned)) is not None:
                 # glTF takes even a skin's winding from its node.
-                flags[span] = IS_MIRRORED * (np.linalg.det(buffers.world[node.row]) < 0)
+                flags[span] = IS_INSIDE_OUT * (np.linalg.det(buffers.world[node.row]) < 0)
                 matrices[span], matrices[span, 3, :3] = np.eye(4), origin
         flags |= IS_SEEN * (there & (buffers.camera_visible[rows] * tints[:, 3] > 0))
         flags |= CASTS_SHADOW * (there & (buffers.casts_shadow[rows] > 0))

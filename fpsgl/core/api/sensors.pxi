@@ -4,11 +4,11 @@ from fpsgl.core.common cimport (Box, Pose, Quat, Vec3, along, f4_load, f4_store,
                                 quat_normalised, sub, uint32_t, uint8_t, vec3)
 from fpsgl.core.geometry cimport Extent, MAX_TRIANGLES, build_mesh, free_mesh
 from fpsgl.core.lighting cimport narrow
-from fpsgl.core.sensors cimport (CASTS_SHADOW, FARTHEST_SURFACE, Geometry, IS_SEEN, Instance, Lighting, MAP_SLOTS,
-                                 MAX_SENSOR_LIGHTS, MipChain, MipLevel, SKY_PANORAMA, SensorLens, SensorLight,
-                                 SensorMaterial, SensorOutputs, SensorPart, SensorWorld, SkyImages, TileScratch,
-                                 cast_beam, draw_tile, f4_clamp, first_three, halve_level, place_instance, refit_part,
-                                 skin_vertex, tiles_along)
+from fpsgl.core.sensors cimport (CASTS_SHADOW, CLOUD_SIZE, FARTHEST_SURFACE, Geometry, IS_SEEN, Instance, Lighting,
+                                 MAP_SLOTS, MAX_SENSOR_LIGHTS, MipChain, MipLevel, PACKET, SKY_PANORAMA, SRGB_STEPS,
+                                 SensorLens, SensorLight, SensorMaterial, SensorOutputs, SensorPart, SensorWorld,
+                                 SkyImages, TileScratch, cast_beams, draw_tile, f4_clamp, first_three, halve_level,
+                                 place_instance, refit_part, skin_vertex, tiles_along)
 # Uses arguments, baking, threads
 
 from cpython.exc cimport PyErr_CheckSignals
@@ -18,7 +18,7 @@ from cpython.pythread cimport (PyThread_acquire_lock, PyThread_allocate_lock, Py
 cdef enum:
     BEAMS_A_TASK = 1024
     TASKS_BETWEEN_SIGNALS = 256
-    MAX_IMAGE_SIDE = 16384
+    MAX_IMAGE_SIDE = 4096  # so that a float32 can hold a texel's index
 
 
 cdef void* zeroed_memory(list held, size_t size) except NULL:
@@ -179,9 +179,9 @@ cdef class SensorScene:
             raise MemoryError()
         self.is_placed = True
 
-    def set_lighting(self, sky, SensorImage clouds not None, panorama, probes, lights, int most_lights):
-        """`panorama` is None, or [n, n, 4] as in `SkyImages`."""
-        cdef list held = [clouds]
+    def set_lighting(self, sky, clouds, panorama, srgb, probes, lights, int most_lights):
+        """`clouds` and `panorama`, which may be None, are [n, n, 4]. They and `srgb` are as in `SkyImages`."""
+        cdef list held = []
         cdef Lighting lighting
         cdef SensorLight* rows = <SensorLight*>zeroed_memory(held, len(lights) * sizeof(SensorLight))
         cdef Py_ssize_t i
@@ -190,8 +190,9 @@ cdef class SensorScene:
         lighting.sky, lighting.lights, lighting.light_count = sky, rows, len(lights)
         lighting.most_lights, lighting.has_probes = min(max(most_lights, 0), MAX_SENSOR_LIGHTS), probes is not None
         cdef int size = len(panorama) if lighting.sky.kind == SKY_PANORAMA else 0
-        lighting.images = SkyImages(clouds.chain.levels[0],
-                                    <float*>optional_data(held, panorama, np.float32, (size, size, 4)), size)
+        lighting.images = SkyImages(<const uint32_t*>array_data(held, clouds, np.uint8, (CLOUD_SIZE, CLOUD_SIZE, 4)),
+                                    <float*>optional_data(held, panorama, np.float32, (size, size, 4)), size,
+                                    <const uint8_t*>array_data(held, srgb, np.uint8, (SRGB_STEPS + 1,)))
         if probes is not None:
             held.append(read_probes(probes, &lighting.probes))
         self.lighting, self.held_lighting = lighting, held
@@ -272,7 +273,7 @@ cdef class SensorBatch:
 
     def work(self, uint8_t[::1] scratch, Py_ssize_t most):
         """Whether there may be more to do."""
-        cdef Py_ssize_t task = 0, view, first, beam
+        cdef Py_ssize_t task = 0, view, first, stop, beam
         cdef int32_t body
         cdef Pose pose
         with nogil:
@@ -287,7 +288,8 @@ cdef class SensorBatch:
                     draw_tile(&self.scene.world, &self.scene.lighting, &self.lens, pose, body, view, <int>first,
                               &self.out, <TileScratch*>&scratch[0])
                     continue
-                for beam in range(first * BEAMS_A_TASK, min((first + 1) * BEAMS_A_TASK, self.pixels)):
-                    cast_beam(&self.scene.world, &self.lens, pose, body, self.beams[beam], view * self.pixels + beam,
-                              &self.out)
+                stop = min((first + 1) * BEAMS_A_TASK, self.pixels)
+                for beam in range(first * BEAMS_A_TASK, stop, 4):
+                    cast_beams(&self.scene.world, &self.lens, pose, body, self.beams + beam,
+                               <int>min(stop - beam, PACKET), view * self.pixels + beam, &self.out)
         return task < self.task_count

@@ -1,19 +1,23 @@
 # Draws one tile of one camera's view. A tile depends on no other, so any thread may take it.
 
-from fpsgl.core.common cimport (Basis, Pose, Vec3, along, basis_of, f4_load, f4_splat, int32_t, memcpy, memset, negated,
-                                scaled, sub, uint32_t, uint8_t)
+from fpsgl.core.common cimport (Basis, INFINITY, Pose, Vec3, along, basis_of, f4, f4_at_most, f4_load, f4_splat,
+                                f4_store, int32_t, lowest_lane, memcpy, memset, negated, scaled, sub, uint32_t, uint8_t)
 from fpsgl.core.geometry cimport BvhRef, NO_TRIANGLE
-from fpsgl.core.sensors.facets cimport Facet, Fragment, RayFan, prepare_facet, read_fragment, write_normal
-from fpsgl.core.sensors.lanes cimport Vec3x4, f4_choose, f4_lane, f4_of, grey4
-from fpsgl.core.sensors.raster cimport (COVERING_PASS, LAYER_PASS, OPAQUE_PASS, TILE_PIXELS, TILE_SIZE, TILE_STRIDE,
-                                        Tile, VisibilityBuffer, rasterise)
-from fpsgl.core.sensors.scene cimport Instance, SensorWorld, effective_alpha, part_of
-from fpsgl.core.sensors.shading cimport Blend4, Lighting, ViewLights, choose_lights, finish_pixels, shade_pixels
+from fpsgl.core.sensors.facets cimport (Facet, Fragments, RayFan, merge_fragments, prepare_facet, read_fragments,
+                                        write_normal)
+from fpsgl.core.sensors.lanes cimport Vec3x4, f4_choose, f4_inverse, f4_line, f4_store_whole, grey4, most4, unit4
+from fpsgl.core.sensors.raster cimport (COVERING_PASS, FAINTEST_ALPHA, LAYER_PASS, OPAQUE_PASS, TILE_PIXELS, TILE_SIZE,
+                                        TILE_STRIDE, Tile, VisibilityBuffer, rasterise)
+from fpsgl.core.sensors.scene cimport Instance, SensorWorld, part_of
+from fpsgl.core.sensors.shading cimport (Blend4, Lighting, Surface4, ViewLights, add_backdrop, choose_lights,
+                                         pixel_rays, prepare_surface, shade_pixels, shown_light)
 from fpsgl.core.sensors.shadows cimport find_shadows
+from fpsgl.core.sensors.sky cimport SRGB_STEPS
 
 cdef enum:
     MAX_LAYERS = 4  # translucent surfaces that are blended at one pixel, from the front
     CACHED_FACETS = 256
+    ROW_QUADS = TILE_SIZE >> 2
     TILE_QUADS = TILE_PIXELS >> 2
 
 ctypedef struct SensorOutputs:  # NULL where not asked for
@@ -35,7 +39,6 @@ ctypedef struct TileScratch:
     VisibilityBuffer opaque
     VisibilityBuffer layer
     float ceiling[TILE_PIXELS]
-    Fragment fragments[TILE_PIXELS]
     Blend4 blends[TILE_QUADS]
     Facet facets[CACHED_FACETS]
     ViewLights lights
@@ -69,10 +72,16 @@ cdef inline void write_surfaces(const Tile* tile, TileScratch* scratch, const Vi
                                 const SensorOutputs* out, size_t first, int stride) noexcept nogil:
     cdef int x, y, at
     cdef size_t pixel
+    cdef float depths[TILE_SIZE]
+    cdef f4 nearness
     for y in range(tile.height):
         at, pixel = y * TILE_STRIDE, first + <size_t>y * stride
-        for x in range(tile.width if out.depth != NULL else 0):
-            out.depth[pixel + x] = 1 / (seen.nearness[at + x] * (seen.triangle[at + x] != NO_TRIANGLE))
+        if out.depth != NULL:
+            for x in range(0, tile.width, 4):
+                nearness = f4_load(seen.nearness + at + x)
+                f4_store(depths + x, f4_choose(nearness, f4_splat(tile.farthest), f4_splat(INFINITY),
+                                               f4_inverse(nearness)))
+            memcpy(out.depth + pixel, depths, tile.width * sizeof(float))
         for x in range(tile.width if out.ids != NULL or out.parts != NULL or out.instances != NULL else 0):
             write_labels(out, pixel + x, tile.world.instances + seen.instance[at + x], seen.triangle[at + x])
         for x in range(tile.width if out.normals != NULL else 0):
@@ -82,47 +91,91 @@ cdef inline void write_surfaces(const Tile* tile, TileScratch* scratch, const Vi
                 write_normal(facet_at(tile, scratch, seen, at + x), x, y, out.normals + 3 * (pixel + x))
 
 
-cdef inline int filled_lanes(const BvhRef* triangles) noexcept nogil:
-    return (triangles[0] < 0) | (triangles[1] < 0) << 1 | (triangles[2] < 0) << 2 | (triangles[3] < 0) << 3
+cdef inline int gather_fragments(const Tile* tile, TileScratch* scratch, const VisibilityBuffer* seen, int x, int y,
+                                 Fragments* fragments) noexcept nogil:
+    """Of four pixels, one triangle at a time. Returns the lanes that have any."""
+    cdef int at = y * TILE_STRIDE + x, filled = 0, left, same, lane, i
+    cdef const BvhRef* triangles = seen.triangle + at
+    cdef const int32_t* instances = seen.instance + at
+    cdef Fragments other
+    for i in range(4):
+        filled |= (triangles[i] != NO_TRIANGLE) << i
+    left = filled
+    while left:
+        lane, same = lowest_lane(left), 0
+        for i in range(4):
+            same |= ((triangles[i] == triangles[lane]) & (instances[i] == instances[lane])) << i
+        read_fragments(tile.world, facet_at(tile, scratch, seen, at + lane), x, y, lane,
+                       fragments if left == filled else &other)
+        if left != filled:
+            merge_fragments(fragments, &other, same)
+        left &= ~same
+    return filled
 
 
 cdef inline void shade_layer(const Tile* tile, const Lighting* lighting, TileScratch* scratch,
                              const VisibilityBuffer* seen, bint is_opaque) noexcept nogil:
-    cdef int x, y, at, i, lanes
-    cdef const Facet* facet
-    cdef Fragment* fragment
-    cdef float alpha
-    for y in range(tile.height):
-        for x in range(0, tile.width, 4):
-            at = y * TILE_STRIDE + x
-            lanes = filled_lanes(seen.triangle + at)
-            for i in range(4 if lanes else 0):
-                fragment = &scratch.fragments[at + i]
-                if not lanes >> i & 1:
-                    memset(fragment, 0, sizeof(Fragment))
-                    continue
-                facet = facet_at(tile, scratch, seen, at + i)
-                read_fragment(tile.world, facet, x + i, y, fragment)
-                alpha = 1
-                if not is_opaque:
-                    alpha = effective_alpha(facet.material, f4_lane(fragment.color, 3)) * facet.instance.tint[3]
-                fragment.color = f4_choose(f4_of(0, 0, 0, 1), f4_splat(0), fragment.color, f4_splat(alpha))
+    """Each stage runs along a whole row, since a processor overlaps short chains of work better than long ones."""
+    cdef Fragments row[ROW_QUADS]
+    cdef Surface4 surfaces[ROW_QUADS]
+    cdef int lanes[ROW_QUADS]
+    cdef int y, at, i, quads = (tile.width + 3) >> 2
     for i in range(scratch.lights.count):
         if scratch.lights.lights[i].casts_shadow:
-            find_shadows(tile, seen, scratch.fragments, scratch.lights.lights[i], scratch.lights.states[i])
+            find_shadows(tile, seen, scratch.lights.lights[i], scratch.lights.states[i])
     for y in range(tile.height):
-        for x in range(0, tile.width, 4):
-            at = y * TILE_STRIDE + x
-            lanes = filled_lanes(seen.triangle + at)
-            if lanes:
-                shade_pixels(tile, lighting, &scratch.lights, scratch.fragments + at, f4_load(seen.nearness + at), x, y,
-                             lanes, &scratch.blends[at >> 2])
+        for i in range(quads):
+            lanes[i] = gather_fragments(tile, scratch, seen, 4 * i, y, &row[i])
+            if is_opaque:
+                row[i].alpha = f4_splat(1)
+        at = y * TILE_STRIDE
+        for i in range(quads):
+            if lanes[i]:
+                prepare_surface(tile, &lighting.sky, &row[i], f4_load(seen.nearness + at + 4 * i), 4 * i, y,
+                                &surfaces[i])
+        for i in range(quads):
+            if lanes[i]:
+                shade_pixels(tile, lighting, &scratch.lights, &row[i], &surfaces[i], at + 4 * i, lanes[i],
+                             &scratch.blends[(at >> 2) + i])
+
+
+cdef inline bint any_triangle(const BvhRef* triangles, int count) noexcept nogil:
+    cdef BvhRef together = NO_TRIANGLE
+    cdef int i
+    for i in range(count):
+        together |= triangles[i]
+    return together != NO_TRIANGLE
+
+
+cdef inline void write_colors(const Tile* tile, const Lighting* lighting, Blend4* blends, int y,
+                              uint8_t* out) noexcept nogil:
+    cdef int32_t channels[3][TILE_SIZE]
+    cdef const uint8_t* srgb = lighting.images.srgb
+    cdef Vec3x4 color
+    cdef Vec3x4 rays[ROW_QUADS]
+    cdef int open_quads[ROW_QUADS]
+    cdef int x, i, count = 0
+    for i in range((tile.width + 3) >> 2):
+        open_quads[count] = i
+        count += f4_at_most(most4(blends[i].through), f4_splat(FAINTEST_ALPHA)) != 15
+    for i in range(count):
+        rays[i] = unit4(pixel_rays(&tile.fan, 4 * open_quads[i], y))
+    for i in range(count):
+        add_backdrop(lighting, rays[i], &blends[open_quads[i]])
+    for x in range(0, tile.width, 4):
+        color = shown_light(&blends[x >> 2])
+        f4_store_whole(&channels[0][x], f4_line(color.x, SRGB_STEPS, 0.5))
+        f4_store_whole(&channels[1][x], f4_line(color.y, SRGB_STEPS, 0.5))
+        f4_store_whole(&channels[2][x], f4_line(color.z, SRGB_STEPS, 0.5))
+    for x in range(tile.width):
+        out[0], out[1], out[2] = srgb[channels[0][x]], srgb[channels[1][x]], srgb[channels[2][x]]
+        out += 3
 
 
 cdef inline void draw_color(Tile* tile, const Lighting* lighting, TileScratch* scratch, uint8_t* out,
                             int stride) noexcept nogil:
     """Translucent surfaces are found by depth peeling: each pass takes the nearest behind those of the last."""
-    cdef int x, y, i, pixels = tile.height * TILE_STRIDE
+    cdef int y, i, pixels = tile.height * TILE_STRIDE
     cdef Blend4 empty
     empty.light, empty.as_is, empty.through = grey4(f4_splat(0)), f4_splat(0), grey4(f4_splat(1))
     for i in range(pixels >> 2):
@@ -136,24 +189,8 @@ cdef inline void draw_color(Tile* tile, const Lighting* lighting, TileScratch* s
         shade_layer(tile, lighting, scratch, &scratch.layer, False)
         memcpy(scratch.ceiling, scratch.layer.nearness, pixels * sizeof(float))
     shade_layer(tile, lighting, scratch, &scratch.opaque, True)
-    cdef Vec3x4 color
-    cdef uint8_t row[3 * TILE_SIZE]
     for y in range(tile.height):
-        for x in range(0, tile.width, 4):
-            color = finish_pixels(tile, lighting, &scratch.blends[(y * TILE_STRIDE + x) >> 2], x, y)
-            for i in range(4):
-                row[3 * (x + i)] = <uint8_t>f4_lane(color.x, i)
-                row[3 * (x + i) + 1] = <uint8_t>f4_lane(color.y, i)
-                row[3 * (x + i) + 2] = <uint8_t>f4_lane(color.z, i)
-        memcpy(out + 3 * <size_t>y * stride, row, 3 * tile.width)
-
-
-cdef inline bint any_triangle(const BvhRef* triangles, int count) noexcept nogil:
-    cdef BvhRef together = NO_TRIANGLE
-    cdef int i
-    for i in range(count):
-        together |= triangles[i]
-    return together != NO_TRIANGLE
+        write_colors(tile, lighting, &scratch.blends[y * TILE_STRIDE >> 2], y, out + 3 * <size_t>y * stride)
 
 
 cdef inline void draw_tile(const SensorWorld* world, const Lighting* lighting, const SensorLens* lens, Pose pose,
@@ -171,9 +208,10 @@ cdef inline void draw_tile(const SensorWorld* world, const Lighting* lighting, c
     tile.to_pixels = Basis(along(scaled(axes.x, 1 / lens.pixel), forward, middle_x),
                            along(scaled(axes.y, -1 / lens.pixel), forward, middle_y), forward)
     cdef int i, pixels = tile.height * TILE_STRIDE
-    cdef float farthest = <float>(1 / lens.far), nearest = 1 / tile.near
+    cdef float nearest = 1 / tile.near
+    tile.farthest = <float>(1 / lens.far)
     for i in range(pixels):
-        scratch.opaque.nearness[i], scratch.ceiling[i] = farthest, nearest
+        scratch.opaque.nearness[i], scratch.ceiling[i] = tile.farthest, nearest
     memset(scratch.opaque.triangle, NO_TRIANGLE, pixels * sizeof(BvhRef))
     for i in range(CACHED_FACETS if out.color != NULL or out.normals != NULL else 0):
         scratch.facets[i].triangle = NO_TRIANGLE

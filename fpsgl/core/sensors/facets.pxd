@@ -1,13 +1,14 @@
 # A triangle made ready for many rays from one point, and what its surface is like where a ray meets it.
 
-from fpsgl.core.common cimport (Basis, Vec3, add, cross, dot, f4, f4_add, f4_load, f4_max, f4_mul, f4_splat, f4_store,
-                                f4_sub, into, out_of, scaled, sub, uint32_t, unit_or, vec3)
+from fpsgl.core.common cimport (Basis, Vec3, add, cross, dot, f4, f4_add, f4_load, f4_mul, f4_splat, f4_store, f4_sub,
+                                into, memset, out_of, scaled, sub, uint32_t, unit_or, vec3)
 from fpsgl.core.geometry cimport BvhRef, Triangle, read_triangle
-from fpsgl.core.sensors.lanes cimport f4_along, f4_clamp, f4_lane, f4_of, f4_of_vector, f4_scaled
+from fpsgl.core.sensors.lanes cimport (Vec3x4, along4, f4_choose, f4_clamp, f4_inverse, f4_lane, f4_mix, f4_of,
+                                       f4_of_lanes, f4_of_vector, f4_scaled, first_three, mul4, splat4, unit4, vec3x4)
 from fpsgl.core.sensors.scene cimport (ALPHA_ADD, COLOR_SLOT, EMISSIVE_SLOT, FINISH_SLOT, Geometry, IS_MIRRORED,
                                        Instance, OCCLUSION_SLOT, SensorMaterial, SensorWorld, corners_of,
                                        effective_alpha)
-from fpsgl.core.sensors.textures cimport Sampler, sample_texture
+from fpsgl.core.sensors.textures cimport Rgba4, Sampler, sample_texture
 
 ctypedef struct RayFan:
     Vec3 origin  # from the scene's
@@ -16,46 +17,64 @@ ctypedef struct RayFan:
     Vec3 down
 
 ctypedef struct Attribute:
-    f4 first  # at the first corner
-    f4 to_second
-    f4 to_third
+    float first[4]  # at the first corner
+    float to_second[4]
+    float to_third[4]
 
 ctypedef struct Facet:
     const Instance* instance
     const SensorMaterial* material
     BvhRef triangle
-    f4 planes[3]  # first, across and down of (u w, v w, w), where u and v are barycentric
-    f4 face  # its unit normal on the side seen, and 1 if it is glossy
-    f4 color
+    float planes[3][4]  # first, across and down of (u w, v w, w), where u and v are barycentric
+    float color[4]
     Attribute normals
     Attribute uvs
     Attribute colors
 
-ctypedef struct Fragment:
-    f4 normal  # of any length; and 1 if it hides what is behind it
-    f4 face
-    f4 color
-    f4 emissive
-    f4 finish
+ctypedef struct Barycentrics:  # of four pixels in a row
+    f4 u
+    f4 v
+    f4 per_w
+    int lane  # one that is on the triangle
+
+ctypedef struct Fragments:  # the same four's surface; nothing but lanes
+    Vec3x4 normal  # of any length
+    Vec3x4 color
+    Vec3x4 emissive
+    f4 alpha
+    f4 hides  # 0 where it only adds light
+    f4 unlit
+    f4 glossy
+    f4 occlusion
+    f4 roughness
+    f4 metallic
+    f4 transmission
 
 
-cdef inline Attribute attribute_of(f4 a, f4 b, f4 c) noexcept nogil:
-    cdef Attribute attribute
-    attribute.first, attribute.to_second, attribute.to_third = a, f4_sub(b, a), f4_sub(c, a)
-    return attribute
+cdef inline void set_attribute(Attribute* attribute, f4 a, f4 b, f4 c) noexcept nogil:
+    f4_store(attribute.first, a)
+    f4_store(attribute.to_second, f4_sub(b, a))
+    f4_store(attribute.to_third, f4_sub(c, a))
 
 
-cdef inline Attribute read_attribute(const float* values, const uint32_t* corners) noexcept nogil:
-    return attribute_of(f4_load(values + 4 * <size_t>corners[0]), f4_load(values + 4 * <size_t>corners[1]),
-                        f4_load(values + 4 * <size_t>corners[2]))
+cdef inline void read_attribute(Attribute* attribute, const float* values, const uint32_t* corners) noexcept nogil:
+    if values == NULL:
+        memset(attribute, 0, sizeof(Attribute))
+    else:
+        set_attribute(attribute, f4_load(values + 4 * <size_t>corners[0]), f4_load(values + 4 * <size_t>corners[1]),
+                      f4_load(values + 4 * <size_t>corners[2]))
 
 
-cdef inline f4 attribute_change(const Attribute* attribute, f4 uv) noexcept nogil:
-    return f4_add(f4_scaled(attribute.to_second, f4_lane(uv, 0)), f4_scaled(attribute.to_third, f4_lane(uv, 1)))
+cdef inline f4 attribute_change(const Attribute* attribute, int channel, f4 u, f4 v) noexcept nogil:
+    return f4_add(f4_scaled(u, attribute.to_second[channel]), f4_scaled(v, attribute.to_third[channel]))
 
 
-cdef inline f4 attribute_at(const Attribute* attribute, f4 uv) noexcept nogil:
-    return f4_add(attribute.first, attribute_change(attribute, uv))
+cdef inline f4 channel_at(const Attribute* attribute, int channel, const Barycentrics* at) noexcept nogil:
+    return f4_add(f4_splat(attribute.first[channel]), attribute_change(attribute, channel, at.u, at.v))
+
+
+cdef inline Vec3x4 vector_at(const Attribute* attribute, const Barycentrics* at) noexcept nogil:
+    return vec3x4(channel_at(attribute, 0, at), channel_at(attribute, 1, at), channel_at(attribute, 2, at))
 
 
 cdef inline void prepare_facet(Facet* facet, const SensorWorld* world, const Instance* instance, BvhRef triangle,
@@ -71,95 +90,99 @@ cdef inline void prepare_facet(Facet* facet, const SensorWorld* world, const Ins
     cdef Basis planes = Basis(cross(c, a), cross(a, b), cross(b, c))
     cdef double side = -1 if dot(planes.z, a) > 0 else 1
     facet.instance, facet.material, facet.triangle = instance, material, triangle
-    facet.planes[0] = f4_of_vector(into(&planes, fan.first), 0)
-    facet.planes[1] = f4_of_vector(into(&planes, fan.across), 0)
-    facet.planes[2] = f4_of_vector(into(&planes, fan.down), 0)
-    cdef Vec3 face = scaled(unit_or(planes.z, vec3(0, 1, 0)), side)
-    cdef f4 hides = f4_of(0, 0, 0, material.alpha_mode != ALPHA_ADD)
-    facet.face = f4_of_vector(face, material.glossy)
-    facet.color = f4_mul(f4_load(material.color), f4_of(instance.tint[0], instance.tint[1], instance.tint[2], 1))
+    f4_store(facet.planes[0], f4_of_vector(into(&planes, fan.first), 0))
+    f4_store(facet.planes[1], f4_of_vector(into(&planes, fan.across), 0))
+    f4_store(facet.planes[2], f4_of_vector(into(&planes, fan.down), 0))
+    f4_store(facet.color,
+             f4_mul(f4_load(material.color), f4_of(instance.tint[0], instance.tint[1], instance.tint[2], 1)))
+    cdef Vec3 face = scaled(unit_or(planes.z, vec3(0, 1, 0)), side), normal
     cdef f4 normals[3]
-    cdef const float* normal
     cdef int i
+    if instance.flags & IS_MIRRORED:
+        side = -side
     for i in range(3):
-        normals[i] = f4_of_vector(face, 0)
+        normal = face
         if geometry.normals != NULL:
-            normal = geometry.normals + 4 * <size_t>corners[i]
-            if normal[0] != 0 or normal[1] != 0 or normal[2] != 0:
-                normals[i] = f4_scaled(
-                    f4_of_vector(unit_or(out_of(&instance.dual, vec3(normal[0], normal[1], normal[2])), face), 0),
-                    <float>(-side if instance.flags & IS_MIRRORED else side))
-        normals[i] = f4_add(normals[i], hides)
-    facet.normals = attribute_of(normals[0], normals[1], normals[2])
+            normal = scaled(first_three(f4_load(geometry.normals + 4 * <size_t>corners[i])), side)
+            normal = unit_or(out_of(&instance.dual, normal), face)
+        normals[i] = f4_of_vector(normal, 0)
+    set_attribute(&facet.normals, normals[0], normals[1], normals[2])
     if geometry.colors != NULL:
-        facet.colors = read_attribute(geometry.colors, corners)
+        read_attribute(&facet.colors, geometry.colors, corners)
     if material.has_maps:
-        facet.uvs = (read_attribute(geometry.uvs, corners) if geometry.uvs != NULL
-                     else attribute_of(f4_splat(0), f4_splat(0), f4_splat(0)))
+        read_attribute(&facet.uvs, geometry.uvs, corners)
 
 
-cdef inline f4 barycentrics(const Facet* facet, int x, int y, float* per_w) noexcept nogil:
-    cdef f4 planes = f4_along(f4_along(facet.planes[0], facet.planes[2], f4_splat(y)), facet.planes[1], f4_splat(x))
-    per_w[0] = 1 / f4_lane(planes, 2)
-    return f4_clamp(f4_scaled(planes, per_w[0]), 0, 1)
+cdef inline Barycentrics barycentrics(const Facet* facet, int x, int y, int lane) noexcept nogil:
+    cdef Vec3x4 planes = along4(along4(splat4(facet.planes[0]), splat4(facet.planes[2]), f4_splat(y)),
+                                splat4(facet.planes[1]), f4_add(f4_splat(x), f4_of(0, 1, 2, 3)))
+    cdef Barycentrics at
+    at.per_w, at.lane = f4_inverse(planes.z), lane
+    at.u, at.v = f4_clamp(f4_mul(planes.x, at.per_w), 0, 1), f4_clamp(f4_mul(planes.y, at.per_w), 0, 1)
+    return at
 
 
-cdef inline void texture_coordinates(const Facet* facet, f4 uv, float per_w, float* uvs) noexcept nogil:
-    """As `sample_texture` takes them. The change of u = U / w is (dU - u dw) / w."""
-    cdef int axis
-    cdef f4 change
-    f4_store(uvs, attribute_at(&facet.uvs, uv))
-    for axis in range(1, 3):
-        change = f4_scaled(f4_sub(facet.planes[axis], f4_scaled(uv, f4_lane(facet.planes[axis], 2))), per_w)
-        f4_store(uvs + 4 * axis, attribute_change(&facet.uvs, change))
-
-
-cdef inline f4 map_value(const SensorWorld* world, const Facet* facet, int slot, const float* uvs) noexcept nogil:
+cdef inline Rgba4 map_value(const SensorWorld* world, const Facet* facet, int slot,
+                            const Barycentrics* at) noexcept nogil:
+    """From pixel to pixel, u = U / w changes by (dU - u dw) / w."""
     cdef const Sampler* sampler = &facet.material.maps[slot]
-    return sample_texture(&world.images[sampler.image], sampler, uvs)
+    cdef const float* across = facet.planes[1]
+    cdef const float* down = facet.planes[2]
+    cdef f4 dw = f4_of(across[2], down[2], 0, 0), per_w = f4_splat(f4_lane(at.per_w, at.lane))
+    cdef f4 du = f4_mul(f4_sub(f4_of(across[0], down[0], 0, 0), f4_scaled(dw, f4_lane(at.u, at.lane))), per_w)
+    cdef f4 dv = f4_mul(f4_sub(f4_of(across[1], down[1], 0, 0), f4_scaled(dw, f4_lane(at.v, at.lane))), per_w)
+    cdef int first = 2 if sampler.uv_set else 0
+    return sample_texture(&world.images[sampler.image], sampler,
+                          channel_at(&facet.uvs, first, at), channel_at(&facet.uvs, first + 1, at),
+                          attribute_change(&facet.uvs, first, du, dv), attribute_change(&facet.uvs, first + 1, du, dv))
 
 
-cdef inline f4 facet_color(const SensorWorld* world, const Facet* facet, f4 uv, const float* uvs) noexcept nogil:
-    cdef f4 color = facet.color
+cdef inline Rgba4 facet_color(const SensorWorld* world, const Facet* facet, const Barycentrics* at) noexcept nogil:
+    cdef Rgba4 color, texel
+    color.rgb, color.alpha = splat4(facet.color), f4_splat(facet.color[3])
     if facet.instance.geometry.colors != NULL:
-        color = f4_mul(color, attribute_at(&facet.colors, uv))
+        color.rgb = mul4(color.rgb, vector_at(&facet.colors, at))
+        color.alpha = f4_mul(color.alpha, channel_at(&facet.colors, 3, at))
     if facet.material.maps[COLOR_SLOT].image >= 0:
-        color = f4_mul(color, map_value(world, facet, COLOR_SLOT, uvs))
+        texel = map_value(world, facet, COLOR_SLOT, at)
+        color.rgb, color.alpha = mul4(color.rgb, texel.rgb), f4_mul(color.alpha, texel.alpha)
+    color.alpha = effective_alpha(facet.material, color.alpha)
     return color
 
 
-cdef inline float facet_alpha(const SensorWorld* world, const Facet* facet, int x, int y) noexcept nogil:
-    cdef float uvs[12]
-    cdef float per_w
-    cdef f4 uv = barycentrics(facet, x, y, &per_w)
-    if facet.material.has_maps:
-        texture_coordinates(facet, uv, per_w, uvs)
-    return effective_alpha(facet.material, f4_lane(facet_color(world, facet, uv, uvs), 3))
+cdef inline f4 facet_alpha(const SensorWorld* world, const Facet* facet, int x, int y, int lane) noexcept nogil:
+    cdef Barycentrics at = barycentrics(facet, x, y, lane)
+    return facet_color(world, facet, &at).alpha
 
 
 cdef inline void write_normal(const Facet* facet, int x, int y, float* out) noexcept nogil:
-    cdef float per_w
-    cdef f4 mixed = attribute_at(&facet.normals, barycentrics(facet, x, y, &per_w))
-    cdef Vec3 normal = unit_or(vec3(f4_lane(mixed, 0), f4_lane(mixed, 1), f4_lane(mixed, 2)), vec3(0, 1, 0))
-    out[0], out[1], out[2] = <float>normal.x, <float>normal.y, <float>normal.z
+    cdef Barycentrics at = barycentrics(facet, x, y, 0)
+    cdef Vec3x4 normal = unit4(vector_at(&facet.normals, &at))
+    out[0], out[1], out[2] = f4_lane(normal.x, 0), f4_lane(normal.y, 0), f4_lane(normal.z, 0)
 
 
-cdef inline void read_fragment(const SensorWorld* world, const Facet* facet, int x, int y,
-                               Fragment* fragment) noexcept nogil:
+cdef inline void read_fragments(const SensorWorld* world, const Facet* facet, int x, int y, int lane,
+                                Fragments* out) noexcept nogil:
     cdef const SensorMaterial* material = facet.material
-    cdef float uvs[12]
-    cdef float per_w, occlusion
-    cdef f4 uv = barycentrics(facet, x, y, &per_w), value
-    fragment.normal, fragment.face = attribute_at(&facet.normals, uv), facet.face
-    fragment.emissive, fragment.finish = f4_load(material.emissive), f4_load(material.finish)
-    if material.has_maps:
-        texture_coordinates(facet, uv, per_w, uvs)
-        if material.maps[EMISSIVE_SLOT].image >= 0:
-            fragment.emissive = f4_mul(fragment.emissive, map_value(world, facet, EMISSIVE_SLOT, uvs))
-        if material.maps[FINISH_SLOT].image >= 0:
-            value = f4_max(map_value(world, facet, FINISH_SLOT, uvs), f4_of(1, 0, 0, 1))
-            fragment.finish = f4_mul(fragment.finish, value)
-        if material.maps[OCCLUSION_SLOT].image >= 0:
-            occlusion = 1 + (f4_lane(map_value(world, facet, OCCLUSION_SLOT, uvs), 0) - 1) * material.occlusion_strength
-            fragment.finish = f4_mul(fragment.finish, f4_of(occlusion, 1, 1, 1))
-    fragment.color = facet_color(world, facet, uv, uvs)
+    cdef Barycentrics at = barycentrics(facet, x, y, lane)
+    cdef Rgba4 value = facet_color(world, facet, &at)
+    out.color, out.alpha = value.rgb, f4_scaled(value.alpha, facet.instance.tint[3])
+    out.normal, out.emissive = vector_at(&facet.normals, &at), splat4(material.emissive)
+    out.hides, out.unlit = f4_splat(material.alpha_mode != ALPHA_ADD), f4_splat(material.unlit)
+    out.glossy, out.transmission = f4_splat(material.glossy), f4_splat(material.transmission)
+    out.occlusion, out.roughness, out.metallic = f4_splat(1), f4_splat(material.roughness), f4_splat(material.metallic)
+    if material.maps[EMISSIVE_SLOT].image >= 0:
+        out.emissive = mul4(out.emissive, map_value(world, facet, EMISSIVE_SLOT, &at).rgb)
+    if material.maps[FINISH_SLOT].image >= 0:
+        value = map_value(world, facet, FINISH_SLOT, &at)
+        out.roughness, out.metallic = f4_mul(out.roughness, value.rgb.y), f4_mul(out.metallic, value.rgb.z)
+    if material.maps[OCCLUSION_SLOT].image >= 0:
+        value = map_value(world, facet, OCCLUSION_SLOT, &at)
+        out.occlusion = f4_mix(out.occlusion, value.rgb.x, f4_splat(material.occlusion_strength))
+
+
+cdef inline void merge_fragments(Fragments* merged, const Fragments* other, int lanes) noexcept nogil:
+    cdef f4 taken = f4_of_lanes(lanes)
+    cdef size_t i
+    for i in range(sizeof(Fragments) // sizeof(f4)):
+        (<f4*>merged)[i] = f4_choose(taken, f4_splat(0), (<f4*>merged)[i], (<const f4*>other)[i])

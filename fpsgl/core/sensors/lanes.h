@@ -5,7 +5,8 @@
 #include "simd.h"
 
 #if !defined(FPSGL_PLAIN_C) && defined(__aarch64__)
-#define f4_truncate vrndq_f32
+#define f4_floor vrndmq_f32
+static inline void f4_store_whole(int32_t *p, f4 a) { vst1q_s32(p, vcvtq_s32_f32(a)); }
 static inline f4 f4_choose(f4 a, f4 b, f4 yes, f4 no) { return vbslq_f32(vcleq_f32(a, b), yes, no); }
 static inline f4 f4_from_bytes(uint32_t bytes) {
     return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(bytes)))));
@@ -16,7 +17,11 @@ static inline void f4_transpose(f4 *r) {
 }
 
 #elif !defined(FPSGL_PLAIN_C) && (defined(__SSE2__) || defined(_M_X64))
-static inline f4 f4_truncate(f4 a) { return _mm_cvtepi32_ps(_mm_cvttps_epi32(a)); }
+static inline f4 f4_floor(f4 a) {
+    f4 whole = _mm_cvtepi32_ps(_mm_cvttps_epi32(a));
+    return _mm_sub_ps(whole, _mm_and_ps(_mm_cmplt_ps(a, whole), _mm_set1_ps(1)));
+}
+static inline void f4_store_whole(int32_t *p, f4 a) { _mm_storeu_si128((__m128i *)p, _mm_cvttps_epi32(a)); }
 static inline f4 f4_choose(f4 a, f4 b, f4 yes, f4 no) {
     f4 mask = _mm_cmple_ps(a, b);
     return _mm_or_ps(_mm_and_ps(mask, yes), _mm_andnot_ps(mask, no));
@@ -28,7 +33,8 @@ static inline f4 f4_from_bytes(uint32_t bytes) {
 static inline void f4_transpose(f4 *r) { _MM_TRANSPOSE4_PS(r[0], r[1], r[2], r[3]); }
 
 #else
-static inline f4 f4_truncate(f4 a) F4_EACH(truncf(a.lane[i]))
+static inline f4 f4_floor(f4 a) F4_EACH(floorf(a.lane[i]))
+static inline void f4_store_whole(int32_t *p, f4 a) { for (int i = 0; i < 4; i++) p[i] = (int32_t)a.lane[i]; }
 static inline f4 f4_choose(f4 a, f4 b, f4 yes, f4 no) F4_EACH(a.lane[i] <= b.lane[i] ? yes.lane[i] : no.lane[i])
 static inline f4 f4_from_bytes(uint32_t bytes) F4_EACH((float)(bytes >> 8 * i & 255))
 static inline void f4_transpose(f4 *r) {

@@ -5,7 +5,8 @@ from fpsgl.core.common cimport (Vec3, f4, f4_add, f4_div, f4_load, f4_max, f4_mi
 
 cdef extern from "sensors/lanes.h" nogil:
     f4 f4_choose(f4 a, f4 b, f4 yes, f4 no)  # the bits of yes[i] where a[i] <= b[i], and else of no[i]
-    f4 f4_truncate(f4 a)  # of numbers from 0 to 2 ^ 31
+    f4 f4_floor(f4 a)  # these two take numbers that an int32_t can hold
+    void f4_store_whole(int32_t* lanes, f4 a)  # rounds towards zero
     f4 f4_from_bytes(uint32_t bytes)  # the lowest byte first
     void f4_transpose(f4* rows)
 
@@ -36,6 +37,11 @@ cdef inline float f4_lane(f4 a, int lane) noexcept nogil:
     cdef float lanes[4]
     f4_store(lanes, a)
     return lanes[lane]
+
+
+cdef inline f4 f4_of_lanes(int lanes) noexcept nogil:
+    """1 where a bit is set, and else 0."""
+    return f4_from_bytes((lanes * 0x204081) & 0x01010101)
 
 
 cdef inline f4 f4_scaled(f4 a, float factor) noexcept nogil:
@@ -106,10 +112,8 @@ cdef inline Vec3x4 load4(const float* rows) noexcept nogil:
     return vec3x4(f4_load(rows), f4_load(rows + 4), f4_load(rows + 8))
 
 
-cdef inline Vec3x4 transposed4(const f4* first, size_t stride, f4* last) noexcept nogil:
-    """From four (x, y, z, last), `stride` apart."""
-    cdef f4 rows[4]
-    rows[0], rows[1], rows[2], rows[3] = first[0], first[stride], first[2 * stride], first[3 * stride]
+cdef inline Vec3x4 transposed4(f4* rows, f4* last) noexcept nogil:
+    """From four (x, y, z, last)."""
     f4_transpose(rows)
     last[0] = rows[3]
     return vec3x4(rows[0], rows[1], rows[2])
@@ -174,3 +178,7 @@ cdef inline Vec3x4 unit4(Vec3x4 v) noexcept nogil:
 
 cdef inline Vec3 lane_vector(Vec3x4 v, int lane) noexcept nogil:
     return vec3(f4_lane(v.x, lane), f4_lane(v.y, lane), f4_lane(v.z, lane))
+
+
+cdef inline Vec3 first_three(f4 lanes) noexcept nogil:
+    return vec3(f4_lane(lanes, 0), f4_lane(lanes, 1), f4_lane(lanes, 2))

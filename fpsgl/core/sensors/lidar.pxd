@@ -1,24 +1,30 @@
-# One beam of a lidar.
+# A lidar's beams.
 
 from fpsgl.core.common cimport INFINITY, Pose, Vec3, int32_t, memset, rotated, sub
-from fpsgl.core.geometry cimport NO_TRIANGLE
 from fpsgl.core.sensors.camera cimport SensorLens, SensorOutputs, write_labels
 from fpsgl.core.sensors.facets cimport Facet, write_normal
-from fpsgl.core.sensors.rays cimport SensorRay, prepare_ray_facet, trace_tree
+from fpsgl.core.sensors.rays cimport RayPacket, prepare_ray_facet, start_rays, trace_tree
 from fpsgl.core.sensors.scene cimport SensorWorld
 
 
-cdef inline void cast_beam(const SensorWorld* world, const SensorLens* lens, Pose pose, int32_t body, Vec3 direction,
-                           size_t at, const SensorOutputs* out) noexcept nogil:
-    cdef SensorRay ray = SensorRay(world, sub(pose.position, world.origin), rotated(pose.rotation, direction),
-                                   <float>lens.near, <float>lens.far, False, body, NULL, NO_TRIANGLE)
-    cdef bint met = trace_tree(&ray, NULL)
+cdef inline void cast_beams(const SensorWorld* world, const SensorLens* lens, Pose pose, int32_t body,
+                            const Vec3* directions, int count, size_t first, const SensorOutputs* out) noexcept nogil:
+    """Up to a packet of them, into the outputs from `first` on."""
+    cdef RayPacket rays
     cdef Facet facet
-    write_labels(out, at, ray.instance, ray.triangle)
-    if out.depth != NULL:
-        out.depth[at] = ray.reach if met else <float>INFINITY
-    if out.normals != NULL:
-        memset(out.normals + 3 * at, 0, 3 * sizeof(float))
-        if met:
-            prepare_ray_facet(&facet, &ray, ray.instance, ray.triangle)
-            write_normal(&facet, 0, 0, out.normals + 3 * at)
+    cdef int i
+    rays.world, rays.is_shadow, rays.body, rays.start = world, False, body, <float>lens.near
+    for i in range(count):
+        rays.origins[i], rays.directions[i] = sub(pose.position, world.origin), rotated(pose.rotation, directions[i])
+        rays.reaches[i] = <float>lens.far
+    start_rays(&rays, count)
+    trace_tree(&rays, NULL)
+    for i in range(count):
+        write_labels(out, first + i, rays.instances[i], rays.triangles[i])
+        if out.depth != NULL:
+            out.depth[first + i] = rays.reaches[i] if rays.instances[i] != NULL else <float>INFINITY
+        if out.normals != NULL:
+            memset(out.normals + 3 * (first + i), 0, 3 * sizeof(float))
+            if rays.instances[i] != NULL:
+                prepare_ray_facet(&facet, &rays, i, rays.instances[i], rays.triangles[i])
+                write_normal(&facet, 0, 0, out.normals + 3 * (first + i))

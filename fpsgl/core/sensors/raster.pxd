@@ -9,10 +9,10 @@ from fpsgl.core.common cimport (Basis, INFINITY, Vec3, add, f4, f4_add, f4_at_mo
 from fpsgl.core.geometry cimport Boxes4, BvhRef, Leaf, Mesh, child_boxes, leaf_part
 from fpsgl.core.sensors.facets cimport Facet, RayFan, facet_alpha, prepare_facet
 from fpsgl.core.sensors.lanes cimport (Vec3x4, add4, along4, cross4, dot4, f4_abs, f4_along, f4_at_least, f4_choose,
-                                       f4_clamp, f4_inverse, f4_line, f4_of, f4_of_bits, f4_scaled, f4_transpose,
-                                       f4_truncate, least4, load4, scaled4, splat4, spread4, sub4, vec3x4)
+                                       f4_clamp, f4_floor, f4_inverse, f4_line, f4_of, f4_of_bits, f4_scaled,
+                                       f4_transpose, least4, load4, scaled4, splat4, spread4, sub4, vec3x4)
 from fpsgl.core.sensors.scene cimport (IS_MIRRORED, IS_SEEN, IS_TRANSLUCENT, Instance, SensorMaterial, SensorWorld,
-                                       alpha_varies, effective_alpha, part_of)
+                                       alpha_varies, greatest_alpha, part_of)
 
 cdef enum:
     TILE_SIZE = 64
@@ -43,6 +43,7 @@ ctypedef struct Tile:
     int width
     int height
     float near
+    float farthest  # the nearness of a pixel with no surface
     int32_t body
     int kind
     bint saw_translucent
@@ -108,8 +109,8 @@ cdef inline int covered_pixels(const Tile* tile, const ScreenBounds* bounds, Pix
     cdef f4 start, stop
     for axis in range(2):
         size = tile.height if axis else tile.width
-        start = f4_truncate(f4_clamp(f4_add(bounds.low[axis], f4_splat(1 - PIXEL_MARGIN)), 0, size))
-        stop = f4_truncate(f4_clamp(f4_add(bounds.high[axis], f4_splat(size + PIXEL_MARGIN)), 0, size))
+        start = f4_floor(f4_clamp(f4_add(bounds.low[axis], f4_splat(1 - PIXEL_MARGIN)), 0, size))
+        stop = f4_floor(f4_clamp(f4_add(bounds.high[axis], f4_splat(size + PIXEL_MARGIN)), 0, size))
         lanes &= ~f4_at_most(stop, start)
         f4_store(rects.start[axis], start)
         f4_store(rects.stop[axis], stop)
@@ -150,13 +151,10 @@ cdef inline void narrow_span(const float* slopes, const float* offsets, int* sta
 
 cdef inline f4 cut_out(const Tile* tile, const Facet* facet, float least_alpha, int x, int y, f4 held,
                        f4 nearness) noexcept nogil:
-    cdef float lanes[4]
-    cdef int lane, nearer = ~f4_at_most(nearness, held)
-    f4_store(lanes, nearness)
-    for lane in range(4):
-        if nearer >> lane & 1 and facet_alpha(tile.world, facet, x + lane, y) < least_alpha:
-            lanes[lane] = 0
-    return f4_load(lanes)
+    cdef int nearer = ~f4_at_most(nearness, held) & 15
+    if not nearer:
+        return nearness
+    return f4_choose(f4_splat(least_alpha), facet_alpha(tile.world, facet, x, y, lowest_lane(nearer)), nearness, held)
 
 
 cdef inline void keep_nearer(float* pixels, f4 nearness, f4 held, f4 value) noexcept nogil:
@@ -179,7 +177,7 @@ cdef inline void fill_triangle(Tile* tile, const Instance* instance, BvhRef tria
         start, stop, edge_offsets = left, right, splat4(offsets)
         if right - left > NARROW_TRIANGLE:
             narrow_span(slopes, offsets, &start, &stop)
-        for x in range(start, stop, 4):
+        for x in range(start & ~3, stop, 4):
             xs, at = f4_add(f4_splat(x), f4_of(0, 1, 2, 3)), y * TILE_STRIDE + x
             inside, nearness = least4(along4(edge_offsets, edge_slopes, xs)), f4_line(xs, slopes[3], offsets[3])
             nearness = f4_choose(zero, inside, f4_choose(zero, nearness, f4_min(nearness, most), zero), zero)
@@ -243,7 +241,7 @@ cdef inline void draw_leaf(Tile* tile, const Projection* projection, int32_t ind
         triangle = leaf_part(index, lane)
         material = &tile.world.materials[part_of(instance, triangle).material]
         needed = alpha_needed(tile, instance, material)
-        if not (material.double_sided or fronts >> lane & 1) or effective_alpha(material, material.color[3]) < needed:
+        if not (material.double_sided or fronts >> lane & 1) or greatest_alpha(material) < needed:
             continue
         planes[0], planes[1], planes[2] = terms[0][lane], terms[1][lane], terms[2][lane]
         if alpha_varies(instance, material):

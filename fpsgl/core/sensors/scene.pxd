@@ -3,7 +3,7 @@
 from fpsgl.core.common cimport (Basis, Box, Vec3, box_grown, box_placed, cross, dot, f4, f4_load, f4_splat, f4_store,
                                 fabs, int32_t, length, scaled, sub, uint32_t, unit_or, vec3)
 from fpsgl.core.geometry cimport BvhRef, Extent, FLOAT_ROUNDING, Leaf, Mesh, Node, extend, no_extent
-from fpsgl.core.sensors.lanes cimport f4_along, f4_lane
+from fpsgl.core.sensors.lanes cimport f4_along, f4_choose, f4_clamp, f4_lane
 from fpsgl.core.sensors.textures cimport MipChain, Sampler
 
 cdef enum:
@@ -19,7 +19,8 @@ cdef enum:  # bits of an instance's flags
     IS_SEEN = 1
     CASTS_SHADOW = 2
     IS_TRANSLUCENT = 4
-    IS_MIRRORED = 8
+    IS_INSIDE_OUT = 8  # a skin whose node is mirrored: its fronts are clockwise in its own space
+    IS_MIRRORED = 16  # and in the world
 
 cdef extern from *:
     const double FLATTEST_SCALE "1e-6"
@@ -27,13 +28,16 @@ cdef extern from *:
 
 ctypedef struct SensorMaterial:
     float color[4]  # linear, with alpha
-    float emissive[4]  # and 1 if it is unlit
-    float finish[4]  # occlusion, roughness, metallic, transmission
+    float emissive[3]
+    float roughness
+    float metallic
+    float transmission
     float occlusion_strength
     float cutoff
     float stopping  # the share of light that it stops where its alpha is 1
     int alpha_mode
     bint double_sided
+    bint unlit
     bint glossy
     bint has_maps
     Sampler maps[MAP_SLOTS]
@@ -84,10 +88,14 @@ cdef inline bint alpha_varies(const Instance* instance, const SensorMaterial* ma
                                                     or instance.geometry.colors != NULL)
 
 
-cdef inline float effective_alpha(const SensorMaterial* material, float alpha) noexcept nogil:
-    if material.alpha_mode == ALPHA_OPAQUE:
-        return 1
-    return alpha >= material.cutoff if material.alpha_mode == ALPHA_MASK else min(max(alpha, <float>0), <float>1)
+cdef inline f4 effective_alpha(const SensorMaterial* material, f4 alpha) noexcept nogil:
+    if material.alpha_mode == ALPHA_MASK:
+        return f4_choose(f4_splat(material.cutoff), alpha, f4_splat(1), f4_splat(0))
+    return f4_splat(1) if material.alpha_mode == ALPHA_OPAQUE else f4_clamp(alpha, 0, 1)
+
+
+cdef inline float greatest_alpha(const SensorMaterial* material) noexcept nogil:
+    return f4_lane(effective_alpha(material, f4_splat(material.color[3])), 0)
 
 
 cdef inline Vec3 unflattened(Vec3 axis, Vec3 second, Vec3 third) noexcept nogil:
@@ -107,8 +115,8 @@ cdef inline bint place_instance(Instance* instance, const double* matrix, Vec3 o
     instance.dual = Basis(scaled(cross(y, z), 1 / volume), scaled(cross(z, x), 1 / volume),
                           scaled(cross(x, y), 1 / volume))
     instance.position = sub(vec3(matrix[12], matrix[13], matrix[14]), origin)
-    if volume < 0:
-        instance.flags ^= IS_MIRRORED
+    if (volume < 0) != (instance.flags & IS_INSIDE_OUT != 0):
+        instance.flags |= IS_MIRRORED
     box[0] = box_placed(instance.geometry.tree.bounds, &instance.axes, instance.position)
     cdef double reach = length(box.low) + length(box.high)
     box[0] = box_grown(box[0], 2 * FLOAT_ROUNDING * reach)

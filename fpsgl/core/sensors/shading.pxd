@@ -1,24 +1,26 @@
 # Deferred shading of four pixels at a time, by the formulas of shaders/lib/lighting.glsl.
 
-from fpsgl.core.common cimport (INFINITY, Vec3, add, dot, f4, f4_add, f4_at_most, f4_div, f4_min, f4_mul, f4_splat,
-                                f4_sqrt, f4_sub, memcpy, uint32_t, uint8_t)
-from fpsgl.core.lighting cimport ProbeGrid, ProbeLight, probe_light
-from fpsgl.core.sensors.facets cimport Fragment, RayFan
-from fpsgl.core.sensors.lanes cimport (Vec3x4, add4, along4, clamp4, dot4, f4_abs, f4_along, f4_at_least, f4_complement,
-                                       f4_from_bytes, f4_inverse, f4_line, f4_mix, f4_of, f4_of_vector, f4_saturate,
-                                       f4_scaled, f4_square, grey4, lane_vector, mix4, most4, mul4, scaled4, splat4,
-                                       spread4, sub4, transposed4, unit4, vec3x4)
-from fpsgl.core.sensors.raster cimport FAINTEST_ALPHA, TILE_PIXELS, TILE_STRIDE, Tile
-from fpsgl.core.sensors.shadows cimport IN_LIGHT, SensorLight, light_source, pixel_ray
+from fpsgl.core.common cimport (INFINITY, Vec3, add, along, dot, f4, f4_add, f4_at_most, f4_div, f4_min, f4_mul,
+                                f4_splat, f4_sqrt, f4_sub, memcpy, sub, uint32_t, uint8_t)
+from fpsgl.core.lighting cimport (CubeFaces, LOOKUP_BIAS, ProbeGrid, RGBE_BIAS, SKY_LEVELS, corner_weights,
+                                  faces_towards, find_region)
+from fpsgl.core.sensors.facets cimport Fragments, RayFan
+from fpsgl.core.sensors.lanes cimport (Vec3x4, add4, along4, clamp4, dot4, f4_abs, f4_along, f4_at_least, f4_choose,
+                                       f4_complement, f4_from_bytes, f4_inverse, f4_line, f4_mix, f4_of, f4_of_bits,
+                                       f4_of_lanes, f4_saturate, f4_scaled, f4_square, grey4, lane_vector, mix4, mul4,
+                                       scaled4, splat4, spread4, sub4, transposed4, unit4)
+from fpsgl.core.sensors.raster cimport TILE_PIXELS, Tile
+from fpsgl.core.sensors.shadows cimport SensorLight, light_source, pixel_ray
 from fpsgl.core.sensors.sky cimport (BRIGHTEST_LIGHT, SensorSky, SkyImages, ambient_towards, backdrop_towards,
-                                     encode_srgb, mirrored_sky, smooth_rise, tone_map, with_fill_light)
+                                     mirrored_sky, smooth_rise, tone_map, with_fill_light)
 
 cdef enum:
     MAX_SENSOR_LIGHTS = 65  # in one view, with the sun
-    FRAGMENT_STRIDE = 5
 
 cdef extern from *:
     const float PLAIN_REFLECTANCE "0.04f"
+    const float SMOOTH_OFFSET "0.02f"  # probe spacings out of a plane,
+    const float SMOOTH_COSINE "0.99f"  # and the turn of a normal, over which baked light is interpolated
 
 ctypedef struct Lighting:
     SensorSky sky
@@ -43,6 +45,7 @@ ctypedef struct Surface4:
     f4 metallic
     f4 diffuse  # the share that is neither metal nor glass
     f4 specular  # the weight of reflections
+    f4 fog
     bint is_glossy  # in any lane
 
 ctypedef struct Blend4:
@@ -110,21 +113,52 @@ cdef inline Vec3x4 punctual_light(const Surface4* s, const SensorLight* light, V
     return scaled4(direct_light(s, to_light), f4_mul(left, f4_square(f4_mul(nearness, cone))))
 
 
+cdef inline f4 probe_lanes(const ProbeGrid* grid, Vec3 point, Vec3 normal) noexcept nogil:
+    """`probe_light` as red, green, blue and open sky, for a point in spacings past the grid's origin."""
+    cdef Vec3 within
+    cdef size_t region = find_region(grid, along(point, normal, LOOKUP_BIAS), &within)
+    cdef const uint32_t* block = grid.blocks + 48 * region
+    cdef CubeFaces faces = faces_towards(normal)
+    cdef f4 total = f4_splat(0), face
+    cdef float weights[8]
+    cdef float sky = 0, face_sky
+    cdef uint32_t packed
+    cdef int axis, corner
+    corner_weights(within, weights)
+    for axis in range(3):
+        if faces.weight[axis] > 0:
+            face, face_sky = f4_splat(0), 0
+            for corner in range(8):
+                packed = block[8 * faces.face[axis] + corner]
+                face = f4_along(face, f4_scaled(f4_from_bytes(packed), weights[corner]),
+                                f4_of_bits((127 - RGBE_BIAS + (packed >> 27)) << 23))
+                face_sky += weights[corner] * (packed >> 24 & SKY_LEVELS)
+            total = f4_along(total, face, f4_splat(<float>faces.weight[axis]))
+            sky += face_sky * <float>faces.weight[axis]
+    return f4_choose(f4_of(0, 0, 0, 1), f4_splat(0), total, f4_splat(sky / <float>SKY_LEVELS))
+
+
 cdef inline Vec3x4 baked_light(const Tile* tile, const ProbeGrid* grid, const Surface4* s, Vec3x4 towards, int lanes,
                                f4* open_sky) noexcept nogil:
+    """Where four pixels lie close together in one plane, the middle two are interpolated."""
     # What lies towards the eye is in the same room, even for a pixel right in a corner.
     cdef f4 nearer = f4_min(f4_scaled(dot4(s.point, s.to_eye), -0.02), f4_splat(<float>(0.1 * grid.spacing)))
-    cdef Vec3x4 points = along4(s.point, s.to_eye, nearer)
-    cdef Vec3 eye = add(tile.world.origin, tile.fan.origin)
-    cdef ProbeLight light
+    cdef Vec3x4 points = add4(along4(s.point, s.to_eye, nearer),
+                              spread4(sub(add(tile.world.origin, tile.fan.origin), grid.origin)))
+    points = scaled4(points, f4_splat(<float>(1 / grid.spacing)))
+    cdef Vec3x4 offsets = sub4(points, spread4(lane_vector(points, 0)))
+    cdef bint is_smooth = 15 == (lanes & f4_at_most(dot4(offsets, offsets), f4_splat(1))
+                                 & f4_at_most(f4_abs(dot4(offsets, s.normal)), f4_splat(SMOOTH_OFFSET))
+                                 & f4_at_most(f4_splat(SMOOTH_COSINE), dot4(towards, spread4(lane_vector(towards, 0)))))
     cdef f4 found[4]
     cdef int lane
     for lane in range(4):
         found[lane] = f4_splat(0)
-        if lanes >> lane & 1:
-            light = probe_light(grid, add(eye, lane_vector(points, lane)), lane_vector(towards, lane))
-            found[lane] = f4_of_vector(light.color, light.sky)
-    return transposed4(found, 1, open_sky)
+        if (0b1001 if is_smooth else lanes) >> lane & 1:
+            found[lane] = probe_lanes(grid, lane_vector(points, lane), lane_vector(towards, lane))
+    for lane in range(1, 3 if is_smooth else 0):
+        found[lane] = f4_mix(found[0], found[3], f4_splat(lane / <float>3))
+    return transposed4(found, open_sky)
 
 
 cdef inline Vec3x4 indirect_light(const Tile* tile, const Lighting* lighting, const Surface4* s,
@@ -152,60 +186,54 @@ cdef inline Vec3x4 pixel_rays(const RayFan* fan, int x, int y) noexcept nogil:
     return along4(spread4(pixel_ray(fan, x, y)), spread4(fan.across), f4_of(0, 1, 2, 3))
 
 
-cdef inline void shade_pixels(const Tile* tile, const Lighting* lighting, const ViewLights* lights,
-                              const Fragment* fragments, f4 nearness, int x, int y, int lanes,
-                              Blend4* blend) noexcept nogil:
-    """Puts them behind the layers already blended. Where there is no surface, a fragment is all zeros."""
-    cdef const SensorSky* sky = &lighting.sky
-    cdef Surface4 s
-    cdef f4 hides, glossy, alpha, unlit, transmission, lit, one = f4_splat(1)
+cdef inline void prepare_surface(const Tile* tile, const SensorSky* sky, const Fragments* f, f4 nearness, int x, int y,
+                                 Surface4* s) noexcept nogil:
     cdef Vec3x4 ray = pixel_rays(&tile.fan, x, y)
-    cdef f4 stretch = f4_sqrt(dot4(ray, ray)), depth = f4_inverse(nearness)
-    s.point, s.to_eye = scaled4(ray, depth), scaled4(ray, f4_div(f4_splat(-1), stretch))
-    s.normal = unit4(transposed4(&fragments.normal, FRAGMENT_STRIDE, &hides))
-    s.color = transposed4(&fragments.color, FRAGMENT_STRIDE, &alpha)
-    cdef Vec3x4 emissive = transposed4(&fragments.emissive, FRAGMENT_STRIDE, &unlit)
-    cdef Vec3x4 finish = transposed4(&fragments.finish, FRAGMENT_STRIDE, &transmission)
-    transposed4(&fragments.face, FRAGMENT_STRIDE, &glossy)
-    s.roughness, s.metallic, s.is_glossy = finish.y, finish.z, f4_at_most(glossy, f4_splat(0)) != 15
-    s.diffuse = f4_mul(f4_complement(s.metallic), f4_complement(transmission))
+    cdef f4 stretch = f4_sqrt(dot4(ray, ray)), both = f4_inverse(f4_mul(nearness, stretch))
+    cdef f4 depth = f4_mul(both, stretch), haze = f4_scaled(f4_mul(depth, stretch), sky.fog_density)
+    s.point, s.to_eye = scaled4(ray, depth), scaled4(ray, f4_mul(both, f4_scaled(nearness, -1)))
+    s.normal, s.color = unit4(f.normal), f.color
+    s.roughness, s.metallic, s.is_glossy = f.roughness, f.metallic, f4_at_most(f.glossy, f4_splat(0)) != 15
+    s.diffuse = f4_mul(f4_complement(s.metallic), f4_complement(f.transmission))
     s.specular = f4_square(f4_square(f4_square(s.roughness)))
-    s.specular = f4_mul(glossy, f4_complement(f4_mul(s.specular, f4_complement(s.metallic))))
+    s.specular = f4_mul(f.glossy, f4_complement(f4_mul(s.specular, f4_complement(s.metallic))))
+    s.fog = f4_complement(f4_inverse(f4_along(f4_splat(1), haze, f4_line(haze, 0.9, 0.1))))
+    s.fog = f4_mul(s.fog, f4_complement(f.unlit))
 
-    cdef Vec3x4 light = along4(emissive, indirect_light(tile, lighting, &s, lanes), finish.x)
+
+cdef inline void shade_pixels(const Tile* tile, const Lighting* lighting, const ViewLights* lights, const Fragments* f,
+                              const Surface4* s, int at, int lanes, Blend4* blend) noexcept nogil:
+    """Puts them behind the layers already blended. Only `lanes` have a surface."""
+    cdef const SensorSky* sky = &lighting.sky
+    cdef f4 lit, one = f4_splat(1)
+    cdef Vec3x4 light = along4(f.emissive, indirect_light(tile, lighting, s, lanes), f.occlusion)
     cdef const SensorLight* lamp
     cdef uint32_t states
     cdef int i
     for i in range(lights.count):
-        lamp, states = lights.lights[i], 0x01010101 * IN_LIGHT
+        lamp, states = lights.lights[i], 0x01010101
         if lamp.casts_shadow:
-            memcpy(&states, &lights.states[i][y * TILE_STRIDE + x], 4)
-            states &= 0x01010101 * IN_LIGHT
+            memcpy(&states, &lights.states[i][at], 4)
         if states:
             lit = f4_from_bytes(states)
-            light = along4(light, mul4(punctual_light(&s, lamp, light_source(tile, lamp)), splat4(lamp.color)), lit)
-    light = mix4(clamp4(scaled4(light, f4_splat(sky.exposure)), 0, BRIGHTEST_LIGHT), s.color, unlit)
-
-    cdef f4 haze = f4_scaled(f4_mul(depth, stretch), sky.fog_density)
-    cdef f4 fog = f4_complement(f4_inverse(f4_along(one, haze, f4_line(haze, 0.9, 0.1))))
-    fog = f4_mul(fog, f4_complement(unlit))
-    light = mix4(light, scaled4(splat4(sky.fog_color), hides), fog)
-    cdef Vec3x4 weight = scaled4(blend.through, alpha)
-    cdef Vec3x4 passed = scaled4(s.color, f4_mul(f4_mul(transmission, f4_complement(s.metallic)),
+            light = along4(light, mul4(punctual_light(s, lamp, light_source(tile, lamp)), splat4(lamp.color)), lit)
+    light = mix4(clamp4(scaled4(light, f4_splat(sky.exposure)), 0, BRIGHTEST_LIGHT), s.color, f.unlit)
+    light = mix4(light, scaled4(splat4(sky.fog_color), f.hides), s.fog)
+    cdef Vec3x4 weight = scaled4(blend.through, f4_mul(f.alpha, f4_of_lanes(lanes)))
+    cdef Vec3x4 passed = scaled4(s.color, f4_mul(f4_mul(f.transmission, f4_complement(s.metallic)),
                                                  f4_line(s.specular, -PLAIN_REFLECTANCE, 1)))
     blend.light = add4(blend.light, mul4(light, weight))
-    blend.as_is = f4_along(blend.as_is, f4_mix(unlit, f4_splat(sky.fog_color[3]), fog), f4_mul(weight.y, hides))
-    blend.through = along4(blend.through, mul4(weight, sub4(passed, grey4(one))), hides)
+    blend.as_is = f4_along(blend.as_is, f4_mix(f.unlit, f4_splat(sky.fog_color[3]), s.fog), f4_mul(weight.y, f.hides))
+    blend.through = along4(blend.through, mul4(weight, sub4(passed, grey4(one))), f.hides)
 
 
-cdef inline Vec3x4 finish_pixels(const Tile* tile, const Lighting* lighting, const Blend4* blend, int x,
-                                 int y) noexcept nogil:
-    """Puts the sky behind them, and gives sRGB to be truncated to bytes."""
-    cdef Vec3x4 light = blend.light
-    cdef f4 as_is = blend.as_is
-    if f4_at_most(most4(blend.through), f4_splat(FAINTEST_ALPHA)) != 15:
-        light = add4(light, mul4(blend.through,
-                                 backdrop_towards(&lighting.sky, &lighting.images, unit4(pixel_rays(&tile.fan, x, y)))))
-        as_is = f4_along(as_is, blend.through.y, f4_splat(lighting.sky.fog_color[3]))
-    light = mix4(tone_map(light), clamp4(light, 0, 1), as_is)
-    return vec3x4(encode_srgb(light.x), encode_srgb(light.y), encode_srgb(light.z))
+cdef inline void add_backdrop(const Lighting* lighting, Vec3x4 ray, Blend4* blend) noexcept nogil:
+    blend.light = add4(blend.light, mul4(blend.through, backdrop_towards(&lighting.sky, &lighting.images, ray)))
+    blend.as_is = f4_along(blend.as_is, blend.through.y, f4_splat(lighting.sky.fog_color[3]))
+
+
+cdef inline Vec3x4 shown_light(const Blend4* blend) noexcept nogil:
+    """From 0 to 1."""
+    if f4_at_most(f4_splat(1), blend.as_is) == 15:
+        return clamp4(blend.light, 0, 1)
+    return clamp4(mix4(tone_map(blend.light), clamp4(blend.light, 0, 1), blend.as_is), 0, 1)

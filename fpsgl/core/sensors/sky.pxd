@@ -1,12 +1,15 @@
 # The sky, its light, and the way from light to bytes, for four pixels. Each function follows its namesake in shaders/.
 
-from fpsgl.core.common cimport (Vec3, f4, f4_add, f4_at_most, f4_div, f4_load, f4_min, f4_mul, f4_splat, f4_sqrt,
-                                f4_sub, length, vec3)
+from fpsgl.core.common cimport (Vec3, f4, f4_add, f4_at_most, f4_div, f4_load, f4_min, f4_mul, f4_splat, f4_sub,
+                                int32_t, length, uint32_t, uint8_t, vec3)
 from fpsgl.core.sensors.lanes cimport (Vec3x4, add4, along4, choose4, clamp4, dot4, f4_abs, f4_along, f4_at_least,
-                                       f4_choose, f4_clamp, f4_complement, f4_inverse, f4_lane, f4_line, f4_saturate,
-                                       f4_scaled, f4_square, f4_truncate, grey4, least4, mix4, most4, scaled4, splat4,
-                                       spread4, sub4, sum4, transposed4, vec3x4)
-from fpsgl.core.sensors.textures cimport MipLevel, sample_level
+                                       f4_choose, f4_clamp, f4_complement, f4_floor, f4_from_bytes, f4_inverse, f4_lane,
+                                       f4_line, f4_mix, f4_saturate, f4_scaled, f4_square, f4_store_whole, grey4,
+                                       least4, mix4, most4, scaled4, splat4, spread4, sub4, sum4, transposed4, vec3x4)
+
+cdef enum:
+    SRGB_STEPS = 4096
+    CLOUD_SIZE = 256
 
 cdef enum SkyKind:
     SKY_DAYLIGHT
@@ -32,24 +35,16 @@ ctypedef struct SensorSky:
     float fill
 
 ctypedef struct SkyImages:
-    MipLevel clouds
+    const uint32_t* clouds  # each has the bytes of a texel, the next across, the next down and the next both ways
     const float* panorama  # an octahedral map with +Y in its middle, of four numbers a texel
     int panorama_size
+    const uint8_t* srgb  # for SRGB_STEPS + 1 even steps of light
 
 
 cdef inline f4 decode_srgb(f4 c) noexcept nogil:
     cdef f4 curve = f4_along(f4_splat(0.648624), f4_line(c, 0.078956, -0.286276), c)
     curve = f4_along(f4_splat(0.000952), f4_along(f4_splat(0.03183), f4_along(f4_splat(0.526065), curve, c), c), c)
     return f4_choose(c, f4_splat(0.04045), f4_scaled(c, 1 / 12.92), curve)
-
-
-cdef inline f4 encode_srgb(f4 linear) noexcept nogil:
-    """From 0.5 to 255.5, to be truncated."""
-    linear = f4_clamp(linear, 0, 1)
-    cdef f4 root = f4_sqrt(linear)
-    cdef f4 curve = f4_add(f4_add(f4_scaled(f4_sqrt(root), 0.31288), f4_scaled(root, 0.81648)),
-                           f4_line(linear, -0.04963, -0.08011))
-    return f4_line(f4_choose(linear, f4_splat(0.0031308), f4_scaled(linear, 12.92), curve), 255, 0.5)
 
 
 cdef inline Vec3x4 tone_map(Vec3x4 light) noexcept nogil:
@@ -93,16 +88,21 @@ cdef inline f4 smooth_rise(f4 t) noexcept nogil:
     return f4_mul(f4_square(t), f4_line(t, -2, 3))
 
 
-cdef inline f4 cloud_thickness(const MipLevel* clouds, Vec3x4 ray) noexcept nogil:
-    cdef f4 scale = f4_div(f4_splat(0.2), f4_add(f4_abs(ray.y), f4_splat(0.22)))
-    cdef f4 u = f4_clamp(f4_along(f4_splat(1), ray.x, scale), 0, 2)
-    cdef f4 v = f4_clamp(f4_along(f4_splat(1), ray.z, scale), 0, 2)
-    cdef float lanes[4]
-    cdef int lane
-    u, v = f4_sub(u, f4_truncate(u)), f4_sub(v, f4_truncate(v))
+cdef inline f4 cloud_thickness(const SkyImages* images, Vec3x4 ray) noexcept nogil:
+    cdef f4 scale = f4_div(f4_splat(0.2 * <float>CLOUD_SIZE), f4_add(f4_abs(ray.y), f4_splat(0.22))), last
+    cdef f4 middle = f4_splat(<float>CLOUD_SIZE - 0.5)
+    cdef f4 x = f4_along(middle, ray.x, scale), y = f4_along(middle, ray.z, scale)
+    cdef int32_t columns[4]
+    cdef int32_t rows[4]
+    cdef f4 found[4]
+    cdef int lane, wrap = CLOUD_SIZE - 1
+    f4_store_whole(columns, x)
+    f4_store_whole(rows, y)
     for lane in range(4):
-        lanes[lane] = f4_lane(sample_level(clouds, f4_lane(u, lane), f4_lane(v, lane), True, True), 0)
-    return f4_load(lanes)
+        found[lane] = f4_from_bytes(images.clouds[(rows[lane] & wrap) * CLOUD_SIZE + (columns[lane] & wrap)])
+    cdef Vec3x4 texels = transposed4(found, &last)
+    x, y = f4_sub(x, f4_floor(x)), f4_sub(y, f4_floor(y))
+    return f4_scaled(f4_mix(f4_mix(texels.x, texels.y, x), f4_mix(texels.z, last, x), y), 1 / 255.0)
 
 
 cdef inline Vec3x4 daylight(const SensorSky* sky, const SkyImages* images, Vec3x4 ray) noexcept nogil:
@@ -111,15 +111,15 @@ cdef inline Vec3x4 daylight(const SensorSky* sky, const SkyImages* images, Vec3x
     cdef Vec3x4 color = choose4(ray.y, f4_splat(0), splat4(sky.shown[2]), splat4(sky.shown[0]))
     color = mix4(color, splat4(sky.shown[1]), f4_mul(f4_square(low), low))
     cdef f4 from_sun = f4_at_least(f4_complement(dot4(ray, splat4(sky.to_sun))), 0)
-    cdef f4 glow = f4_add(f4_div(f4_splat(0.3), f4_line(from_sun, 14, 1)),
-                          f4_div(f4_splat(0.45), f4_line(from_sun, 400, 1)))
+    cdef f4 wide = f4_line(from_sun, 14, 1), tight = f4_line(from_sun, 400, 1)
+    cdef f4 glow = f4_div(f4_add(f4_scaled(tight, 0.3), f4_scaled(wide, 0.45)), f4_mul(wide, tight))
     cdef f4 disc = f4_saturate(f4_line(from_sun, -3 / sun_edge, 3)), shining = f4_scaled(risen, sky.daylight)
     color = mix4(color, splat4(sky.sun_color), f4_mul(f4_saturate(f4_add(glow, disc)), shining))
     color = scaled4(vec3x4(decode_srgb(color.x), decode_srgb(color.y), decode_srgb(color.z)),
                     f4_line(f4_mul(disc, shining), sun_radiance, 1))
     if sky.clouds == 0 or f4_at_most(ray.y, f4_splat(0)) == 15:
         return color
-    cdef f4 cover = smooth_rise(f4_line(cloud_thickness(&images.clouds, ray), 1 / cloud_edge,
+    cdef f4 cover = smooth_rise(f4_line(cloud_thickness(images, ray), 1 / cloud_edge,
                                         (sky.clouds - 1) / cloud_edge))
     return mix4(color, splat4(sky.cloud_color), f4_mul(cover, f4_scaled(risen, cloud_opacity)))
 
@@ -135,7 +135,7 @@ cdef inline Vec3x4 panorama_towards(const SkyImages* images, Vec3x4 ray) noexcep
     v = f4_clamp(f4_line(v, 0.5 * size, 0.5 * size), 0, size - 1)
     for lane in range(4):
         texels[lane] = f4_load(images.panorama + 4 * (<int>f4_lane(v, lane) * size + <int>f4_lane(u, lane)))
-    return transposed4(texels, 1, &unused)
+    return transposed4(texels, &unused)
 
 
 cdef inline Vec3x4 backdrop_towards(const SensorSky* sky, const SkyImages* images, Vec3x4 ray) noexcept nogil:

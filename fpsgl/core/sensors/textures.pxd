@@ -1,7 +1,9 @@
 # Mipmapped images. A texel's four bytes are the square roots of its linear values, which one multiplication undoes.
 
-from fpsgl.core.common cimport f4, f4_add, f4_splat, f4_sqrt, fabs, floor, int32_t, memcpy, uint32_t
-from fpsgl.core.sensors.lanes cimport f4_from_bytes, f4_lane, f4_line, f4_mix, f4_of, f4_scaled, f4_square
+from fpsgl.core.common cimport f4, f4_add, f4_min, f4_splat, f4_sqrt, f4_sub, int32_t, memcpy, uint32_t
+from fpsgl.core.sensors.lanes cimport (Vec3x4, f4_abs, f4_along, f4_choose, f4_clamp, f4_complement, f4_floor,
+                                       f4_from_bytes, f4_lane, f4_line, f4_mix, f4_scaled, f4_square, f4_store_whole,
+                                       scaled4, transposed4)
 
 cdef enum:
     MAX_MIP_LEVELS = 16
@@ -19,6 +21,15 @@ ctypedef struct MipLevel:
 ctypedef struct MipChain:
     MipLevel levels[MAX_MIP_LEVELS]
     int count
+
+ctypedef struct Rgba4:
+    Vec3x4 rgb
+    f4 alpha
+
+ctypedef struct TexelPairs:  # along one axis
+    f4 first
+    f4 second
+    f4 share  # of the second
 
 ctypedef struct Sampler:
     int image  # -1 for none
@@ -54,51 +65,73 @@ cdef inline void halve_level(const MipLevel* source, MipLevel* half) noexcept no
             half.texels[y * half.width + x] = texel
 
 
-cdef inline float wrapped_uv(float u, int wrap) noexcept nogil:
+cdef inline f4 wrapped_uv(f4 u, int wrap) noexcept nogil:
     """From 0 to 1, whatever it is given."""
-    if wrap == ADDRESS_REPEAT:
-        u -= <float>floor(u)
-    elif wrap == ADDRESS_MIRROR:
-        u = <float>(1 - fabs(u - 2 * floor(0.5 * u) - 1))
-    return min(u, <float>1) if u > 0 else 0
+    if wrap == ADDRESS_CLAMP:
+        return f4_clamp(u, 0, 1)
+    u = f4_clamp(u if wrap == ADDRESS_REPEAT else f4_scaled(u, 0.5), -1e9, 1e9)
+    u = f4_sub(u, f4_floor(u))
+    return u if wrap == ADDRESS_REPEAT else f4_complement(f4_abs(f4_line(u, 2, -1)))
 
 
-cdef inline f4 sample_level(const MipLevel* level, float u, float v, bint repeats_u, bint repeats_v) noexcept nogil:
-    """Bilinear."""
-    cdef float x = u * level.width + <float>0.5, y = v * level.height + <float>0.5
-    cdef int right = <int>x, bottom = <int>y, left = right - 1, top = bottom - 1
-    cdef f4 across = f4_splat(x - right), down = f4_splat(y - bottom)
-    if left < 0:
-        left = level.width - 1 if repeats_u else 0
-    if right >= level.width:
-        right = 0 if repeats_u else left
-    if top < 0:
-        top = level.height - 1 if repeats_v else 0
-    if bottom >= level.height:
-        bottom = 0 if repeats_v else top
-    cdef const uint32_t* above = level.texels + top * level.width
-    cdef const uint32_t* below = level.texels + bottom * level.width
-    return f4_scaled(f4_mix(f4_mix(decode_texel(above[left]), decode_texel(above[right]), across),
-                            f4_mix(decode_texel(below[left]), decode_texel(below[right]), across), down), 1 / 65025.0)
+cdef inline TexelPairs texel_pairs(f4 u, float size, bint repeats) noexcept nogil:
+    cdef TexelPairs pairs
+    cdef f4 place = f4_line(u, size, 0.5), second = f4_floor(place), first = f4_sub(second, f4_splat(1))
+    pairs.first = f4_choose(f4_splat(0), first, first, f4_splat(size - 1 if repeats else 0))
+    pairs.second = f4_choose(f4_splat(size), second, f4_splat(0 if repeats else size - 1), second)
+    pairs.share = f4_sub(place, second)
+    return pairs
 
 
-cdef inline f4 sample_texture(const MipChain* chain, const Sampler* sampler, const float* uvs) noexcept nogil:
-    """`uvs` are both sets of coordinates, then their change to the next pixel across, and to the next one down."""
+cdef inline void sample_bilinear(const MipLevel* level, const Sampler* sampler, f4 u, f4 v, f4* found) noexcept nogil:
+    cdef TexelPairs across = texel_pairs(u, level.width, sampler.wrap[0] == ADDRESS_REPEAT)
+    cdef TexelPairs down = texel_pairs(v, level.height, sampler.wrap[1] == ADDRESS_REPEAT)
+    cdef f4 above = f4_scaled(down.first, level.width), below = f4_scaled(down.second, level.width), share
+    cdef const uint32_t* texels = level.texels
+    cdef int32_t at[4][4]
+    cdef int i
+    f4_store_whole(at[0], f4_add(above, across.first))
+    f4_store_whole(at[1], f4_add(above, across.second))
+    f4_store_whole(at[2], f4_add(below, across.first))
+    f4_store_whole(at[3], f4_add(below, across.second))
+    for i in range(4):
+        share = f4_splat(f4_lane(across.share, i))
+        found[i] = f4_mix(f4_mix(decode_texel(texels[at[0][i]]), decode_texel(texels[at[1][i]]), share),
+                          f4_mix(decode_texel(texels[at[2][i]]), decode_texel(texels[at[3][i]]), share),
+                          f4_splat(f4_lane(down.share, i)))
+
+
+cdef inline void sample_nearest(const MipLevel* level, f4 u, f4 v, f4* found) noexcept nogil:
+    cdef f4 x = f4_min(f4_floor(f4_scaled(u, level.width)), f4_splat(level.width - 1))
+    cdef f4 y = f4_min(f4_floor(f4_scaled(v, level.height)), f4_splat(level.height - 1))
+    cdef int32_t at[4]
+    cdef int i
+    f4_store_whole(at, f4_along(x, y, f4_splat(level.width)))
+    for i in range(4):
+        found[i] = decode_texel(level.texels[at[i]])
+
+
+cdef inline Rgba4 sample_texture(const MipChain* chain, const Sampler* sampler, f4 u, f4 v, f4 u_steps,
+                                 f4 v_steps) noexcept nogil:
+    """At four places, from one mipmap. The first two lanes of the steps are to the next pixel across, and down."""
     cdef const float* m = sampler.transform
     cdef const MipLevel* level = chain.levels
-    uvs += 2 * sampler.uv_set
-    cdef f4 given_u = f4_of(uvs[0], uvs[4], uvs[8], 0), given_v = f4_of(uvs[1], uvs[5], uvs[9], 0)
-    cdef f4 us = f4_add(f4_scaled(given_u, m[0]), f4_scaled(given_v, m[2]))
-    cdef f4 vs = f4_add(f4_scaled(given_u, m[1]), f4_scaled(given_v, m[3]))
-    cdef f4 steps = f4_add(f4_square(f4_scaled(us, level.width)), f4_square(f4_scaled(vs, level.height)))
-    cdef float footprint = max(f4_lane(steps, 1), f4_lane(steps, 2))  # in texels, squared
-    cdef float u = wrapped_uv(f4_lane(us, 0) + m[4], sampler.wrap[0])
-    cdef float v = wrapped_uv(f4_lane(vs, 0) + m[5], sampler.wrap[1])
+    cdef f4 steps = f4_add(
+        f4_square(f4_scaled(f4_add(f4_scaled(u_steps, m[0]), f4_scaled(v_steps, m[2])), level.width)),
+        f4_square(f4_scaled(f4_add(f4_scaled(u_steps, m[1]), f4_scaled(v_steps, m[3])), level.height)))
+    cdef float footprint = max(f4_lane(steps, 0), f4_lane(steps, 1))  # in texels, squared
     cdef int32_t bits
     memcpy(&bits, &footprint, 4)
     if sampler.mipmaps:
         level += min(max(((bits >> 23) - 126) >> 1, 0), chain.count - 1)  # the exponent is the logarithm
+    u, v = (wrapped_uv(f4_add(f4_scaled(u, m[0]), f4_line(v, m[2], m[4])), sampler.wrap[0]),
+            wrapped_uv(f4_add(f4_scaled(u, m[1]), f4_line(v, m[3], m[5])), sampler.wrap[1]))
+    cdef f4 found[4]
     if sampler.nearest_when_minified if footprint > 1 else sampler.nearest_when_magnified:
-        return f4_scaled(decode_texel(level.texels[min(<int>(v * level.height), level.height - 1) * level.width
-                                                   + min(<int>(u * level.width), level.width - 1)]), 1 / 65025.0)
-    return sample_level(level, u, v, sampler.wrap[0] == ADDRESS_REPEAT, sampler.wrap[1] == ADDRESS_REPEAT)
+        sample_nearest(level, u, v, found)
+    else:
+        sample_bilinear(level, sampler, u, v, found)
+    cdef Rgba4 value
+    value.rgb = scaled4(transposed4(found, &value.alpha), f4_splat(1 / 65025.0))
+    value.alpha = f4_scaled(value.alpha, 1 / 65025.0)
+    return value
