@@ -15,20 +15,25 @@ from fpsgl.level.shapes import EMPTY_BOX, CollisionMesh, OrientedBox
 from fpsgl.level.tags import Tag, Warn, read_tags
 from fpsgl.level.volumes import is_surface, ladder_box, water_box
 from fpsgl.scene import Node, transforms
+from fpsgl.scene.scene import Model
 
 PROP_MASS = 10.0
 MOST_SKINNED = 2000  # triangles: a finer mesh that joints bend is a figure or a plant, and too slow to refit each tick
 
 
 class LevelBuilder:
-    def __init__(self, colliders: Colliders, warn: Warn) -> None:
+    def __init__(self, colliders: Colliders, warn: Warn, model: Model | None = None) -> None:
+        """For the whole scene, or for one model that is placed in it, whose props are fixed."""
         self._colliders, self._scene, self._world, self._warn = colliders, colliders.scene, colliders.world, warn
-        self._tags = read_tags([node for root in self._scene.roots for node in root.walk()], warn)
+        roots = [node for node in model.nodes.values() if node.parent is model.root] if model else self._scene.roots
+        self._tags = read_tags([node for root in roots for node in root.walk()], warn)
+        if model:
+            self._tags |= {node: tag._replace(kind="solid") for node, tag in self._tags.items() if tag.kind == "prop"}
         self._covered: dict[Node, list[Node]] = defaultdict(list)  # by the node with the tag, which comes first
         for node, tag in self._tags.items():
             if tag.node:
                 self._covered[tag.node].append(node)
-        self.animator = LevelAnimator(self._scene.animations, set(self.tagged("prop")))
+        self.animator = LevelAnimator(model.animations if model else self._scene.animations, set(self.tagged("prop")))
 
     def tagged(self, kind: str) -> list[Node]:
         return [node for node in self._covered if self._tags[node].kind == kind]

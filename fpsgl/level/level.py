@@ -4,6 +4,7 @@ import math
 import os
 import warnings
 import zlib
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,6 +12,7 @@ from fpsgl._core import Character, Collider, Hit, NavMesh, Platform, Prop, Stati
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats import Progress, load_scene_and_files
 from fpsgl.formats.context import no_progress
+from fpsgl.level.animator import LevelAnimator
 from fpsgl.level.builder import LevelBuilder
 from fpsgl.level.colliders import Colliders
 from fpsgl.level.models import CollisionKind, ModelPlacer, ModelSource
@@ -111,7 +113,9 @@ class Level:
 
     def step(self, dt: float) -> None:
         """Advances the clips, their platforms, the world and agents. Call it once a tick, before players move."""
-        self._animator.step(LONGEST_STEP(dt, "dt"), self.world)
+        dt = LONGEST_STEP(dt, "dt")
+        for animator in self._animators:
+            animator.step(dt, self.world)
         self.world.step(dt)
         if self._agents:
             with Zone("agents"):
@@ -119,26 +123,31 @@ class Level:
 
     def pose(self, alpha: float = 1.0) -> None:
         """Puts the nodes of all that moves where they are at a share of the last tick. Call it before drawing."""
-        self._animator.pose(values.fraction(alpha, "alpha"))
+        alpha = values.fraction(alpha, "alpha")
+        for animator in self._animators:
+            animator.pose(alpha)
         self._bindings.pose(alpha)
         if self._agents:
             self._agents.pose(alpha)
 
     def snapshot(self) -> bytes:
         """The world's snapshot, the clips' clocks and the shapes that they have made, and what agents are doing."""
-        data = self._animator.save() + (self._agents.save() if self._agents else b"") + self.world.snapshot()
+        clips = b"".join(animator.save() for animator in self._animators)
+        data = clips + (self._agents.save() if self._agents else b"") + self.world.snapshot()
         return self._checksum(data) + data
 
     def restore(self, data: bytes) -> None:
         check, data = bytes(memoryview(data)[:4]), bytes(data[4:])
         if check != self._checksum(data):
             raise ValueError("the snapshot is damaged, or is not of this level")
-        clips = self._animator.state_size
+        starts = list(accumulate((animator.state_size for animator in self._animators), initial=0))
+        clips = starts[-1]
         size = clips + (self._agents.state_size if self._agents else 0)
         self.world.restore(data[size:])  # first, since it changes nothing if it refuses
         if self._agents:
             self._agents.load(data[clips:size])
-        if self._animator.load(data[:clips]):
+        reshaped = [each.load(data[a:b]) for each, (a, b) in zip(self._animators, pairwise(starts), strict=True)]
+        if any(reshaped):
             self.world.restore(data[size:])  # a change of shape wakes what is near
 
     def node(self, collider: Collider | None) -> Node | None:
@@ -228,12 +237,12 @@ class Level:
     ) -> Any:
         """Places a copy of a file, which is read once, or of a scene. Copies share their meshes and BVHs.
 
+        Each plays its own clips.
         Returns a `StaticMesh`, `Platform`, `Prop` or `Trigger`, or with `collision="none"` its `Node`.
         `options` are the keywords of `World.add_box` for a prop, or of `World.add_trigger` for a trigger.
         """
         placed, lowest = self._placer.place(model, position, yaw, scale, collision, name, options)
-        if isinstance(placed, Collider):
-            self._lower_floor_limit(placed, lowest)
+        self._lower_floor_limit(placed, lowest)
         return placed
 
     def add_agent(
@@ -256,10 +265,15 @@ class Level:
         return self._agents.add(navmesh or self.navmesh, foot, rigged, speed, settings, **options)
 
     def model(self, placed: Any) -> Model:
-        """The copy that `add_model` made, with its nodes and its clips, for an `Animator`."""
-        if (root := self._bindings.nodes.get(placed, placed)) not in self._placer.models:
-            raise ValueError(f"{placed!r} is not one of the models added to this level")
+        """The copy that `add_model` made, for an `Animator`. The level stops playing its clips."""
+        root = self._root_of(placed)
+        self._placer.animators.pop(root, None)
         return self._placer.models[root]
+
+    def clips_of(self, placed: Any) -> dict[str, ClipPlayback]:
+        """As `clips`, for one copy that `add_model` made."""
+        animator = self._placer.animators.get(self._root_of(placed))
+        return {playback.name: playback for playback in reversed(animator.playbacks)} if animator else {}
 
     def remove(self, collider: "Collider | Node | Model | Agent") -> None:
         """Takes out an agent; or a collider, a node or a model, with every node under it and their colliders."""
@@ -275,13 +289,26 @@ class Level:
             return
         else:
             raise ValueError(f"{thing!r} is not one of this level's colliders, nodes, models or agents")
+        above = list(node.ancestors()) if node.scene else []
         nodes, colliders = self._bindings.remove(node)
         for node in nodes:
             self._placer.models.pop(node, None)
-        self._animator.forget(nodes, colliders)
+            self._placer.animators.pop(node, None)
+        for animator in self._animator, *filter(None, map(self._placer.animators.get, above)):
+            animator.forget(nodes, colliders)
         for gone in colliders:
             if isinstance(gone, Platform):
                 self._depths.pop(gone, None)
+
+    @property
+    def _animators(self) -> list[LevelAnimator]:
+        return [self._animator, *self._placer.animators.values()]
+
+    def _root_of(self, placed: Any) -> Node:
+        root: Node = self._bindings.nodes.get(placed, placed)
+        if root not in self._placer.models:
+            raise ValueError(f"{placed!r} is not one of the models added to this level")
+        return root
 
     def _draw(self, collider: C, mesh: Mesh | None, material: Material | None, name: str, *pose: Numbers) -> C:
         try:
@@ -298,14 +325,15 @@ class Level:
             self._bindings.follow(collider)
         return collider
 
-    def _lower_floor_limit(self, collider: Collider, lowest: float) -> None:
+    def _lower_floor_limit(self, collider: Collider | Node, lowest: float) -> None:
         if isinstance(collider, Platform):
             self._depths[collider] = collider.position[1] - float(lowest)
         else:
             self._floor_limit = min(self._floor_limit, float(lowest) - FALL)
 
     def _checksum(self, data: bytes) -> bytes:
-        return zlib.crc32(data, len(self._animator.playbacks) + 1 + (len(self.agents) << 16)).to_bytes(4)
+        clips = sum(len(animator.playbacks) for animator in self._animators)
+        return zlib.crc32(data, clips + 1 + (len(self.agents) << 16)).to_bytes(4)
 
     def _build(self, scene: Scene, capsule: Capsule, files: tuple[Path, ...], scale: float, progress: Progress) -> bool:
         """Whether anything is solid."""

@@ -3,9 +3,10 @@
 import math
 import os
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, cast, get_args
 
@@ -14,7 +15,9 @@ import numpy as np
 from fpsgl._core import Collider, Platform, Prop, TriangleMesh, Trigger
 from fpsgl.errors import LoadWarning
 from fpsgl.formats import load_scene
-from fpsgl.level.builder import PROP_MASS
+from fpsgl.formats.context import no_progress
+from fpsgl.level.animator import LevelAnimator, _moves
+from fpsgl.level.builder import PROP_MASS, LevelBuilder
 from fpsgl.level.colliders import Colliders
 from fpsgl.level.shapes import THINNEST, OrientedBox, is_ball
 from fpsgl.level.tags import read_tags
@@ -37,11 +40,8 @@ class Prefab:
     """What the copies of one scene have in common."""
 
     def __init__(self, scene: Scene, name: str) -> None:
-        def warn(cause: str) -> None:
-            warnings.warn(f"{name}: {cause}" if name else cause, LoadWarning, stacklevel=2)
-
         self.scene, self.name, self.signature = scene, name, signature(scene)
-        self.tags = read_tags([node for root in scene.roots for node in root.walk()], warn)
+        self.tags = read_tags([node for root in scene.roots for node in root.walk()], partial(_warn, name))
         meshes = [node for node in self.tags if node.parts]
         self.solid = [node for node in meshes if self.tags[node].kind in SOLID]
         self.whole = self.solid or meshes  # so "Coin-trigger" has a size as a pickup
@@ -51,6 +51,11 @@ class Prefab:
         for node, tag in self.tags.items():
             if tag.node and tag.kind in VOLUMES:
                 self.volumes[tag.node].append(node)
+        self.playable = _playable(scene)
+        moved = {each.node for i in self.playable for each in scene.animations[i].channels if _moves(each)}
+        felt = [node for node in (*self.solid, *chain(*self.volumes.values())) if not node.skin]
+        self.has_moving_colliders = any(not moved.isdisjoint((node, *node.ancestors())) for node in felt)
+        self.has_moving_colliders |= bool(moved) and any(tag.plays for tag in self.tags.values())
         self._collision_meshes: dict[Vector, TriangleMesh] = {}
 
     @cached_property
@@ -75,9 +80,20 @@ class Prefab:
         return self._collision_meshes[scale]
 
 
+def _warn(name: str, cause: str) -> None:
+    warnings.warn(f"{name}: {cause}" if name else cause, LoadWarning, stacklevel=2)
+
+
+def _playable(scene: Scene) -> list[int]:
+    """Clips that contend for a node, as a character's do, are for an `Animator` to choose among."""
+    targets = [{(each.node, each.target) for each in clip.channels if _moves(each)} for clip in scene.animations]
+    users = Counter(chain(*targets))
+    return [i for i, keys in enumerate(targets) if keys and all(users[key] == 1 for key in keys)]
+
+
 def signature(scene: Scene) -> list[object]:
     """Changes when a scene is edited between two copies, so that each collides as it is drawn."""
-    found: list[object] = []
+    found: list[object] = [*scene.animations]
     for node in scene.nodes:
         arrays = (node.world_matrix, node.morph_weights, node.instances)
         found += node.name, node.parent, repr(node.extras), [part.mesh for part in node.parts]
@@ -91,6 +107,7 @@ class ModelPlacer:
         self._files: dict[Path, Prefab] = {}
         self._scenes: dict[Scene, Prefab] = {}  # the most recently used last
         self.models: dict[Node, Model] = {}  # by their roots
+        self.animators: dict[Node, LevelAnimator] = {}  # likewise, for those whose clips the level plays
 
     def place(
         self,
@@ -116,6 +133,11 @@ class ModelPlacer:
         model = self._scene.add_scene(
             prefab.scene, animations=False, name=name, position=position, rotation=rotation, scale=scales
         )
+        playing = model._replace(animations=[model.animations[i] for i in prefab.playable])
+        if collision in ("solid", "only") and prefab.has_moving_colliders:
+            lowest = self._add_node_by_node(playing, name)
+            model.root.visible, self.models[model.root] = collision != "only", model
+            return model.root, lowest
         try:
             is_fixed = collision in ("solid", "only", "ladder")
             has_collider = collision not in ("none", "water") and bool(prefab.solid or not (is_fixed and prefab.whole))
@@ -137,8 +159,22 @@ class ModelPlacer:
             model.nodes[node].parts = ()  # hiding the node would hide its children too
         model.root.visible = collision != "only"
         self.models[model.root] = model
+        if playing.animations:
+            self.animators[model.root] = LevelAnimator(playing.animations, ())
         is_ground = has_collider and (is_fixed or collision == "platform")
         return collider or model.root, position[1] + min(prefab.bounds[:, 1] * scales[1]) if is_ground else math.inf
+
+    def _add_node_by_node(self, model: Model, name: str) -> float:
+        """As a level's own file is, so that colliders go with the clips. Returns the height of its lowest solid."""
+        builder = LevelBuilder(self._colliders, partial(_warn, name), model)
+        try:
+            solids = builder.build(no_progress)
+        except BaseException:
+            self._colliders.remove(model.root)
+            raise
+        builder.hide_unseen()
+        self.animators[model.root] = builder.animator
+        return min((float(solid.bounds[0, 1]) for solid in solids), default=math.inf)
 
     def _add_volume(self, kind: str, nodes: list[Node], props: bool = False) -> Trigger:
         """As the tag of that kind does in a level's own file."""

@@ -38,7 +38,7 @@ def read_tags(nodes: list[Node], warn: Warn) -> dict[Node, Tag]:
     tags: dict[Node, Tag] = {}
     untagged = Tag("solid", None)
     for node in nodes:
-        tags[node] = _own_tag(node, warn) or (tags[node.parent] if node.parent else untagged)
+        tags[node] = _own_tag(node, warn) or (tags.get(node.parent, untagged) if node.parent else untagged)
     return tags
 
 
