@@ -1,5 +1,6 @@
 """A scene prepared for drawing: arrays with a row for each draw item, which every view shares."""
 
+import math
 import weakref
 
 import numpy as np
@@ -13,7 +14,7 @@ from fpsgl.render.skydome import candidates
 from fpsgl.scene import Material, Node, Scene, SceneBuffers
 from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.sky_light import SkyLight
-from fpsgl.scene.skydome import WIDE, SkyDomes
+from fpsgl.scene.skydome import WIDE, Candidate, SkyDomes
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
@@ -96,6 +97,7 @@ class RenderScene:
         self.may_be_opaque = items.per_item([batch.material.may_be_opaque for batch in batches])
         self._is_sky = np.zeros(count, bool)
         self.clustered = items.per_item([len(batch.pieces.ranges) > 1 for batch in batches])
+        self._part_diagonals = np.array([math.dist(*batch.key.mesh.bounds) for batch in batches])[items.batch_of]
         self.has_faces = items.per_item([len(batch.key.mesh.triangles) for batch in batches])
         self.skinned = items.per_item([batch.key.skinned for batch in batches])
         self.custom = items.per_item([batch.material.shader is not None for batch in batches])
@@ -148,11 +150,19 @@ class RenderScene:
         packed[..., :3], packed[..., 3] = axes, matrices[:, 3, :3]
         self.instance_data[moved, MATRIX] = packed.reshape(-1, 12)
         self.centres[moved], self.halves[moved] = world_boxes(items.bounds.take(moved, axis=0), matrices)
-        wide = (self.halves[:, 0] + self.halves[:, 2] >= WIDE) | self.clustered
-        if (wide | self._is_sky)[moved].any():
+        self._find_sky(scene, buffers, moved, np.sqrt(np.einsum("nij,nij->ni", axes, axes).max(axis=1, initial=0)))
+
+    def _find_sky(self, scene: Scene, buffers: SceneBuffers, moved: Array, scales: Array) -> None:
+        """Only when a sky has moved, or something that could be one."""
+
+        def among(chosen: Array) -> list[Candidate]:
             placements = self.instance_data[:, MATRIX].reshape(-1, 3, 4)
-            parts = candidates(scene, buffers.ids, items, np.flatnonzero(wide), self._materials.materials, placements)
-            self._is_sky = self._sky_domes.find(parts, self.centres, self.halves)
+            return candidates(scene, buffers.ids, self.items, chosen, self._materials.materials, placements)
+
+        large = moved[self._part_diagonals[moved] * scales >= WIDE]
+        if self._is_sky[moved].any() or (len(large) and any(part.may_be_sky for part in among(large))):
+            wide = (self.halves[:, 0] + self.halves[:, 2] >= WIDE) | self.clustered
+            self._is_sky = self._sky_domes.find(among(np.flatnonzero(wide)), self.centres, self.halves)
 
     def _update_tints(self, scene: Scene, buffers: SceneBuffers) -> None:
         items, tints = self.items, self._tints

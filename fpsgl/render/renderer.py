@@ -31,6 +31,8 @@ from fpsgl.scene import Camera, Scene, Texture
 from fpsgl.scene.values import Array, between, instance_of, optional
 from fpsgl.timing import Zone
 
+RELOAD_SECONDS = 0.1  # between `draw`'s looks at the shader files
+
 
 class _Resources(Owner):
     """All of one renderer's GL objects."""
@@ -67,7 +69,7 @@ class Renderer:
         self._views = self._resources.own(ViewCache(self._device))
         self._overlay = self._resources.own(Overlay(self._device, self._scenes))
         self._timer = PassTimer(self._ctx)
-        self._expected_scenes = 2
+        self._expected_scenes, self._next_reload = 2, 0.0
         self._no_framebuffer = self._ctx.detect_framebuffer(0)
 
     @property
@@ -222,7 +224,8 @@ class Renderer:
         instance_of(Scene)(scene, "scene")
         instance_of(Camera)(request.camera, "camera")
         self._unfinished = True
-        submitter, environment = DrawSubmitter(self._device, self._prepare(scene), Stats()), scene.environment
+        prepared = self._prepare(scene, live=request.destination is not None)
+        submitter, environment = DrawSubmitter(self._device, prepared, Stats()), scene.environment
         view = self._views.get(self._quality, size, (id(scene), request.camera.position))
         lamp_shadows = self._lamp_shadows.get(scene, lambda: LampShadows(self._device))
         self.stats, radiance, drawn = submitter.stats, None, None
@@ -254,7 +257,7 @@ class Renderer:
             with self._timer.measure(f"render: {render_pass.__name__.removesuffix('_pass').replace('_', ' ')}"):
                 render_pass(context)
 
-    def _prepare(self, scene: Scene) -> RenderScene:
+    def _prepare(self, scene: Scene, live: bool) -> RenderScene:
         """Catches up with what changed since the last frame: dead objects, saved shaders, the quality and the scene."""
         # A dropped scene is a cycle of references, and Python's collector cannot see the GPU memory that it holds.
         if len(self._scenes) > self._expected_scenes:
@@ -265,7 +268,9 @@ class Renderer:
         self._device.panoramas.collect()
         self._device.meshes.collect()
         self._device.textures.collect()
-        self._device.programs.reload()
+        if not (live and time.perf_counter() < self._next_reload):
+            self._device.programs.reload()
+            self._next_reload = time.perf_counter() + RELOAD_SECONDS
         # llvmpipe's anisotropic filter has no bound on its work: one frame can take minutes.
         self._device.textures.anisotropy = 1 if self._device.is_software else self._quality.anisotropy
         prepared = self._scenes.get(scene, lambda: RenderScene(self._device))

@@ -27,6 +27,12 @@ class Candidate(NamedTuple):
     is_named: bool
     bounds: Array
 
+    @property
+    def may_be_sky(self) -> bool:
+        """Or one side of one."""
+        diagonal = np.linalg.norm(np.ptp(self.mesh.bounds, axis=0) * np.linalg.norm(self.matrix[:3, :3], axis=1))
+        return self.is_named or bool(diagonal >= LIKE_SIZE * SMALLEST_DOME.max())
+
     @classmethod
     def of(cls, node: Node, mesh: Mesh, material: Material, matrix: Array, own: Array) -> "list[Candidate]":
         """One if the part is unlit, glowing, without collision or named as a sky, and else none."""
