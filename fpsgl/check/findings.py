@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fpsgl._core import NavMesh
-from fpsgl.check.floors import NOWHERE
+from fpsgl.check.floors import NOWHERE, walking_mesh
 from fpsgl.check.obstacles import FEELER, SPARE, Obstacle, Surveyor
 from fpsgl.check.reach import Fall, Reach, Report
 from fpsgl.check.scenery import Setting, setting_of
@@ -16,6 +15,7 @@ from fpsgl.scene.values import Array
 
 MOST_SURVEYS = 60  # of the largest areas
 NEAR_MISS, FAR_MISS = 1.25, 2.0  # times too hard: for the bare top of something, and for a floor with walls
+JUST_ABOVE, FAR_ABOVE = 0.35, 1.5  # metres too high, likewise
 LARGE = 8  # times the least area: for a bare top, or a place with no opening at all
 JUMPS_AWAY = 2.5  # how far off an area may be, and still be meant for the player
 SAME_EDGE_RADII = 20
@@ -66,6 +66,7 @@ def find_unreachable(reach: Reach, surveyor: Surveyor, least_area: float, report
     everywhere, findings = set(range(reach.floors.count)), list[Finding]()
     settings = {island: setting_of(reach, island) for island in dry_land(reach, everywhere - reach.reached, least_area)}
     islands = [island for island, setting in settings.items() if not (setting.is_buried or setting.is_roof)]
+    broad = {each for each in reach.reached if not is_perch(reach, each)} | {reach.start.island}
     remote: list[tuple[int, bool]] = []
     surveys, distance = 0, JUMPS_AWAY * reach.abilities.gap(0) + reach.floors.height
     for done, island in enumerate(islands):
@@ -73,7 +74,7 @@ def find_unreachable(reach: Reach, surveyor: Surveyor, least_area: float, report
         setting, large = settings[island], reach.area([island]) >= LARGE * least_area
         if not (setting.is_walled or large):
             continue
-        obstacle = surveyor.through_the_air(reach.reached, [island], distance)
+        obstacle = surveyor.through_the_air(reach.reached if setting.is_room else broad, [island], distance)
         if surveys < MOST_SURVEYS and not (obstacle and obstacle.reason == "shut"):
             surveys += 1
             on_foot = surveyor.on_foot(reach.reached, [island])
@@ -92,6 +93,12 @@ def find_unreachable(reach: Reach, surveyor: Surveyor, least_area: float, report
     return sorted(findings, key=lambda each: -reach.area(each.islands))
 
 
+def is_perch(reach: Reach, island: int) -> bool:
+    """Like the top of a wall or a post, from which nobody is meant to jump to anything."""
+    floors = reach.floors
+    return bool(floors.areas[island] < floors.radius * floors.outline.lengths[floors.outline.of(island)].sum())
+
+
 def point_in(reach: Reach, island: int) -> Array:
     points = reach.floors.sample([island], 16)
     return np.array(reach.floors.settled(points[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()]))
@@ -103,8 +110,9 @@ def is_meant(setting: Setting, obstacle: Obstacle, large: bool) -> bool:
         return large and not setting.is_cavity and (setting.is_room or setting.is_yard)
     if obstacle.reason == "shut" or (setting.is_room and not setting.is_cavity):
         return True
-    is_top = not setting.is_walled and obstacle.reason in ("too high", "too steep")
-    return obstacle.excess <= (NEAR_MISS if is_top else FAR_MISS)
+    if obstacle.reason == "too high" and obstacle.measured and obstacle.limit:
+        return obstacle.measured - obstacle.limit <= (FAR_ABOVE if setting.is_walled else JUST_ABOVE)
+    return obstacle.excess <= (NEAR_MISS if obstacle.reason == "too steep" and not setting.is_walled else FAR_MISS)
 
 
 def merged(reach: Reach, findings: list[Finding]) -> list[Finding]:
@@ -186,6 +194,6 @@ def slimmer_capsule(reach: Reach, findings: list[Finding]) -> tuple[float, float
     if not widths:
         return None
     old, radius = reach.floors.mesh, max(math.floor(100 * (min(widths) / 2 - SPARE)) / 100, FEELER)
-    mesh = NavMesh(reach.world, radius, old.height, old.step_height, old.slope_limit, max_drop=0)
+    mesh = walking_mesh(reach.world, radius, old.height, old.step_height, old.slope_limit)
     dry = ~reach.is_afloat(mesh.vertices[mesh.triangles].mean(axis=1))
     return radius, float(mesh.areas[mesh.reachable(reach.start.foot) & dry].sum())

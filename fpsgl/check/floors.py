@@ -1,7 +1,7 @@
 """A navigation mesh as islands: floors that are joined by walking alone."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,11 @@ FLAT = np.array([1.0, 0.0, 1.0])
 MOST_POINTS_A_SIDE = 100  # so that the rim of a vast ground plane costs little
 TAKE_OFFS = 2, 6, 12  # radii out from a ledge
 MOST_COMPARED = 400, 1500  # points of an outline, and of the outlines near it
+
+
+def walking_mesh(world: World, *capsule: Any, **options: Any) -> NavMesh:
+    """It has no links, which trials make instead, and it goes on under water."""
+    return NavMesh(world, *capsule, max_drop=0, wade_depth=np.inf, **options)
 
 
 def unit(vectors: Array) -> Array:

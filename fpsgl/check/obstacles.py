@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpsgl._core import SKIN_WIDTH, Hit, NavMesh
-from fpsgl.check.floors import DOWN, FLAT, NOWHERE, UP, Floors, spread, unit
+from fpsgl._core import SKIN_WIDTH, Hit
+from fpsgl.check.floors import DOWN, FLAT, NOWHERE, UP, Floors, spread, unit, walking_mesh
 from fpsgl.check.reach import Reach
 from fpsgl.check.stand_ins import SOLID
 from fpsgl.scene.values import Array
@@ -99,7 +99,7 @@ class Surveyor:
     ) -> Array | None:
         radius, height, slope = capsule
         radius = max(radius, FEELER)
-        mesh = NavMesh(self._world, radius, max(height, 2 * radius), self._step, slope, bounds, max_drop=0, mask=SOLID)
+        mesh = walking_mesh(self._world, radius, max(height, 2 * radius), self._step, slope, bounds, mask=SOLID)
         other, outline = Floors(mesh), self._floors.outline
         first, second = (outline.of(*islands) for islands in (sources, targets))
         near, far = (other.islands_at(outline.points[rows]) for rows in (first, second))

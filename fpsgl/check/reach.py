@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpsgl._core import Hit, NavMesh, Trigger
-from fpsgl.check.floors import FLAT, NOWHERE, UP, Floors, spread, thinned, unit
+from fpsgl._core import Hit, Trigger
+from fpsgl.check.floors import FLAT, NOWHERE, UP, Floors, spread, thinned, unit, walking_mesh
 from fpsgl.check.stand_ins import SOLID, WATER, Mover, StandIns, find_movers, in_trigger, standing_in
 from fpsgl.check.trials import FELL_OUT, Abilities, Landing, Move, Trials
 from fpsgl.control import Player, Settings
@@ -44,7 +44,7 @@ class Reach:
         self.abilities, self.spawn, self._report = abilities, spawn, report
         report("Finding floors", 0)
         body = settings.body
-        mesh = NavMesh(self.world, *smallest_capsule(settings), body.step_height, body.slope_limit, max_drop=0)
+        mesh = walking_mesh(self.world, *smallest_capsule(settings), body.step_height, body.slope_limit)
         self.floors = Floors(mesh)
         self.trials = Trials(self.world, settings, self.level.floor_limit, self.floors.island_at)
         self.links: dict[int, set[int]] = defaultdict(set)

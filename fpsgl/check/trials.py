@@ -91,14 +91,14 @@ class Trials:
         return Landing(self._island_at(before) if body.grounded else NOWHERE, before, flew)
 
     def wander(self, start: Vector, random: Random) -> Iterator[Vector]:
-        """A short run with a jump, and each place where it stood."""
+        """A short run with a jump, and each place where it stood or swam."""
         low = not self._world.capsule_fits(start, *self._size, mask=SOLID)
         player = self._place(start, random.uniform(-180, 180), low)
         run, jump_at = random.random() < 0.5, random.randrange(LONGEST_WALK // 2)
         for tick in range(3 * LONGEST_WALK // 2):
             jump = tick == jump_at or (self._air.jumps > 1 and tick > jump_at and player.velocity[1] < 0)
             player.step(Input((0, 1), run, jump, low), DT)
-            if player.grounded and tick % 3 == 0:
+            if tick % 3 == 0 and (player.grounded or player.mode == "swim"):
                 yield player.position
 
     def drop(self, foot: Vector) -> Landing:
