@@ -129,7 +129,8 @@ def test_many_with_one_goal_gather_round_it():
     level = level_of(two_rooms())
     for foot in np.indices((4, 1, 5)).reshape(3, -1).T - (6, 0, 2):
         level.add_agent(foot).go_to(EAST)
-    assert all_arrive(level, 15) and max(math.dist(agent.position, EAST) for agent in level.agents) < 3.2
+    assert all_arrive(level, 15) and not run(level, 3)
+    assert max(math.dist(agent.position, EAST) for agent in level.agents) < 3.2
 
 
 def test_a_follower_keeps_up_with_its_leader_until_that_is_removed():
@@ -157,7 +158,7 @@ def test_it_says_so_while_a_door_is_shut_and_goes_on_when_that_opens():
     agent = level.add_agent(WEST)
     assert agent.go_to(EAST)
     door.teleport((0, 1, 0))
-    assert run(level, 0.6, lambda: agent.stuck) and not all_arrive(level, 2)
+    assert run(level, 2, lambda: agent.stuck) and not all_arrive(level, 2)
     door.teleport((0, 3.2, 0))
     assert all_arrive(level, 4) and not agent.stuck
     door.teleport((0, 1, 0))

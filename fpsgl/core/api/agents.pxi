@@ -5,13 +5,13 @@ from fpsgl.core.space cimport MAX_COORDINATE, Space
 from fpsgl.core.mover cimport CharacterBody, SKIN
 from fpsgl.core.control cimport Heading, Locomotion, lerp, read_move_tuning, shorter_way
 from fpsgl.core.navigation cimport (AT_REST, AgentData, AgentEntry, AgentState, CORNER_REACH, Errand, FOLLOWING, GOING,
-                                    KEPT_CORNERS, LADDER_LINK, NO_ERRAND, REPLAN_TIME, Roster, WALK_LINK,
-                                    begin_agent_move, drop_path, end_agent_move, has_path, is_stuck, take_path,
-                                    wants_path, zeroed)
+                                    KEPT_CORNERS, LADDER_LINK, LOOK_TIME, MAX_NEIGHBOURS, NO_ERRAND, REPLAN_TIME,
+                                    Roster, WALK_LINK, begin_agent_move, drop_path, end_agent_move, has_path,
+                                    is_path_good, is_stuck, take_path, wants_path, zeroed)
 # Uses arguments, character, collider, motor, navmesh, saving
 
 cdef const double MAX_AGENT_SPEED = 1e3
-cdef const int REPLAN_STAGGER = 16  # agents that are sent off together spread their plans over this many moments
+cdef const int STAGGERED = 32
 
 
 cdef class AgentMotor:
@@ -30,10 +30,15 @@ cdef class AgentMotor:
         read_move_tuning(settings, &self.data.tuning)
         self.bind(Character(navmesh.world, foot, capsule.radius, capsule.height, capsule.step_height,
                             capsule.slope_limit, layer, mask=mask, name=name), navmesh)
+        self.data.state.look_in = LOOK_TIME * self.stagger()
 
     cdef void bind(self, Character character, NavMesh navmesh) noexcept:
         self.character, self._navmesh = character, navmesh
         self.data.controller, self.data.nav = &character.controller, &navmesh.nav
+
+    cdef double stagger(self) noexcept:
+        """A fraction that differs between agents, so that they do not all plan in the same tick."""
+        return (1 + self.character.shape.id % STAGGERED) / <double>STAGGERED
 
     cdef const CharacterBody* body(self) except NULL:
         if self.character is None or self.character._world is None:
@@ -57,7 +62,7 @@ cdef class AgentMotor:
         if state.errand == errand == GOING and state.arrived and length(sub(goal, state.rest_goal)) < CORNER_REACH:
             return True
         state.errand, state.goal, state.arrived = errand, goal, False
-        state.replan_in = REPLAN_TIME * (1 + self.character.shape.id % REPLAN_STAGGER) / REPLAN_STAGGER
+        state.replan_in = REPLAN_TIME * self.stagger()
         return self.plan()
 
     def go_to(self, point):
@@ -165,6 +170,7 @@ cdef class AgentMotor:
     def _load(self, bytes data not None):
         cdef AgentState state
         if not (unpack(data, &state, sizeof(state)) and 0 <= state.next_corner <= state.corner_count <= KEPT_CORNERS
+                and 0 <= state.neighbour_count <= MAX_NEIGHBOURS
                 and are_sane(<double*>&state, <double*>&state.motion.events - <double*>&state)
                 and all([WALK_LINK <= state.links[i] <= LADDER_LINK for i in range(KEPT_CORNERS)])
                 and (state.link == WALK_LINK or has_path(&state) and state.link == state.links[state.next_corner])):
@@ -207,7 +213,9 @@ def step_agents(list agents not None, dt):
                 fresh = agent._navmesh
                 fresh.refresh_statics()
             if wants_path(&agent.data, space, seconds):
-                agent.plan()
+                fresh.refresh()
+                if not is_path_good(&agent.data):
+                    agent.plan()
             start, velocity = agent.character.body.position, begin_agent_move(&agent.data, space, &roster, seconds)
             agent.character._move(velocity, seconds)
             end_agent_move(&agent.data, start, velocity, seconds)

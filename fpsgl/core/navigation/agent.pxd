@@ -1,17 +1,19 @@
 # An agent's state, and how it follows a path and takes links.
 
-from fpsgl.core.common cimport Vec3, capped, dot, fabs, flattened, int32_t, length, raised, scaled, sqrt, sub
+from fpsgl.core.common cimport Vec3, along, capped, dot, fabs, flattened, int32_t, length, raised, scaled, sqrt, sub
 from fpsgl.core.space cimport Contact, QueryFilter, STATICS, Space, cast_capsule
-from fpsgl.core.mover cimport ABOVE, CharacterBody, Controller, SIDES, lower_centre
+from fpsgl.core.mover cimport ABOVE, CharacterBody, Controller, NEGLIGIBLE, SIDES, lower_centre
 from fpsgl.core.control cimport Heading, Locomotion, MoveTuning
 from fpsgl.core.navigation.links cimport jump_velocity, take_off_speed
-from fpsgl.core.navigation.navmesh cimport DROP_LINK, JUMP_LINK, LADDER_LINK, NO_INDEX, NavData, NavOptions, WALK_LINK
+from fpsgl.core.navigation.navmesh cimport (DROP_LINK, HEIGHT_ERROR, JUMP_LINK, LADDER_LINK, NO_INDEX, NavData,
+                                            NavOptions, NavPoint, WALK_LINK, is_straight_walk, locate)
 from fpsgl.core.navigation.planar cimport flat_direction, flat_distance
 from fpsgl.core.navigation.search cimport Corner, PathSearch
 from fpsgl.core.navigation.walker cimport TRIAL_SPEED
 
 cdef enum:
     KEPT_CORNERS = 8  # it plans again before it runs out
+    MAX_NEIGHBOURS = 6
 
 cdef enum Errand:
     NO_ERRAND
@@ -20,6 +22,7 @@ cdef enum Errand:
 
 cdef extern from *:
     const double REPLAN_TIME "0.5"  # seconds
+    const double PATH_LIFE "2.0"  # seconds
     const double CORNER_REACH "0.05"  # metres
     const double PASSING_REACH "1.0"  # metres to the side, within which going past a corner counts as reaching it
     const double BRAKING "0.5"  # of its acceleration, that it counts on before a corner
@@ -45,11 +48,16 @@ ctypedef struct AgentState:  # plain data, saved as it is: doubles, then the loc
     double distance  # that it keeps from what it follows
     double beyond  # metres of path after the next corner
     double replan_in  # seconds
+    double path_age
+    double look_in
+    double crowd_radius  # metres to its furthest neighbour
     double stalled  # seconds at the anchor
     double rank  # the lesser has the right of way
     double jump_rise
     Locomotion motion
     int32_t links[KEPT_CORNERS]  # the LinkType by which each corner is reached
+    int32_t neighbours[MAX_NEIGHBOURS]  # shapes' ids, nearest first
+    int32_t neighbour_count
     int32_t corner_count
     int32_t next_corner
     int32_t errand
@@ -94,7 +102,7 @@ cdef inline void take_path(AgentState* state, const PathSearch* search, Vec3 foo
     cdef const Corner* corners = search.corners
     cdef int32_t i
     state.corner_count = state.next_corner = 0
-    state.leg_start, state.beyond, state.has_more = foot, 0, False
+    state.leg_start, state.beyond, state.has_more, state.path_age = foot, 0, False, 0
     for i in range(corners[1].link == WALK_LINK, search.corner_count):
         if corners[i].triangle == NO_INDEX:  # a ladder's bend
             continue
@@ -141,6 +149,21 @@ cdef inline void follow_corners(AgentData* agent) noexcept nogil:
         pass_corner(state)
         if state.link != WALK_LINK:
             state.jump_rise, state.stalled = take_off_speed(&agent.nav.options), 0
+
+
+cdef inline bint is_path_good(const AgentData* agent) noexcept nogil:
+    """Whether a recent path to a fixed goal still leads on from here. Looking costs far less than planning."""
+    cdef const AgentState* state = &agent.state
+    cdef const CharacterBody* body = &agent.controller.body
+    if not has_path(state) or state.errand != GOING or state.path_age > PATH_LIFE:
+        return False
+    cdef Vec3 corner = state.corners[state.next_corner]
+    cdef double error = HEIGHT_ERROR * body.height
+    cdef NavPoint start = locate(agent.nav, agent.nav.triangles, body.position, NEGLIGIBLE, error, error)
+    cdef NavPoint end = locate(agent.nav, agent.nav.triangles,
+                               along(corner, flat_direction(corner, body.position), CORNER_REACH), NEGLIGIBLE, error,
+                               error)
+    return start.triangle != NO_INDEX and end.triangle != NO_INDEX and is_straight_walk(agent.nav, start, end)
 
 
 cdef inline Vec3 preferred_velocity(const AgentData* agent, double dt) noexcept nogil:

@@ -4,22 +4,23 @@
 # door: the agent with the least way left to go keeps going, and others step aside or back. One that gives way passes
 # the right on to whoever is behind it, as in priority inheritance.
 
-from fpsgl.core.common cimport (Vec3, along, capped, dot, flattened, fmod, int32_t, length, scaled, sqrt, sub, unit_or,
-                                vec3)
+from fpsgl.core.common cimport (Vec3, along, capped, dot, flattened, fmod, int32_t, length, memcpy, scaled, sqrt, sub,
+                                unit_or, vec3)
 from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
-from fpsgl.core.space cimport CHARACTER, Shape, Space
+from fpsgl.core.space cimport CHARACTER, Shape, Space, find_shape
 from fpsgl.core.mover cimport CharacterBody, Controller, NEGLIGIBLE
-from fpsgl.core.navigation.agent cimport (AgentData, AgentState, CLIMB_SPEED, FOLLOWING, NO_ERRAND, SLOWEST_TURN,
-                                          distance_left, has_path, is_on_last_leg, link_ahead)
+from fpsgl.core.navigation.agent cimport (AgentData, AgentState, CLIMB_SPEED, FOLLOWING, MAX_NEIGHBOURS, NO_ERRAND,
+                                          SLOWEST_TURN, distance_left, has_path, is_on_last_leg, link_ahead)
 from fpsgl.core.navigation.navmesh cimport LADDER_LINK, NO_INDEX, NavPoint, WALK_LINK, locate
 from fpsgl.core.navigation.planar cimport box_of_column, flat_distance, flat_distance_squared, left_of
 
 cdef enum:
-    MAX_NEIGHBOURS = 8
     LONGEST_CHAIN = 12
 
 cdef extern from *:
     const double SIGHT "0.6"  # seconds at its speed, beyond touching
+    const double SHORTEST_SIGHT "0.9"  # metres
+    const double LOOK_TIME "0.065"  # seconds for which it keeps its list of neighbours
     const double HORIZON "1.0"  # seconds
     const double REACTION "0.2"  # seconds in which a gap may close
     const double ELBOW_ROOM "0.05"  # metres
@@ -52,7 +53,7 @@ ctypedef struct Neighbours:  # nearest first
     int count
 
 
-cdef inline const AgentState* state_of_shape(const Roster* roster, int32_t id) noexcept nogil:
+cdef inline const AgentData* find_agent(const Roster* roster, int32_t id) noexcept nogil:
     cdef int32_t low = 0, high = roster.count, middle
     while low < high:
         middle = (low + high) // 2
@@ -60,37 +61,56 @@ cdef inline const AgentState* state_of_shape(const Roster* roster, int32_t id) n
             low = middle + 1
         else:
             high = middle
-    return &roster.entries[low].agent.state if low < roster.count and roster.entries[low].id == id else NULL
+    return roster.entries[low].agent if low < roster.count and roster.entries[low].id == id else NULL
 
 
-cdef inline void look_round(const AgentData* agent, const Space* space, const Roster* roster,
-                                 Neighbours* found) noexcept nogil:
+cdef inline void look_round(AgentData* agent, const Space* space) noexcept nogil:
+    """Lists the nearest characters. In a crowd, it looks little further than the last of them was the time before."""
+    cdef AgentState* state = &agent.state
     cdef const CharacterBody* body = &agent.controller.body
-    cdef double sight = SIGHT * agent.state.speed if has_path(&agent.state) else 0
-    cdef double reach = body.radius + max(sight, 2 * body.radius), rise
-    cdef Neighbour other
+    cdef double reach = 2 * body.radius + max(SIGHT * state.speed * has_path(state), SHORTEST_SIGHT), apart, rise
+    cdef double distances[MAX_NEIGHBOURS + 1]  # squared
+    cdef int32_t ids[MAX_NEIGHBOURS + 1]
     cdef TreeWalk walk
-    cdef int at
-    found.count = 0
-    start_walk(&walk, &space.trees[<int>CHARACTER], box_of_column(body.position, reach, body.radius, 2 * body.height))
+    cdef int at, count = 0
+    if state.neighbour_count == MAX_NEIGHBOURS:
+        reach = min(reach, state.crowd_radius + body.radius)
+    start_walk(&walk, &space.trees[<int>CHARACTER], box_of_column(body.position, reach, 0, 2 * body.height))
     while (shape := <const Shape*>next_item(&walk)) != NULL:
-        other.shape, other.offset = shape, flattened(sub(shape.pose.position, body.position))
-        other.distance, rise = length(other.offset), shape.pose.position.y - shape.radius - body.position.y
-        other.gap = other.distance - shape.radius - body.radius - ELBOW_ROOM
-        if (shape == &agent.controller.shape or not shape.layer & body.mask or other.distance > reach + shape.radius
+        apart = flat_distance_squared(shape.pose.position, body.position)
+        rise = shape.pose.position.y - shape.radius - body.position.y
+        if (apart > reach * reach or shape == &agent.controller.shape or not shape.layer & body.mask
                 or not -shape.axis - 2 * shape.radius < rise < body.height + body.radius):
             continue
-        at = found.count
-        found.count += found.count < MAX_NEIGHBOURS
-        while at and (other.distance < found.items[at - 1].distance
-                      or other.distance == found.items[at - 1].distance and shape.id < found.items[at - 1].shape.id):
-            if at < MAX_NEIGHBOURS:
-                found.items[at] = found.items[at - 1]
-            at -= 1
-        if at < MAX_NEIGHBOURS:
-            found.items[at] = other
-    for at in range(found.count):
-        found.items[at].state = state_of_shape(roster, found.items[at].shape.id)
+        at, count = count, count + (count < MAX_NEIGHBOURS)
+        while at and (apart < distances[at - 1] or apart == distances[at - 1] and shape.id < ids[at - 1]):
+            distances[at], ids[at], at = distances[at - 1], ids[at - 1], at - 1
+        distances[at], ids[at] = apart, shape.id
+    memcpy(state.neighbours, ids, count * sizeof(int32_t))
+    state.neighbour_count, state.crowd_radius = count, sqrt(distances[count - 1]) if count else 0
+
+
+cdef inline void measure_neighbours(AgentData* agent, const Space* space, const Roster* roster, double dt,
+                                    Neighbours* found) noexcept nogil:
+    cdef AgentState* state = &agent.state
+    cdef const CharacterBody* body = &agent.controller.body
+    cdef const AgentData* listed
+    cdef Neighbour* other
+    cdef int i
+    state.look_in -= dt
+    if state.look_in <= 0:
+        state.look_in = max(state.look_in + LOOK_TIME, 0.0)
+        look_round(agent, space)
+    found.count = 0
+    for i in range(state.neighbour_count):
+        other, listed = &found.items[found.count], find_agent(roster, state.neighbours[i])
+        other.shape = &listed.controller.shape if listed != NULL else find_shape(space, state.neighbours[i])
+        if other.shape != NULL and other.shape.kind == CHARACTER:
+            other.state = &listed.state if listed != NULL else NULL
+            other.offset = flattened(sub(other.shape.pose.position, body.position))
+            other.distance = length(other.offset)
+            other.gap = other.distance - other.shape.radius - body.radius - ELBOW_ROOM
+            found.count += 1
 
 
 cdef inline Vec3 velocity_of(const Neighbour* other) noexcept nogil:

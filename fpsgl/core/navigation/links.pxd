@@ -6,7 +6,9 @@ from fpsgl.core.space cimport Contact, Shape, cast_ray, shape_bounds
 from fpsgl.core.mover cimport ABOVE, CharacterBody, NEGLIGIBLE, SKIN
 from fpsgl.core.navigation.navmesh cimport (DROP_LINK, HEIGHT_ERROR, JUMP_LINK, LADDER_LINK, NO_INDEX, NavData,
                                             NavOptions, NavPoint, add_link, locate, next_edge, tail_point, twin_of)
-from fpsgl.core.navigation.planar cimport flat_direction, flat_distance, left_of, point_between
+from fpsgl.core.navigation.planar cimport flat_direction, flat_distance, left_of, orient, point_between
+from fpsgl.core.navigation.quadtree cimport mixed_bits
+from fpsgl.core.navigation.triangulation cimport SLIVER_WIDTH
 from fpsgl.core.navigation.walker cimport (Foothold, LONG_STRIDE, TRIAL_SPEED, Walker, move_walker, put_walker,
                                            settle_on_floor, walks_to)
 
@@ -118,11 +120,21 @@ cdef inline int link_outline_point(NavData* nav, Walker* walker, NavPoint start,
     return 0
 
 
+cdef inline bint is_sliver(const NavData* nav, int32_t triangle) noexcept nogil:
+    """The top of a wall is a row of these, each a radius long, and only some of them need links."""
+    cdef const int32_t* twins = nav.statics[triangle].twin
+    return twins[0] == twins[1] == twins[2] == NO_INDEX and (
+        orient(tail_point(nav, 4 * triangle), tail_point(nav, 4 * triangle + 1), tail_point(nav, 4 * triangle + 2))
+        < 4 * SLIVER_WIDTH * nav.capsule.radius * nav.capsule.radius)
+
+
 cdef inline int link_outline(NavData* nav, Walker* walker) except -1:
     cdef int32_t edge, i, count
     cdef Vec3 a, b
     for edge in range(4 * nav.static_count):
         if edge & 3 == 3 or twin_of(nav, edge) != NO_INDEX:
+            continue
+        if is_sliver(nav, edge >> 2) and (edge & 3 == 2 or mixed_bits(edge >> 2) % <int>LINK_SPACING):
             continue
         a, b = tail_point(nav, edge), tail_point(nav, next_edge(edge))
         count = <int32_t>(flat_distance(a, b) / (LINK_SPACING * nav.capsule.radius)) + 1

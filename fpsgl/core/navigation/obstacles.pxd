@@ -14,6 +14,7 @@ from fpsgl.core.navigation.planar cimport (HALF_ROOT_TWO, box_corner, flat_dista
                                            point_between)
 from fpsgl.core.navigation.quadtree cimport hashed_numbers, mixed_bits
 from fpsgl.core.navigation.scan cimport MeshScan, world_triangle
+from fpsgl.core.navigation.simplify cimport flip_edge, should_flip
 
 cdef enum:
     FOOTPRINT_SIDES = 8
@@ -129,9 +130,32 @@ cdef inline bint is_under(const NavData* nav, int32_t triangle, const Footprint*
     return footprint.box.low.y < nearest_in(nav, &nav.triangles[triangle], middle).y - SKIN < footprint.box.high.y
 
 
+cdef inline int tidy_pieces(NavData* nav, int32_t first, IdList* stack) except -1:
+    """Lawson's flips from the newest pieces. Without them, every later cut would cross a fan of slivers."""
+    cdef int32_t piece, edge, twin
+    stack.count = 0
+    for piece in range(first, nav.triangle_count):
+        append_index(stack, piece)
+    while stack.count:
+        stack.count -= 1
+        piece = stack.ids[stack.count]
+        for edge in range(4 * piece, 4 * piece + 3):
+            twin = twin_of(nav, edge)
+            if (twin != NO_INDEX and nav.triangles[piece].source == nav.triangles[twin >> 2].source
+                    and nav.triangles[piece].carving == nav.triangles[twin >> 2].carving == UNCARVED
+                    and should_flip(nav, edge)):
+                note_cut(nav, twin_of(nav, next_edge(edge)) >> 2)
+                note_cut(nav, twin_of(nav, next_edge(twin)) >> 2)
+                flip_edge(nav, edge)
+                append_index(stack, piece)
+                append_index(stack, twin >> 2)
+                break
+    return 0
+
+
 cdef inline int carve_footprint(NavData* nav, const Footprint* footprint, IdList* candidates) except -1:
     cdef MeshScan scan
-    cdef int32_t piece, i, kept
+    cdef int32_t piece, i, kept, first = nav.triangle_count
     cdef int side
     candidates.count = 0
     scan_navmesh(&scan, nav, box_grown(footprint.box, SKIN))
@@ -156,7 +180,7 @@ cdef inline int carve_footprint(NavData* nav, const Footprint* footprint, IdList
         candidates.count = kept
     for i in range(candidates.count):
         nav.triangles[candidates.ids[i]].carving = CARVED_OUT
-    return 0
+    return tidy_pieces(nav, first, candidates)
 
 
 cdef inline bint is_slender(const CharacterBody* capsule, Vec3 size) noexcept nogil:

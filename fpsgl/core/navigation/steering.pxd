@@ -9,7 +9,7 @@ from fpsgl.core.navigation.agent cimport (AgentData, AgentState, CLIMB_SPEED, FO
                                           SLOWEST_TURN, arrive, check_link, distance_left, drop_path, follow_corners,
                                           has_path, link_ahead, link_velocity, note_headway, preferred_velocity)
 from fpsgl.core.navigation.avoidance cimport (AT_REST, Neighbours, Roster, avoiding_velocity, has_reached_group,
-                                              is_goal_taken, is_ladder_busy, look_round, own_rank)
+                                              is_goal_taken, is_ladder_busy, measure_neighbours, own_rank)
 from fpsgl.core.navigation.navmesh cimport LADDER_LINK, WALK_LINK
 from fpsgl.core.navigation.planar cimport flat_direction, flat_distance
 
@@ -31,6 +31,7 @@ cdef inline bint wants_path(AgentData* agent, const Space* space, double dt) noe
     cdef const CharacterBody* body = &agent.controller.body
     cdef const Shape* target
     state.replan_in -= dt
+    state.path_age += dt
     if (state.errand == NO_ERRAND or state.replan_in > 0 or state.link != WALK_LINK
             or not body.grounded and state.motion.air_time < LONGEST_FALL):
         return False
@@ -63,7 +64,7 @@ cdef inline Vec3 begin_agent_move(AgentData* agent, const Space* space, const Ro
         velocity = link_velocity(agent, space, dt)
         state.intent = flattened(velocity)
         return velocity
-    look_round(agent, space, roster, &near)
+    measure_neighbours(agent, space, roster, dt, &near)
     state.in_group = has_path(state) and has_reached_group(agent, &near, roster)
     if has_path(state) and (is_goal_taken(agent, &near) or state.errand == FOLLOWING
                             and distance_left(state, body.position) < state.distance
