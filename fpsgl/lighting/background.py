@@ -18,7 +18,7 @@ from fpsgl.scene.probes import LightProbes
 from fpsgl.scene.values import Array, Numbers
 
 LOOK_SECONDS = 0.25  # between looks at what has changed
-FADE_SECONDS, FADE_STEPS = 0.8, 16
+FADE_SECONDS, FADE_STEP_SECONDS = 0.8, 0.04
 LARGE = 2.0  # metres: a smaller thing that comes, goes or starts to move is not worth a bake
 STRAYED, MOVED = 0.95, 0.3  # of the finest probes' reach: from their middle, and from where the focus was
 log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class BackgroundBake:
             self.close()
             return
         if self._job:
-            scene.probes = self._shown = self._job.probes
+            scene.probes = self._shown = self._job.taken = self._job.probes
         if (now := time.monotonic()) >= self._due:
             self._due = now + LOOK_SECONDS
             self._look(scene, focus, moving)
@@ -138,11 +138,11 @@ class _Job(threading.Thread):
         super().__init__(name="fpsgl-bake", daemon=True)
         self._parts, self._detail = parts, detail
         self.sources, self._focus, self._plan = sources, focus, Plan(probes.grid)
-        self.probes = probes  # the newest, for the main thread to take
+        self.probes = self.taken = probes  # the newest, and the last that the main thread took
         self.cancelled = threading.Event()
 
     def is_left_by(self, focus: Numbers) -> bool:
-        strayed, moved = np.abs(np.subtract(focus, [self._plan.middle, self._focus])).max(axis=1) / self._plan.reach
+        strayed, moved = np.abs(np.array([self._plan.middle, self._focus]) - focus).max(axis=1) / self._plan.reach
         return bool(strayed > STRAYED and moved > MOVED)
 
     def run(self) -> None:
@@ -158,11 +158,14 @@ class _Job(threading.Thread):
             log.warning("cannot bake the light: %s", str(error) or "out of memory")
 
     def _fade(self, layout: Layout, start: Array, end: Array) -> None:
-        for step in range(1, FADE_STEPS + 1):
-            due = time.monotonic() + FADE_SECONDS / FADE_STEPS
-            self.probes = layout.probes(end, start, (1 - step / FADE_STEPS) ** 2)
-            self._check(due - time.monotonic())
+        """A step waits for the last to be taken, so slow frames get fewer, and at most two are in memory."""
+        began, left = time.monotonic(), 1.0
+        while left:
+            self._check(FADE_STEP_SECONDS)
+            if self.taken is self.probes:
+                left = max(1 - (time.monotonic() - began) / FADE_SECONDS, 0)
+                self.probes = layout.probes(end, start, left**2)
 
     def _check(self, wait: float = 0) -> None:
-        if self.cancelled.wait(max(wait, 0)):
+        if self.cancelled.wait(wait):
             raise CancelledError

@@ -18,7 +18,7 @@ from fpsgl.scene.values import Array, Numbers
 
 RAYS, RAYS_A_SAMPLE = 9_000_000, 80  # the most in all, and for each sample, at a detail of 1
 EVEN_NEED = 16  # as in core/lighting/filtering.pxd
-BOUNCE_SHARE, FEWEST_BOUNCES, MOST_BOUNCES = 0.25, 5, 24  # passes that only carry the light further
+BOUNCE_SHARE, FEWEST_BOUNCES, MOST_BOUNCES = 0.25, 8, 24  # passes that only carry the light further
 REFINEMENTS = 0, 0.2, 0.25, 0.25, 0.3  # shares of the other rays; each pass is a bounce too
 FIRST_RAYS, ENOUGH_RAYS = 3, 120  # for a sample: to measure its noise, and in all if that is as large as its light
 DENOISING = 3
@@ -30,7 +30,7 @@ class Layout(NamedTuple):
     plan: Plan
     tree: Array
     corners: Array  # [regions, 8] probes
-    anchors: Array  # [regions, 3] points in the world
+    anchors: Array  # [regions, 3] points, in spacings past the origin
 
     def probes(self, light: Array, other: Array | None = None, share: float = 0) -> LightProbes:
         """From [probes, 6, 4] floats, mixed with a share of others."""
@@ -40,7 +40,9 @@ class Layout(NamedTuple):
     def resample(self, probes: LightProbes) -> Array:
         """Another bake's light, at each of this one's probes."""
         places = np.empty((self.corners.max() + 1, 3))
-        places[self.corners] = self.anchors[:, None]
+        for probes_there in self.corners.T:
+            places[probes_there] = self.anchors
+        places = places * self.plan.grid.spacing + self.plan.grid.origin
         light = np.empty((len(places), 6, 4), "f4")
         for face, normal in enumerate(CUBE_NORMALS):
             light[:, face] = sample_probes(probes, places, np.tile(normal, (len(places), 1)))
@@ -96,7 +98,7 @@ def bake(
     while not baker.lay_out(LAYOUT_STEP):
         check()
     tree, corners, anchors = baker.layout()
-    layout = Layout(plan, tree, corners, anchors * np.float64(grid.spacing) + grid.origin)
+    layout = Layout(plan, tree, corners, anchors)
     for is_final in _trace(baker, detail, threads, check):
         if is_final or preview:
             light = baker.light()

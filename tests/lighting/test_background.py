@@ -12,7 +12,8 @@ from tests.lighting.rooms import QUICK, light_at, matte, room, under_sky
 @pytest.fixture
 def bake(monkeypatch):
     monkeypatch.setattr(background, "LOOK_SECONDS", 0)
-    monkeypatch.setattr(background, "FADE_SECONDS", 0.1)
+    monkeypatch.setattr(background, "FADE_SECONDS", 0.05)
+    monkeypatch.setattr(background, "FADE_STEP_SECONDS", 0.002)
     with closing(BackgroundBake(detail=0.02)) as bake:
         yield bake
 
@@ -30,7 +31,8 @@ def settle(bake, scene, focus=(0, 0, 0), each_frame=lambda: None, **options):
     return seen
 
 
-def test_the_light_fades_from_the_open_skys_to_the_baked_and_then_rests(bake):
+def test_the_light_fades_from_the_open_skys_to_the_baked_and_then_rests(bake, monkeypatch):
+    monkeypatch.setattr(background, "FADE_SECONDS", 0.5)
     room(scene := under_sky(1))
     seen = settle(bake, scene)
     assert seen[0] == pytest.approx(1, 0.01) and seen[-1] < 0.01
