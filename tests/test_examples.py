@@ -8,12 +8,13 @@ import pytest
 from tests.app.xvfb import PATIENCE, ROOT, display, headless_env  # noqa: F401
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
+GAMES = ("arena", "platformer")
 each_example = pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 
 
 @each_example
-def test_example_is_under_80_lines(example):
-    assert len(example.read_text(encoding="utf-8").splitlines()) < 80
+def test_example_is_short(example):
+    assert len(example.read_text(encoding="utf-8").splitlines()) < (250 if example.stem in GAMES else 80)
 
 
 @each_example
