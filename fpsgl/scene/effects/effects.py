@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -173,7 +173,7 @@ class Effects:
         size = math.radians(SHAKE_DEGREES) * min(math.hypot(*left), STRONGEST_SHAKE) * scale
         angles = size * np.sin(2 * math.pi * SHAKE_HERTZ * now) @ (0.65, 0.35)
         rotation = transforms.quat_multiply(camera.rotation, transforms.quat_from_euler(*angles))
-        return cast(AnyCamera, replace(camera, rotation=rotation))
+        return replace(camera, rotation=rotation)
 
     # For a renderer
 

@@ -81,7 +81,7 @@ STYLES["impact"] = (replace(*STYLES["flash"], size=0.4), replace(*STYLES["sparks
 STYLES["explosion"] = (
     replace(*STYLES["smoke"], count=12, seconds=1.8, speed=4, spread=110, drag=3, size=0.9, growth=2.6, opacity=0.8,
             color=(0.3, 0.29, 0.28)),
-    replace(*STYLES["fire"], count=18, seconds=0.55, speed=6.5, spread=180, drag=5, size=0.8, growth=1.9, glow=2.2),
+    replace(*STYLES["fire"], count=22, seconds=0.7, speed=6.5, spread=180, drag=5, size=0.8, growth=1.9, glow=3),
     replace(*STYLES["sparks"], count=40, seconds=1, speed=13, spread=130, size=0.07),
     replace(*STYLES["flash"], size=3.2, seconds=0.12),
 )
