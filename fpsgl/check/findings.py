@@ -16,6 +16,7 @@ from fpsgl.scene.values import Array
 MOST_SURVEYS = 60  # of the largest areas
 NEAR_MISS, FAR_MISS = 1.25, 2.0  # times too hard: for the bare top of something, and for a floor with walls
 JUST_ABOVE, FAR_ABOVE = 0.35, 1.5  # metres too high, likewise
+JUST_SHORT = 1.0  # metres
 LARGE = 8  # times the least area: for a bare top, or a place with no opening at all
 JUMPS_AWAY = 2.5  # how far off an area may be, and still be meant for the player
 SAME_EDGE_RADII = 20
@@ -79,6 +80,8 @@ def find_unreachable(reach: Reach, surveyor: Surveyor, least_area: float, report
             surveys += 1
             on_foot = surveyor.on_foot(reach.reached, [island])
             obstacle = on_foot if on_foot and is_meant(setting, on_foot, large) else obstacle
+        if obstacle and not setting.is_walled and is_leap_between_roofs(reach, island, obstacle):
+            continue
         if not obstacle and setting.is_room:
             remote.append((island, large))
         if obstacle and is_meant(setting, obstacle, large):
@@ -91,6 +94,16 @@ def find_unreachable(reach: Reach, surveyor: Surveyor, least_area: float, report
             findings.append(Finding("unreachable", point_in(reach, island), reach.explore(island, claimed), obstacle))
             claimed |= findings[-1].islands
     return sorted(findings, key=lambda each: -reach.area(each.islands))
+
+
+def is_leap_between_roofs(reach: Reach, island: int, obstacle: Obstacle) -> bool:
+    """A long way short, to something that stands on ground which the player reaches."""
+    if obstacle.reason != "too wide" or (obstacle.measured or 0) - (obstacle.limit or 0) <= JUST_SHORT:
+        return False
+    floors, outline = reach.floors, reach.floors.outline
+    rows = outline.of(island)
+    _, below = floors.under(outline.points[rows] + outline.outwards[rows] * 2 * floors.radius)
+    return not reach.reached.isdisjoint(below.tolist())
 
 
 def is_perch(reach: Reach, island: int) -> bool:
