@@ -19,14 +19,18 @@ import numpy as np
 import fpsgl
 from benchmarks.core.timing import heading, row
 
-VIEWS, COMPARED, ROUNDS, EYE_HEIGHT = 192, 24, 5, 1.6
+VIEWS, COMPARED, ROUNDS = 192, 24, 5
+EYE_HEIGHT, SPREAD = 1.6, 15.0  # metres
 Timer = Callable[[], float]  # does some work, and gives the seconds of a view
 
 
 def scattered(level: fpsgl.Level) -> tuple[np.ndarray, np.ndarray]:
-    """Level views in all directions, from wherever one can walk."""
-    halves, zeros = np.random.default_rng(0).uniform(0, np.pi, VIEWS), np.zeros(VIEWS)
-    eyes = level.navmesh.sample(VIEWS) + np.array([0, EYE_HEIGHT, 0])
+    """Level views in all directions, a short walk from the spawn: not from the roofs or the fields round a level."""
+    random, navmesh = np.random.default_rng(0), level.navmesh
+    nearby = map(navmesh.nearest, level.spawn + random.uniform(-1, 1, (4 * VIEWS, 3)) * (SPREAD, 1, SPREAD))
+    feet = [foot for foot in nearby if foot is not None and navmesh.distance(level.spawn, foot) < 3 * SPREAD]
+    eyes = np.resize(feet or [level.spawn], (VIEWS, 3)) + np.array([0, EYE_HEIGHT, 0])
+    halves, zeros = random.uniform(0, np.pi, VIEWS), np.zeros(VIEWS)
     return eyes, np.column_stack([zeros, np.sin(halves), zeros, np.cos(halves)])
 
 
