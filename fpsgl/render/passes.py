@@ -19,7 +19,8 @@ from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.values import Array
 
 DEPTH_ALPHA = 0.51  # as in shaders/mesh.frag.glsl
-SSAO, SSAO_WITH_PROBES = (1.6, 2.5), (0.4, 1.5)  # radius in metres, and strength; probes hold all but the finest
+# SSAO shades what is finer than the baked light: its radius in metres and its strength, at two spacings of probes.
+SSAO_SPACINGS, SSAO_RADII, SSAO_STRENGTHS = (0.27, 1.3), (0.4, 1.6), (1.5, 2.5)
 
 
 def shadow_pass(c: PassContext) -> None:
@@ -71,7 +72,8 @@ def ssao_pass(c: PassContext) -> None:
         first, second = c.targets.ssao
         c.ctx.enable_only(moderngl.NOTHING)
         first.use()
-        radius, strength = SSAO if c.scene.probes is None else SSAO_WITH_PROBES
+        spacing = np.inf if c.scene.probes is None else c.scene.probes.grid.spacing
+        radius, strength = (float(np.interp(spacing, SSAO_SPACINGS, ends)) for ends in (SSAO_RADII, SSAO_STRENGTHS))
         c.device.fullscreen_pass("ssao", depth_id=c.targets.depth_id, farthest=radius, strength=strength)
         for source, target, direction in (first, second, (1, 0)), (second, first, (0, 1)):
             target.use()
