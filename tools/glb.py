@@ -77,6 +77,7 @@ class Glb:
         *,
         roughness: float = 0.9,
         metallic: float = 0.0,
+        opacity: float = 1,
         emissive: Sequence[float] | None = None,
         emissive_strength: float = 1.0,
         texture: int | None = None,
@@ -84,7 +85,7 @@ class Glb:
         double_sided: bool = False,
         extras: dict[str, Any] | None = None,
     ) -> int:
-        """An opaque material. `color` and `emissive` are sRGB."""
+        """`color` and `emissive` are sRGB."""
         extensions = (
             {"KHR_materials_emissive_strength": {"emissiveStrength": emissive_strength}}
             if emissive_strength != 1
@@ -92,7 +93,7 @@ class Glb:
         )
         self._extensions.update(extensions)
         surface = _present(
-            baseColorFactor=_numbers([*linear(color), 1]),
+            baseColorFactor=_numbers([*linear(color), opacity]),
             baseColorTexture=None if texture is None else {"index": texture},
             roughnessFactor=roughness,
             metallicFactor=metallic,
@@ -103,6 +104,7 @@ class Glb:
             pbrMetallicRoughness=surface,
             occlusionTexture=None if occlusion_texture is None else {"index": occlusion_texture, "texCoord": 1},
             emissiveFactor=None if emissive is None else _numbers(linear(emissive)),
+            alphaMode="BLEND" if opacity < 1 else None,
             doubleSided=double_sided or None,
             extensions=extensions or None,
             extras=extras,

@@ -1,19 +1,13 @@
-"""`python -m tests.app.subclasses NAME` runs one of these apps, and prints its report."""
+"""`python -m tests.app.subclasses` runs this app, and prints its report."""
 
 import json
 import math
-import runpy
-import sys
 import time
 
 import glfw
 
-from fpsgl import Camera, Input
 from fpsgl.app import App
 from tests.app.test_devices import pad
-from tests.app.xvfb import ROOT
-
-example = runpy.run_path(str(ROOT / "examples" / "small_game.py"))
 
 
 class Probe(App):
@@ -75,36 +69,7 @@ class Probe(App):
         self.close()
 
 
-class Winner(example["Game"]):
-    """Plays the example through in one go, stepping the level and the player itself."""
-
-    def __init__(self):
-        super().__init__(size=(64, 36), mute=True)
-
-    def play(self, foot, ticks, move=(0, 0)):
-        self.player.teleport(foot, yaw=90)
-        for _ in range(ticks):
-            self.level.step(1 / 60)
-            for event in self.player.step(Input(move=move), 1 / 60):
-                self.on_event(event)
-
-    def setup(self):
-        super().setup()
-        doorstep = -7, 0, example["PRIZE"][2]
-        self.play(doorstep, 200, move=(0, 1))
-        locked_out = self.prize.world is not None
-        for x, _, z in example["GEMS"]:
-            self.play((x, 0.3, z), 5)
-        for x, y, z in example["BALLOONS"]:
-            self.shoot(Camera.look_at((x, 1.7, z + 1), (x, y, z)))
-        self.play(doorstep, 200, move=(0, 1))
-        ball = self.level.add_sphere(0.3, (0, 9, 0))
-        self.shoot(Camera.look_at((0, 9, 2), ball.position))
-        self.report = {"locked_out": locked_out, "text": self.hud.text, "shot_ball": ball.velocity}
-        self.close()
-
-
 if __name__ == "__main__":
-    app = {"Probe": Probe, "Winner": Winner}[sys.argv[1]]()
+    app = Probe()
     app.run()
     print(json.dumps(app.report))

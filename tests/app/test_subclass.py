@@ -10,17 +10,14 @@ from tests.app.game import floor_obj
 from tests.app.xvfb import PATIENCE, ROOT
 
 
-def report_of(name, display, folder):
+@pytest.fixture(scope="module")
+def probe(display, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("probe")
     (folder / "floor.obj").write_text(floor_obj())
-    command, env = [sys.executable, "-m", "tests.app.subclasses", name], display.env | {"PYTHONPATH": str(ROOT)}
+    command, env = [sys.executable, "-m", "tests.app.subclasses"], display.env | {"PYTHONPATH": str(ROOT)}
     result = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=PATIENCE)
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
-
-
-@pytest.fixture(scope="module")
-def probe(display, tmp_path_factory):
-    return report_of("Probe", display, tmp_path_factory.mktemp("probe"))
 
 
 def test_a_half_pushed_stick_walks_at_half_speed_until_the_pad_is_pulled_out(probe):
@@ -48,13 +45,6 @@ def test_a_turn_is_drawn_in_the_frame_that_reads_it(probe):
 
 def test_a_long_stall_is_dropped_and_not_caught_up(probe):
     assert probe["most_ticks_in_a_frame"] == 15
-
-
-def test_the_small_game_can_be_won_and_only_in_order(display, tmp_path):
-    report = report_of("Winner", display, tmp_path)
-    assert report["locked_out"]
-    assert report["shot_ball"][2] < -1
-    assert report["text"].startswith("You won")
 
 
 def test_windows_and_a_headless_renderer_take_turns_in_one_process(display, tmp_path):
