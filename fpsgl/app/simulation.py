@@ -186,7 +186,7 @@ class Simulation:
         self.time += dt
         with Zone("effects"):
             self.level.scene.effects.update(dt)
-        if self.view_model.shows:
+        if self.view_model.nodes:
             self.view_model.update(dt, self.player.camera().rotation, self.player.velocity, self.player.grounded)
         if self.trace:
             self.trace.write(self.time, self.player)

@@ -137,10 +137,12 @@ def test_only_the_newest_particles_and_decals_are_kept():
 
 def test_a_decal_covers_exactly_its_square_of_any_mesh():
     random = np.random.default_rng(0)
-    for _ in range(20):
+    tile, places = Mesh.plane((1, 1)), np.array([(x, 0, z) for x in range(-9, 10) for z in range(-9, 10)])
+    corners = (tile.vertices[tile.triangles] + places[:, None, None]).reshape(-1, 3, 3)
+    shuffled = Mesh(random.permutation(corners).reshape(-1, 3))
+    for mesh, instances in [(tile, places), (shuffled, None)] * 10:
         scene = Scene()
-        tiles = [(x, 0, z) for x in range(-4, 5) for z in range(-4, 5)]
-        scene.add(Mesh.plane((1, 1)), instances=tiles, scale=random.uniform(0.5, 2, 3)).yaw = random.uniform(0, 360)
+        scene.add(mesh, instances=instances, scale=random.uniform(0.5, 2, 3)).yaw = random.uniform(0, 360)
         size = random.uniform(0.1, 1.5)
         scene.effects.add_decal("hole", random.uniform(-1, 1, 3) * (0.5, 0.01, 0.5), size=size)
         vertices, triangles = scene.effects.decal_scene().triangles()
@@ -166,3 +168,11 @@ def test_a_mistake_is_named_and_adds_nothing(call, error, words):
     with pytest.raises(error, match=words):
         call(effects)
     assert not effects.quads(EYE)
+
+
+def test_a_hidden_view_model_does_not_save_up_its_muzzle_flashes():
+    with Armed() as game:
+        game.view_model.visible = False
+        game.view_model.effects.burst("flash", game.gun)
+        game.advance(0.5)
+        assert game.view_model.effects.particle_count == 0

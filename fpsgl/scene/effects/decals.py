@@ -23,7 +23,7 @@ MOST_DECALS = 256  # beyond it the oldest go
 LEAST_FACING = 0.2  # the cosine beyond which a face is too steep to mark, since the image would smear
 ALPHA = 0.97  # just short of what the renderer takes for opaque, so that decals are blended in order
 CLUSTER = 64  # triangles that share a box, in the search for those under a decal
-_cluster_boxes: WeakKeyDictionary[Mesh, tuple[int, Array]] = WeakKeyDictionary()
+_clusters: WeakKeyDictionary[Mesh, tuple[int, Array, Array]] = WeakKeyDictionary()  # revision, triangles and boxes
 
 
 class SceneGraph(Protocol):
@@ -89,12 +89,25 @@ def _touch(bounds: Array, matrices: Array) -> Array:
 
 
 def _triangles_near(mesh: Mesh, to_box: Array) -> Array:
-    if _cluster_boxes.get(mesh, (None,))[0] != mesh.revision:
-        corners, starts = mesh.vertices[mesh.triangles.ravel()], np.arange(0, mesh.triangles.size, 3 * CLUSTER)
+    if len(mesh.triangles) <= CLUSTER:
+        return mesh.triangles
+    if _clusters.get(mesh, (None,))[0] != mesh.revision:
+        triangles = mesh.triangles[_morton_order(mesh)]
+        corners, starts = mesh.vertices[triangles.ravel()], np.arange(0, triangles.size, 3 * CLUSTER)
         boxes = np.stack([np.minimum.reduceat(corners, starts), np.maximum.reduceat(corners, starts)], axis=1)
-        _cluster_boxes[mesh] = mesh.revision, boxes
-    rows = np.flatnonzero(_touch(_cluster_boxes[mesh][1], to_box))[:, None] * CLUSTER + np.arange(CLUSTER)
-    return np.asarray(mesh.triangles[rows[rows < len(mesh.triangles)]])
+        _clusters[mesh] = mesh.revision, triangles, boxes
+    _, triangles, boxes = _clusters[mesh]
+    rows = np.flatnonzero(_touch(boxes, to_box))[:, None] * CLUSTER + np.arange(CLUSTER)
+    return np.asarray(triangles[rows[rows < len(triangles)]])
+
+
+def _morton_order(mesh: Mesh) -> Array:
+    """Brings neighbouring triangles together, which a file need not."""
+    low, high = mesh.bounds
+    cells = ((mesh.vertices[mesh.triangles[:, 0]] - low) * (1023 / max((high - low).max(), 1e-30))).astype(np.uint32)
+    for shift, mask in (16, 0x030000FF), (8, 0x0300F00F), (4, 0x030C30C3), (2, 0x09249249):
+        cells = (cells | cells << shift) & mask
+    return np.argsort(cells[:, 0] | cells[:, 1] << 1 | cells[:, 2] << 2, kind="stable")
 
 
 def _patch(mesh: Mesh, double_sided: bool, to_node: Array, node_to_box: Array, halves: Array) -> Array:
