@@ -42,7 +42,7 @@ class LevelAnimator:
         self._moving: dict[tuple[str, Node | None], ClipPlayback] = {}
         for clip in reversed(clips):
             for channel in clip.channels:
-                if channel.node.scene and not _moves(channel):
+                if channel.node.scene and not moves(channel):
                     setattr(channel.node, channel.target, channel.at(0))
         for clip in clips:
             self._add(clip)
@@ -183,7 +183,7 @@ class LevelAnimator:
             (channel.node, channel.target): channel
             for channel in clip.channels
             if channel.node.scene
-            and _moves(channel)
+            and moves(channel)
             and not (channel.node in self._props and channel.target in TRANSFORM)
         }
         seamless = all(_gap(channel) < SEAM for (_, target), channel in channels.items() if target in RIGID)
@@ -209,7 +209,7 @@ class LevelAnimator:
         return any((node, target) in self._animated for target in (*TRANSFORM, "morph_weights"))
 
 
-def _moves(channel: Channel) -> bool:
+def moves(channel: Channel) -> bool:
     """Exporters write keys for much that never moves."""
     values = channel.values
     keys, tangents = (values[:, 1], values[:, ::2]) if channel.interpolation == "cubic" else (values, 0)

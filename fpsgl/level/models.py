@@ -16,7 +16,7 @@ from fpsgl._core import Collider, Platform, Prop, TriangleMesh, Trigger
 from fpsgl.errors import LoadWarning
 from fpsgl.formats import load_scene
 from fpsgl.formats.context import no_progress
-from fpsgl.level.animator import LevelAnimator, _moves
+from fpsgl.level.animator import LevelAnimator, moves
 from fpsgl.level.builder import PROP_MASS, LevelBuilder
 from fpsgl.level.colliders import Colliders
 from fpsgl.level.shapes import THINNEST, OrientedBox, is_ball
@@ -52,7 +52,7 @@ class Prefab:
             if tag.node and tag.kind in VOLUMES:
                 self.volumes[tag.node].append(node)
         self.playable = _playable(scene)
-        moved = {each.node for i in self.playable for each in scene.animations[i].channels if _moves(each)}
+        moved = {each.node for i in self.playable for each in scene.animations[i].channels if moves(each)}
         felt = [node for node in (*self.solid, *chain(*self.volumes.values())) if not node.skin]
         self.has_moving_colliders = any(not moved.isdisjoint((node, *node.ancestors())) for node in felt)
         self.has_moving_colliders |= bool(moved) and any(tag.plays for tag in self.tags.values())
@@ -86,7 +86,7 @@ def _warn(name: str, cause: str) -> None:
 
 def _playable(scene: Scene) -> list[int]:
     """Clips that contend for a node, as a character's do, are for an `Animator` to choose among."""
-    targets = [{(each.node, each.target) for each in clip.channels if _moves(each)} for clip in scene.animations]
+    targets = [{(each.node, each.target) for each in clip.channels if moves(each)} for clip in scene.animations]
     users = Counter(chain(*targets))
     return [i for i, keys in enumerate(targets) if keys and all(users[key] == 1 for key in keys)]
 

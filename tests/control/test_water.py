@@ -80,6 +80,19 @@ def test_a_jump_at_a_low_bank_climbs_out(preset, changes, bank, leaves):
     assert (player.grounded and player.position[1] > bank) == leaves
 
 
+@pytest.mark.parametrize("preset", ["default", "platformer"])
+@pytest.mark.parametrize("degrees", [48, 55, 63, 70, 80])
+def test_a_jump_climbs_out_at_a_bank_too_steep_to_walk(preset, degrees):
+    scene = Scene()
+    scene.add(Mesh(*mesh(ribbon([(-30, -4), (4 - 4.3 / np.tan(np.radians(degrees)), -4), (4, 0.3), (30, 0.3)]))))
+    scene.add(Mesh.plane((60, 60)), name="Sea-water")
+    player = swimmer(fpsgl.Level(scene), preset, foot=(0, -1, 0), yaw=-90)
+    play(player, AHEAD, 3)
+    tick(player, Input(move=(0, 1), jump=True))
+    play(player, AHEAD, 2)
+    assert player.grounded and player.position[1] > 0.3
+
+
 def test_it_swims_on_to_a_ledge_under_water():
     player = swimmer(pool(bank=-0.6), foot=(0, -1, -4))
     until(player, AHEAD, lambda: player.grounded and player.mode == "walk")

@@ -24,6 +24,7 @@ LOWEST_LEDGE = 0.1  # metres above the foot; the foot catches a lower one by its
 TOLERANCE = 0.02  # metres
 PUSHING = 0.3  # of the input, into the wall
 INSETS = (0.04, 0.2, 0.45)  # metres beyond the wall at which its top is looked for: a fence, a bevel, a cliff
+BANK_INSETS = (*INSETS, 0.8, 1.2, 1.6, 2.0)  # a bank that is just too steep to walk leans back as far as it rises
 LIFTS = (0.0, 0.12, 0.3)  # metres above that top at which to cross it, for ground that slopes
 LEVEL_ENOUGH = 0.7  # of a top's normal
 MOST_FLOORS = 4
@@ -86,7 +87,7 @@ class Mantle(MovementMode):
         if wall.normal[1] > LEVEL_ENOUGH:
             return False
         way = combine((heading(wall.normal), -1))
-        for inset in INSETS:
+        for inset in BANK_INSETS if player.mode == "swim" else INSETS:
             run = dot(combine((wall.point, 1), (foot, -1)), way) + inset
             for top in _tops(body, combine((foot, 1), (way, run)), highest + TOLERANCE):
                 for gait, lift in ((gait, lift) for gait in ("idle", "crouch") for lift in LIFTS):
