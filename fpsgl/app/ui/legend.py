@@ -17,7 +17,7 @@ TOOL_ACTIONS = {
     "panel": "Tune",
     "free_cursor": "Cursor",
     "help": "Hide keys",
-    "debug": "Contacts",
+    "debug": "Debug view",
     "screenshot": "Screenshot",
 }
 SHORT_NAMES = {"escape": "Esc", "mouse_left": "Click", "mouse_right": "Right click", "mouse_middle": "Middle click"}
