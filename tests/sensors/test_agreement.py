@@ -85,6 +85,13 @@ def baked():
     return scene
 
 
+def sealed():
+    scene = ball(Material(roughness=0.4))
+    scene.add(Mesh.box((8, 8, 8)), Material(double_sided=True))
+    fpsgl.bake_lighting(scene, detail=0.25)
+    return scene
+
+
 SCENES = {
     "matte": ball,
     "glossy": lambda: ball(Material((0.1, 0.3, 0.8), roughness=0.3)),
@@ -120,6 +127,7 @@ SCENES = {
     "directional light": lambda: lamp_lit(Light("directional", intensity=3, color=(1, 0.6, 0.4))),
     "sky dome": domed,
     "baked": baked,
+    "baked in the dark": sealed,
 }
 
 

@@ -1,9 +1,9 @@
 # Deferred shading of four pixels at a time, by the formulas of shaders/lib/lighting.glsl.
 
-from fpsgl.core.common cimport (INFINITY, Vec3, add, along, dot, f4, f4_add, f4_at_most, f4_div, f4_min, f4_mul,
-                                f4_splat, f4_sqrt, f4_sub, memcpy, sub, uint32_t, uint8_t)
+from fpsgl.core.common cimport (INFINITY, Vec3, add, along, dot, f4, f4_add, f4_at_most, f4_div, f4_mul, f4_splat,
+                                f4_sqrt, f4_sub, memcpy, scaled, sub, uint32_t, uint8_t, vec3)
 from fpsgl.core.lighting cimport (CubeFaces, LOOKUP_BIAS, ProbeGrid, RGBE_BIAS, SKY_LEVELS, corner_weights,
-                                  faces_towards, find_region)
+                                  faces_towards, find_region, probe_light)
 from fpsgl.core.sensors.facets cimport Fragments, RayFan
 from fpsgl.core.sensors.lanes cimport (Vec3x4, add4, along4, clamp4, dot4, f4_abs, f4_along, f4_at_least, f4_choose,
                                        f4_complement, f4_from_bytes, f4_inverse, f4_line, f4_mix, f4_of, f4_of_bits,
@@ -19,6 +19,8 @@ cdef enum:
 
 cdef extern from *:
     const float PLAIN_REFLECTANCE "0.04f"
+    const float FAINTEST_LANTERN "3e-5f"
+    const double EYE_BIAS "0.06"  # probe spacings, as in shaders/lib/probes.glsl
     const float SMOOTH_OFFSET "0.02f"  # probe spacings out of a plane,
     const float SMOOTH_COSINE "0.99f"  # and the turn of a normal, over which baked light is interpolated
 
@@ -34,6 +36,7 @@ ctypedef struct Lighting:
 ctypedef struct ViewLights:
     const SensorLight* lights[MAX_SENSOR_LIGHTS]
     int count
+    float lantern
     uint8_t states[MAX_SENSOR_LIGHTS][TILE_PIXELS]
 
 ctypedef struct Surface4:
@@ -46,12 +49,29 @@ ctypedef struct Surface4:
     f4 diffuse  # the share that is neither metal nor glass
     f4 specular  # the weight of reflections
     f4 fog
+    f4 depth
     bint is_glossy  # in any lane
 
 ctypedef struct Blend4:
     Vec3x4 light  # of the layers so far, from the front
     f4 as_is  # the share of it that is not tone mapped
     Vec3x4 through  # what they let through
+
+
+cdef inline float lantern_strength(const Tile* tile, const Lighting* lighting) noexcept nogil:
+    """It fades as the baked light at the eye rises."""
+    cdef double around = 0, fill = lighting.sky.fill, sign
+    cdef Vec3 color
+    cdef int side
+    if not (lighting.has_probes and fill):
+        return 0
+    for side in range(6):
+        sign = -1 if side & 1 else 1
+        color = probe_light(&lighting.probes, add(tile.world.origin, tile.fan.origin),
+                            scaled(vec3(side >> 1 == 0, side >> 1 == 1, side >> 1 == 2), sign)).color
+        around += (color.x + color.y + color.z) / 18
+    cdef double brightness = 1 + around / fill
+    return <float>(fill / (brightness * brightness * brightness))
 
 
 cdef inline void choose_lights(const Tile* tile, const Lighting* lighting, Vec3 forward,
@@ -62,7 +82,7 @@ cdef inline void choose_lights(const Tile* tile, const Lighting* lighting, Vec3 
     cdef double importance
     cdef Vec3 source
     cdef int i, at
-    chosen.count = 0
+    chosen.count, chosen.lantern = 0, lantern_strength(tile, lighting)
     for i in range(lighting.light_count):
         light = &lighting.lights[i]
         source, importance = light_source(tile, light), max(light.color[0], light.color[1], light.color[2])
@@ -142,7 +162,7 @@ cdef inline Vec3x4 baked_light(const Tile* tile, const ProbeGrid* grid, const Su
                                f4* open_sky) noexcept nogil:
     """Where four pixels lie close together in one plane, the middle two are interpolated."""
     # What lies towards the eye is in the same room, even for a pixel right in a corner.
-    cdef f4 nearer = f4_min(f4_scaled(dot4(s.point, s.to_eye), -0.02), f4_splat(<float>(0.1 * grid.spacing)))
+    cdef f4 nearer = f4_splat(<float>(EYE_BIAS * grid.spacing))
     cdef Vec3x4 points = add4(along4(s.point, s.to_eye, nearer),
                               spread4(sub(add(tile.world.origin, tile.fan.origin), grid.origin)))
     points = scaled4(points, f4_splat(<float>(1 / grid.spacing)))
@@ -161,13 +181,27 @@ cdef inline Vec3x4 baked_light(const Tile* tile, const ProbeGrid* grid, const Su
     return transposed4(found, open_sky)
 
 
-cdef inline Vec3x4 indirect_light(const Tile* tile, const Lighting* lighting, const Surface4* s,
+cdef inline Vec3x4 with_least_light(const SensorSky* sky, float lantern, const Surface4* s, Vec3x4 light,
+                                    Vec3x4 towards) noexcept nogil:
+    """The fill, and while the eye is in the dark, its warm lantern and a cool light from above."""
+    light = with_fill_light(sky, light, towards)
+    if lantern < FAINTEST_LANTERN:
+        return light
+    cdef float reach = 7
+    cdef f4 warm = f4_div(f4_line(f4_square(f4_at_least(dot4(towards, s.to_eye), 0)), 0.9, 0.1),
+                          f4_line(f4_square(s.depth), 1 / (reach * reach), 1))
+    cdef f4 above = f4_line(dot4(towards, spread4(vec3(0.45, 0.85, 0.25))), 0.5, 0.5)
+    light = along4(light, spread4(scaled(vec3(7, 5, 2.9), lantern)), warm)
+    return along4(light, spread4(scaled(vec3(2, 2.4, 3.1), lantern)), f4_mul(f4_square(above), above))
+
+
+cdef inline Vec3x4 indirect_light(const Tile* tile, const Lighting* lighting, float lantern, const Surface4* s,
                                   int lanes) noexcept nogil:
     cdef const SensorSky* sky = &lighting.sky
     cdef f4 open_sky, one = f4_splat(1)
     cdef Vec3x4 around = (baked_light(tile, &lighting.probes, s, s.normal, lanes, &open_sky) if lighting.has_probes
                           else ambient_towards(sky, s.normal))
-    cdef Vec3x4 light = mul4(with_fill_light(sky, around, s.normal), s.color)
+    cdef Vec3x4 light = mul4(with_least_light(sky, lantern, s, around, s.normal), s.color)
     if not s.is_glossy:
         return light
     cdef f4 nv = dot4(s.normal, s.to_eye), rough = f4_square(s.roughness), kept = f4_line(rough, -0.3, 1)
@@ -179,7 +213,8 @@ cdef inline Vec3x4 indirect_light(const Tile* tile, const Lighting* lighting, co
         mirrored = mix4(around, mirrored, f4_mul(smooth_rise(f4_line(open_sky, 1 / 0.3, -0.5)), f4_complement(rough)))
     cdef f4 entering = f4_complement(f4_mul(f4_mix(f4_scaled(kept, PLAIN_REFLECTANCE), one, rise), s.specular))
     cdef Vec3x4 share = scaled4(mix4(scaled4(head_on_reflectance(s), kept), grey4(one), rise), s.specular)
-    return add4(scaled4(light, f4_mul(entering, s.diffuse)), mul4(with_fill_light(sky, mirrored, ray), share))
+    mirrored = with_least_light(sky, lantern, s, mirrored, ray)
+    return add4(scaled4(light, f4_mul(entering, s.diffuse)), mul4(mirrored, share))
 
 
 cdef inline Vec3x4 pixel_rays(const RayFan* fan, int x, int y) noexcept nogil:
@@ -192,7 +227,7 @@ cdef inline void prepare_surface(const Tile* tile, const SensorSky* sky, const F
     cdef f4 stretch = f4_sqrt(dot4(ray, ray)), both = f4_inverse(f4_mul(nearness, stretch))
     cdef f4 depth = f4_mul(both, stretch), haze = f4_scaled(f4_mul(depth, stretch), sky.fog_density)
     s.point, s.to_eye = scaled4(ray, depth), scaled4(ray, f4_mul(both, f4_scaled(nearness, -1)))
-    s.normal, s.color = unit4(f.normal), f.color
+    s.normal, s.color, s.depth = unit4(f.normal), f.color, depth
     s.roughness, s.metallic, s.is_glossy = f.roughness, f.metallic, f4_at_most(f.glossy, f4_splat(0)) != 15
     s.diffuse = f4_mul(f4_complement(s.metallic), f4_complement(f.transmission))
     s.specular = f4_square(f4_square(f4_square(s.roughness)))
@@ -206,7 +241,7 @@ cdef inline void shade_pixels(const Tile* tile, const Lighting* lighting, const 
     """Puts them behind the layers already blended. Only `lanes` have a surface."""
     cdef const SensorSky* sky = &lighting.sky
     cdef f4 lit, one = f4_splat(1)
-    cdef Vec3x4 light = along4(f.emissive, indirect_light(tile, lighting, s, lanes), f.occlusion)
+    cdef Vec3x4 light = along4(f.emissive, indirect_light(tile, lighting, lights.lantern, s, lanes), f.occlusion)
     cdef const SensorLight* lamp
     cdef uint32_t states
     cdef int i
