@@ -93,7 +93,8 @@ draw(make(ctx))
         "thread = threading.Thread(target=lambda: draw(make())); thread.start(); thread.join()",
     ],
 )
-def test_dropped_renderers_give_back_their_memory(drop):
+def test_dropped_renderers_give_back_their_memory(drop, monkeypatch):
+    monkeypatch.setenv("MALLOC_ARENA_MAX", "1")  # glibc keeps freed memory in an arena for each thread
     program = f"""
 ctx, sizes = own_context(), []
 for _ in range(14):
