@@ -33,7 +33,8 @@ lint: .venv/extra-lint .venv/core
 	$(BIN)/lint-imports
 
 # The core's tests on another build of it. Their pinned hashes show that it gives the same bits.
-TEST_VARIANT = $(BIN)/pytest -q -o pythonpath="$< ." tests/core tests/soak tests/control tests/formats/test_meshopt.py
+TEST_VARIANT = $(BIN)/pytest -q -o pythonpath="$< ." tests/core tests/soak tests/control tests/navigation \
+	tests/lighting tests/sensors/test_camera.py tests/sensors/test_lidar.py tests/animation tests/formats/test_meshopt.py
 
 test-plain: build/plain
 	$(TEST_VARIANT)
