@@ -247,7 +247,8 @@ class Renderer:
         adaptation = view.exposure.adapt(submitter.scene, now) if adapts else 1
         drawn = drawn_at(environment.exposure, adaptation)
         if adapts and now is not None:
-            view.exposure.measure(view.targets, environment.exposure * adaptation)
+            with self._timer.measure("render: exposure"):
+                view.exposure.measure(view.targets, environment.exposure * adaptation)
         self._run(POST_PASSES, drawn)
         self._unfinished = False
         return view.targets, radiance
