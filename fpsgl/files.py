@@ -1,4 +1,4 @@
-"""Writing users' files without losing or exposing any."""
+"""Where our own files are, and writing users' files without losing or exposing any."""
 
 import contextlib
 import errno
@@ -7,7 +7,10 @@ import secrets
 import shutil
 import stat
 import sys
+from importlib import resources
 from pathlib import Path
+
+ASSETS = Path(str(resources.files("fpsgl.assets")))
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes, overwrite: bool = True) -> None:

@@ -16,11 +16,11 @@ from fpsgl.animation.foot_ik import FootIK
 from fpsgl.animation.holds import Holds, over_the_top
 from fpsgl.animation.locomotion import MODE_STATES, Locomotion, LocomotionParameters
 from fpsgl.animation.look_at import LookAt
-from fpsgl.animation.rig import UP, along, catch_up, clamp, facing
+from fpsgl.animation.rig import UP, along, catch_up, facing
 from fpsgl.animation.tracks import MASK_BITS, Layer
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.scene import Node, Scene, values
-from fpsgl.scene.transforms import smoothstep
+from fpsgl.scene.transforms import clamp, smoothstep
 from fpsgl.scene.values import Numbers, Vector
 
 LEAN_PER_ACCELERATION, MAX_LEAN = 1.2, 14.0  # degrees for each m/s² towards the centre of a turn, and at most

@@ -3,7 +3,6 @@
 import os
 from copy import copy
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from fpsgl.animation.clip_names import is_meaningless
 from fpsgl.animation.humanoid import find_humanoid, place
 from fpsgl.animation.retargeting import retarget
 from fpsgl.errors import LoadError
+from fpsgl.files import ASSETS
 from fpsgl.formats import load_scene
 from fpsgl.scene import Clip, Node, Scene
 
@@ -23,7 +23,7 @@ SHARED_BONES = 0.7  # of those that the clips move, which one rig must have of t
 @cache
 def built_in_model() -> Scene:
     """The hiker. All callers share it, so it must not be changed."""
-    return load_scene(str(files("fpsgl.assets") / "character.glb"))
+    return load_scene(ASSETS / "character.glb")
 
 
 def load_clips(source: str | os.PathLike[str] | Scene, model: Scene) -> list[Clip]:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from fpsgl._core import Character, Poser
 from fpsgl.animation.ground import Foothold, Ground
 from fpsgl.animation.locomotion import Footfall, Locomotion, LocomotionParameters
-from fpsgl.animation.rig import UP, Rig, along, catch_up, clamp, difference, facing
-from fpsgl.scene.transforms import lerp, smoothstep
+from fpsgl.animation.rig import UP, Rig, along, catch_up, difference, facing
+from fpsgl.scene.transforms import clamp, lerp, smoothstep
 from fpsgl.scene.values import Vector
 
 # Lengths are in body heights.

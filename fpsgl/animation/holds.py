@@ -8,8 +8,8 @@ import numpy as np
 
 from fpsgl._core import Character, Poser
 from fpsgl.animation.locomotion import Locomotion, LocomotionParameters
-from fpsgl.animation.rig import DOWN, UP, Chain, Climber, Rig, along, catch_up, difference, dot, facing
-from fpsgl.scene.transforms import smoothstep
+from fpsgl.animation.rig import DOWN, UP, Chain, Climber, Rig, along, catch_up, difference, facing
+from fpsgl.scene.transforms import dot, smoothstep
 from fpsgl.scene.values import Vector
 
 RUNG_SPACING = 0.3  # metres, for a ladder whose rungs no ray finds

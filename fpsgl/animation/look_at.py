@@ -3,7 +3,8 @@
 import math
 
 from fpsgl._core import Poser
-from fpsgl.animation.rig import UP, Rig, catch_up, clamp, difference, facing
+from fpsgl.animation.rig import UP, Rig, catch_up, difference, facing
+from fpsgl.scene.transforms import clamp
 from fpsgl.scene.values import Vector
 
 WIDEST_YAW, STEEPEST_PITCH = 100.0, 65.0  # degrees

@@ -81,14 +81,6 @@ def along(start: Vector, direction: Vector, distance: float = 1) -> Vector:
     return start[0] + direction[0] * distance, start[1] + direction[1] * distance, start[2] + direction[2] * distance
 
 
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def clamp(value: float, limit: float) -> float:
-    return -limit if value < -limit else limit if value > limit else value
-
-
 def catch_up(dt: float, damping: float) -> float:
     """The share of a gap that is closed in `dt`."""
     return 1 - math.exp(-dt / damping)

@@ -16,8 +16,9 @@ from fpsgl.app.lighting import bake_for_picture
 from fpsgl.app.outputs import check_output, check_picture, save_picture
 from fpsgl.app.progress import progress
 from fpsgl.app.route import Waypoint, follow, load_route
-from fpsgl.app.simulation import ASSETS, LevelFile, Simulation
+from fpsgl.app.simulation import LevelFile, Simulation
 from fpsgl.control import Input, Settings, load_settings
+from fpsgl.files import ASSETS
 from fpsgl.render import ContextError, Renderer
 from fpsgl.scene import Camera
 from fpsgl.scene.framing import Framing

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, Self
 from weakref import WeakKeyDictionary
@@ -19,6 +18,7 @@ from fpsgl.control import Event, Input, Player, RecordedLevel, Settings, fingerp
 from fpsgl.control.actions import Log, Start
 from fpsgl.control.animator import Avatar
 from fpsgl.errors import LoadError
+from fpsgl.files import ASSETS
 from fpsgl.formats import load_scene_and_files
 from fpsgl.level import Level, load_level
 from fpsgl.scene import Camera, Fog, Scene
@@ -26,7 +26,6 @@ from fpsgl.scene.values import Numbers
 from fpsgl.scene.view_model import ViewModel
 from fpsgl.timing import Zone
 
-ASSETS = Path(str(files("fpsgl.assets")))
 UNDER_WATER, VISIBILITY = (0.10, 0.40, 0.46), 5.0  # its colour, and the metres that hide half
 log = logging.getLogger(__name__)
 _left_behind: WeakKeyDictionary[Level, tuple[Player, Avatar | None]] = WeakKeyDictionary()

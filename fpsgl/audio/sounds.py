@@ -6,7 +6,6 @@ import random
 import weakref
 from collections.abc import Iterable, Mapping
 from functools import cache, partial
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -14,6 +13,7 @@ from fpsgl.audio import device, surfaces
 from fpsgl.audio.clip import Clip, FilePath
 from fpsgl.audio.mixer import Mixer, Voice
 from fpsgl.audio.spatial import Emitter, position_of
+from fpsgl.files import ASSETS
 from fpsgl.scene import Camera
 from fpsgl.scene.values import between, instance_of, positive, vector
 
@@ -202,5 +202,5 @@ def _clip(sound: Sound, read: dict[Path, Clip]) -> Clip:
 
 @cache
 def _built_in_clips(name: str) -> list[Clip]:
-    folder = Path(str(files("fpsgl.assets"))) / "sounds"
+    folder = ASSETS / "sounds"
     return [Clip.load(path) for path in sorted(folder.glob(f"{name}-*.wav"))]

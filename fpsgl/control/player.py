@@ -12,7 +12,7 @@ from fpsgl.control.actions import Action, Log, Strides, point
 from fpsgl.control.events import Event, events_of
 from fpsgl.control.inputs import Input, name_set
 from fpsgl.control.modes import MovementMode
-from fpsgl.control.modes.vectors import UP, combine, dot
+from fpsgl.control.modes.vectors import UP, combine
 from fpsgl.control.parameters import AnimationParameters, checked_strides
 from fpsgl.control.settings import Settings, State, View, load_settings
 from fpsgl.control.settings.files import from_table
@@ -20,6 +20,7 @@ from fpsgl.control.settings.model import as_table, simulation_digest
 from fpsgl.control.settings.names import check_word
 from fpsgl.control.state_machine import StateMachine
 from fpsgl.scene import Camera, transforms
+from fpsgl.scene.transforms import dot
 from fpsgl.scene.values import Numbers, Vector
 
 T = TypeVar("T")

@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Collection, Sequence
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from gymnasium import spaces
 
 from fpsgl._core import Crowd, NavMesh
 from fpsgl.control import Settings, load_settings
+from fpsgl.files import ASSETS
 from fpsgl.gym.episodes import EpisodeSampler
 from fpsgl.level import Level, load_level
 from fpsgl.scene import Scene, values
@@ -186,7 +186,7 @@ def _names(views: Collection[str]) -> Collection[str]:
 
 def _opened(level: str | os.PathLike[str] | Scene | Level | None, scale: float, capsule: dict[str, Any]) -> Level:
     if not isinstance(level, Scene | Level):
-        path = str(files("fpsgl.assets") / "playground.glb") if level is None else level
+        path = ASSETS / "playground.glb" if level is None else level
         return load_level(path, scale, **capsule)
     if scale != 1:
         raise ValueError("scale applies to a level's file; give it to load_scene or load_level instead")

@@ -3,11 +3,11 @@
 import math
 import unicodedata
 from functools import lru_cache
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
+from fpsgl.files import ASSETS
 from fpsgl.scene.values import Array
 
 LARGEST = 4096  # pixels a side; the rest is cut off
@@ -33,4 +33,4 @@ def lettering(text: str, pixels: int, centred: bool = False) -> Array:
 def _font(pixels: int) -> Any:
     from PIL import ImageFont
 
-    return ImageFont.truetype(str(files("fpsgl.assets") / "fonts" / "labels.ttf"), pixels)
+    return ImageFont.truetype(str(ASSETS / "fonts" / "labels.ttf"), pixels)

@@ -85,6 +85,14 @@ def quat_from_euler(yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> 
     return quat_multiply((cy * sp, sy * cp, -sy * sp, cy * cp), (0.0, 0.0, sr, cr))
 
 
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def clamp(value: float, limit: float) -> float:
+    return -limit if value < -limit else limit if value > limit else value
+
+
 def saturate(value: float) -> float:
     return 0 if value < 0 else 1 if value > 1 else value
 

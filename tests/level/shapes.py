@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
+import pytest
 
 from fpsgl import Character, Mesh, Scene
-from fpsgl.scene import Channel, Clip
+from fpsgl.scene import Channel, Clip, transforms
 
 DT = 1 / 60
 
@@ -54,3 +55,11 @@ def stand(level, foot):
     body.move((0, -5, 0), DT)
     assert body.grounded
     return body
+
+
+def assert_solid_where_drawn(level, plate):
+    """`plate` is a node of one triangle."""
+    corners = level.scene.triangles([plate])[0]
+    normal = transforms.normalized(np.cross(corners[1] - corners[0], corners[2] - corners[0]))
+    for point in corners * 0.97 + corners.mean(axis=0) * 0.03:
+        assert level.world.raycast(point + normal, -normal).distance == pytest.approx(1, abs=1e-4)

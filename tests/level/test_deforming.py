@@ -7,7 +7,7 @@ import pytest
 
 from fpsgl import Level, Mesh, Scene
 from fpsgl.scene import Skin, transforms
-from tests.level.shapes import DT, about_y, animate, ground, run, stand
+from tests.level.shapes import DT, about_y, animate, assert_solid_where_drawn, ground, run, stand
 
 DOOR = Mesh.box((0.2, 2, 2))
 
@@ -110,10 +110,7 @@ def test_a_mesh_is_felt_where_it_is_drawn_under_any_stretching_parents(seed):
     level = Level(scene)
     run(level, 0.7)
     level.pose()
-    corners = scene.triangles([plate])[0]
-    normal = transforms.normalized(np.cross(corners[1] - corners[0], corners[2] - corners[0]))
-    for point in corners * 0.97 + corners.mean(axis=0) * 0.03:
-        assert level.world.raycast(point + normal, -normal).distance == pytest.approx(1, abs=1e-4)
+    assert_solid_where_drawn(level, plate)
 
 
 def test_a_pillar_that_grows_and_shrinks_keeps_its_rider_and_a_crate_on_top():

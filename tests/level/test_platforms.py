@@ -3,7 +3,7 @@ import pytest
 
 from fpsgl import Level, Mesh
 from fpsgl.scene import Channel, Clip, Scene, transforms
-from tests.level.shapes import DT, about_y, animate, ground, run, stand
+from tests.level.shapes import DT, about_y, animate, assert_solid_where_drawn, ground, run, stand
 
 UP_AND_DOWN = [0, 1, 2], [(0, 1, 0), (0, 6, 0), (0, 1, 0)]
 
@@ -72,10 +72,7 @@ def test_a_platform_is_felt_where_it_is_drawn_under_any_parents(seed):
     level = Level(scene)
     run(level, 0.7)
     level.pose()
-    corners = scene.triangles([plate])[0]
-    normal = transforms.normalized(np.cross(corners[1] - corners[0], corners[2] - corners[0]))
-    for point in corners * 0.97 + corners.mean(axis=0) * 0.03:
-        assert level.world.raycast(point + normal, -normal).distance == pytest.approx(1, abs=1e-4)
+    assert_solid_where_drawn(level, plate)
     assert level.colliders["Sensor"].position == pytest.approx(sensor.world_position)
 
 

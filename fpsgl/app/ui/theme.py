@@ -1,11 +1,11 @@
 """The interface's colours, type and spacing. Sizes are in points."""
 
-from importlib.resources import files
 from typing import TypeAlias
 
 from slimgui import imgui
 
 from fpsgl.app.ui.text import showable
+from fpsgl.files import ASSETS
 from fpsgl.scene.values import Numbers
 
 Color: TypeAlias = tuple[float, float, float, float]
@@ -62,7 +62,7 @@ def write_over_scene(
 
 def add_font(data: bytes) -> imgui.Font:
     """A user's, if given. The built-in one fills in the letters that it lacks."""
-    built_in = (files("fpsgl.assets") / "fonts" / "labels.ttf").read_bytes()
+    built_in = (ASSETS / "fonts" / "labels.ttf").read_bytes()
     fonts, config = imgui.get_io().fonts, imgui.FontConfig()
     if data:
         fonts.add_font_from_memory_ttf(data, BODY, config)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from fpsgl._core import SKIN_WIDTH, Character, Platform, Trigger
 from fpsgl.control.inputs import Input
 from fpsgl.control.modes.mode import MovementMode
-from fpsgl.control.modes.vectors import UP, cast_down, clamp, combine, dot, heading, sweep
+from fpsgl.control.modes.vectors import UP, cast_down, combine, heading, sweep
 from fpsgl.control.settings import State
 from fpsgl.scene import transforms
+from fpsgl.scene.transforms import clamp, dot
 from fpsgl.scene.values import Vector
 
 if TYPE_CHECKING:

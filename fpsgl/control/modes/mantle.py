@@ -10,8 +10,9 @@ from fpsgl._core import SKIN_WIDTH, Character
 from fpsgl.control.inputs import Input
 from fpsgl.control.modes.mode import MovementMode
 from fpsgl.control.modes.swim import float_depth
-from fpsgl.control.modes.vectors import UP, ZERO, cast_down, combine, dot, heading, sweep
+from fpsgl.control.modes.vectors import UP, ZERO, cast_down, combine, heading, sweep
 from fpsgl.control.settings import State
+from fpsgl.scene.transforms import dot
 from fpsgl.scene.values import Vector
 
 if TYPE_CHECKING:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from fpsgl.control.inputs import Input
 from fpsgl.control.modes.mode import MovementMode
-from fpsgl.control.modes.vectors import ZERO, combine, dot
+from fpsgl.control.modes.vectors import ZERO, combine
 from fpsgl.control.settings import State
+from fpsgl.scene.transforms import dot
 from fpsgl.scene.values import Vector
 
 if TYPE_CHECKING:

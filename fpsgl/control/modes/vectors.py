@@ -8,14 +8,6 @@ from fpsgl.scene.values import Vector
 ZERO, UP = (0.0, 0.0, 0.0), (0.0, 1.0, 0.0)
 
 
-def clamp(value: float, limit: float) -> float:
-    return min(max(value, -limit), limit)
-
-
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
 def combine(*terms: tuple[Vector, float]) -> Vector:
     """The sum of each vector times its weight."""
     x = y = z = 0.0

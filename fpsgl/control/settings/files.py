@@ -6,7 +6,6 @@ import os
 import re
 import tomllib
 from collections.abc import Callable
-from importlib.resources import files
 from pathlib import Path
 
 import msgspec
@@ -17,7 +16,7 @@ from fpsgl.control.settings.model import SOUNDS, Settings, as_table, overlaid, s
 from fpsgl.control.settings.schema import BUILT_IN
 from fpsgl.control.settings.tree import Table
 from fpsgl.errors import LoadError
-from fpsgl.files import write_atomically
+from fpsgl.files import ASSETS, write_atomically
 from fpsgl.text import decode_text
 
 VERSION = 1
@@ -59,7 +58,7 @@ def with_room_to_look(preset: str, changes: Table) -> Table:
 
 @functools.cache
 def preset_table(name: str) -> Table:
-    table = tomllib.loads((files("fpsgl.assets") / "presets" / f"{name}.toml").read_text("utf-8"))
+    table = tomllib.loads((ASSETS / "presets" / f"{name}.toml").read_text("utf-8"))
     return table if name == "default" else overlaid(preset_table("default"), table)
 
 
