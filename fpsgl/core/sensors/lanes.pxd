@@ -1,14 +1,7 @@
 # Vectors and colours of four pixels or triangles at once, one in each SIMD lane.
 
-from fpsgl.core.common cimport (Vec3, f4, f4_add, f4_div, f4_load, f4_max, f4_min, f4_mul, f4_splat, f4_sqrt, f4_store,
-                                f4_sub, int32_t, memcpy, uint32_t, vec3)
-
-cdef extern from "sensors/lanes.h" nogil:
-    f4 f4_choose(f4 a, f4 b, f4 yes, f4 no)  # the bits of yes[i] where a[i] <= b[i], and else of no[i]
-    f4 f4_floor(f4 a)  # these two take numbers that an int32_t can hold
-    void f4_store_whole(int32_t* lanes, f4 a)  # rounds towards zero
-    f4 f4_from_bytes(uint32_t bytes)  # the lowest byte first
-    void f4_transpose(f4* rows)
+from fpsgl.core.common cimport (Vec3, f4, f4_add, f4_choose, f4_div, f4_from_bytes, f4_load, f4_max, f4_min, f4_mul,
+                                f4_splat, f4_sqrt, f4_store, f4_sub, f4_transpose, int32_t, memcpy, vec3)
 
 ctypedef struct Vec3x4:
     f4 x
