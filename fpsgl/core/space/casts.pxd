@@ -1,7 +1,7 @@
 # Rays, sweeps and overlaps against a whole space. Each finds one contact.
 
-from fpsgl.core.common cimport (Box, INFINITY, Vec3, add, along, box_of_capsule, box_swept, boxes_overlap, int32_t,
-                                raised, scaled, sub, vec3)
+from fpsgl.core.common cimport (Box, INFINITY, Vec3, add, along, box_of_capsule, box_swept, box_union, boxes_overlap,
+                                int32_t, raised, scaled, sub, vec3)
 from fpsgl.core.geometry cimport (AabbTree, ClosestPoint, FACE, NO_TRIANGLE, ROUND, TREE_STACK, TreeNode, Triangle,
                                   sweep_triangle)
 from fpsgl.core.space.counters cimport IN_TREE, count_work, enter_phase
@@ -117,12 +117,17 @@ cdef inline void test_penetrating(Query* query, const QueryFilter* filter) noexc
     query.origin = origin
 
 
+cdef inline Box query_bounds(const Query* query) noexcept nogil:
+    """As far as its best contact yet."""
+    return box_swept(box_of_capsule(query.origin, query.axis, pruning_radius(query)),
+                     scaled(query.direction, query.best.distance))
+
+
 cdef inline bint run_query(const QueryFilter* filter, Query* query) noexcept nogil:
     cdef int kind, kinds = filter.kinds & filter.space.touchable, phase = enter_phase(filter.counters, IN_TREE)
     query.counters = filter.counters
     count_work(filter.counters, 0, 0, 1)
-    cdef Box swept = box_swept(box_of_capsule(query.origin, query.axis, pruning_radius(query)),
-                               scaled(query.direction, query.best.distance))
+    cdef Box swept = query_bounds(query)
     if kinds & STATICS and filter.nearby != NULL and filter.nearby.count >= 0 and is_cached(filter.nearby, filter.space,
                                                                                             filter.mask, swept):
         test_cached(query, filter.nearby)
@@ -133,6 +138,8 @@ cdef inline bint run_query(const QueryFilter* filter, Query* query) noexcept nog
                 test_kind(query, filter, kind, &swept)
         if kinds & PLATFORMS and filter.asker != NULL and filter.asker.penetrations.count:
             test_penetrating(query, filter)
+        if filter.space.searched != NULL:
+            filter.space.searched[0] = box_union(filter.space.searched[0], query_bounds(query))
     enter_phase(filter.counters, phase)
     return query.best.shape != NULL
 

@@ -72,6 +72,7 @@ ctypedef struct Space:
     bint triggers_moving  # false only if none moved in the last step, or has since
     int32_t water_count
     int32_t prop_triggers  # how many triggers report props
+    Box* searched  # optional: it grows to hold wherever a prop or a character could have changed a query's answer
 
 
 cdef inline int penetration_index(const Penetrations* penetrations, int32_t id) noexcept nogil:
