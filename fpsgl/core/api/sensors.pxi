@@ -1,14 +1,14 @@
 # The data that fpsgl.sensors prepares, and the batches that look at it. That package lets one call run at a time.
 
-from fpsgl.core.common cimport (Box, Pose, Quat, Vec3, along, f4_load, f4_store, int32_t, memcpy, quat_dot,
-                                quat_normalised, sub, uint32_t, uint8_t, vec3)
+from fpsgl.core.common cimport (Box, Pose, Quat, Vec3, along, f4_clamp, f4_load, f4_store, first_three, int32_t, memcpy,
+                                quat_dot, quat_normalised, sub, uint32_t, uint8_t, vec3)
 from fpsgl.core.geometry cimport Extent, MAX_TRIANGLES, build_mesh, free_mesh
 from fpsgl.core.lighting cimport narrow
 from fpsgl.core.sensors cimport (CASTS_SHADOW, CLOUD_SIZE, FARTHEST_SURFACE, Geometry, IS_SEEN, Instance, Lighting,
                                  MAP_SLOTS, MAX_SENSOR_LIGHTS, MipChain, MipLevel, PACKET, SKY_PANORAMA, SRGB_STEPS,
                                  SensorLens, SensorLight, SensorMaterial, SensorOutputs, SensorPart, SensorWorld,
-                                 SkyImages, TileScratch, cast_beams, draw_tile, f4_clamp, first_three, halve_level,
-                                 place_instance, refit_part, skin_vertex, tiles_along)
+                                 SkyImages, TileScratch, cast_beams, draw_tile, halve_level, place_instance, refit_part,
+                                 skin_vertex, tiles_along)
 # Uses arguments, baking, threads
 
 from cpython.exc cimport PyErr_CheckSignals

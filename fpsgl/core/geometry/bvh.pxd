@@ -3,8 +3,8 @@
 # A leaf keeps four triangles side by side and no boxes: their corners' minima and maxima cost less than the memory
 # would, and every triangle still gets a SIMD box test.
 
-from fpsgl.core.common cimport (Box, Vec3, absolute, along, f4, f4_at_most, f4_load, f4_max, f4_min, f4_splat, f4_sub,
-                                free, int32_t, memset, sub, vec3)
+from fpsgl.core.common cimport (Box, Vec3, Vec3x4, absolute, along, f4, f4_at_most, f4_load, f4_max, f4_min, f4_splat,
+                                f4_sub, free, int32_t, load4, memset, sub, vec3)
 from fpsgl.core.geometry.triangle cimport Triangle
 
 cdef enum:
@@ -51,6 +51,10 @@ cdef inline bint is_triangle(BvhRef part) noexcept nogil:
 
 cdef inline bint has_triangle(const Mesh* mesh, BvhRef part) noexcept nogil:
     return mesh != NULL and is_triangle(part) and ~part >> 3 < mesh.leaf_count
+
+
+cdef inline Vec3x4 leaf_corner(const Leaf* leaf, int corner) noexcept nogil:
+    return load4(<const float*>leaf.corner[corner])
 
 
 cdef inline void node_boxes(const Node* node, Boxes4* boxes) noexcept nogil:

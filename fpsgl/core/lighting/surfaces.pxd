@@ -1,10 +1,10 @@
 # The triangles that light meets, with their colours. Unlike those of space/, these rays test four triangles at once
 # in float32: light needs many rays, and none of them exact.
 
-from fpsgl.core.common cimport (Vec3, component, cross, f4, f4_add, f4_at_most, f4_div, f4_load, f4_mul, f4_splat,
-                                f4_store, f4_sub, fabs, floor, int32_t, lowest_lane, sin_cos_degrees, sqrt, sub,
-                                uint32_t, uint64_t, unit_or, vec3)
-from fpsgl.core.geometry cimport BvhRef, Leaf, Mesh, Node
+from fpsgl.core.common cimport (Vec3, Vec3x4, cross, cross4, dot4, f4, f4_add, f4_at_most, f4_inverse, f4_load, f4_mul,
+                                f4_splat, f4_store, fabs, floor, int32_t, lowest_lane, sin_cos_degrees, spread4, sqrt,
+                                sub, sub4, uint32_t, uint64_t, unit_or, vec3)
+from fpsgl.core.geometry cimport BvhRef, Leaf, Mesh, Node, leaf_corner
 from fpsgl.core.space cimport Ray, SEARCH_STACK, StackEntry, aim_ray, pierced_lanes
 
 cdef enum:
@@ -80,40 +80,20 @@ cdef inline double brightness(Vec3 color) noexcept nogil:
     return (color.x + color.y + color.z) * (1.0 / 3)
 
 
-cdef inline f4 lanes_dot(const f4* a, const f4* b) noexcept nogil:
-    return f4_add(f4_add(f4_mul(a[0], b[0]), f4_mul(a[1], b[1])), f4_mul(a[2], b[2]))
-
-
-cdef inline void lanes_cross(const f4* a, const f4* b, f4* product) noexcept nogil:
-    product[0] = f4_sub(f4_mul(a[1], b[2]), f4_mul(a[2], b[1]))
-    product[1] = f4_sub(f4_mul(a[2], b[0]), f4_mul(a[0], b[2]))
-    product[2] = f4_sub(f4_mul(a[0], b[1]), f4_mul(a[1], b[0]))
-
-
-cdef inline void hit_leaf(const Leaf* leaf, const f4* origin, const f4* direction, float start,
+cdef inline void hit_leaf(const Leaf* leaf, Vec3x4 origin, Vec3x4 direction, float start,
                           SurfaceHit* hit) noexcept nogil:
     """Moller and Trumbore's test. An unused lane gives NaNs, which pass no comparison."""
-    cdef f4 first[3]
-    cdef f4 second[3]
-    cdef f4 offset[3]
-    cdef f4 p[3]
-    cdef f4 q[3]
+    cdef Vec3x4 corner = leaf_corner(leaf, 0), offset = sub4(origin, corner)
+    cdef Vec3x4 first = sub4(leaf_corner(leaf, 1), corner), second = sub4(leaf_corner(leaf, 2), corner)
+    cdef Vec3x4 p = cross4(direction, second), q = cross4(offset, first)
     cdef float found[3][4]
-    cdef f4 corner
-    cdef int axis, lane
-    for axis in range(3):
-        corner = f4_load(leaf.corner[0][axis])
-        first[axis] = f4_sub(f4_load(leaf.corner[1][axis]), corner)
-        second[axis] = f4_sub(f4_load(leaf.corner[2][axis]), corner)
-        offset[axis] = f4_sub(origin[axis], corner)
-    lanes_cross(direction, second, p)
-    lanes_cross(offset, first, q)
-    cdef f4 inverse = f4_div(f4_splat(1), lanes_dot(first, p)), edge = f4_splat(-EDGE_OVERLAP)
-    cdef f4 u = f4_mul(lanes_dot(offset, p), inverse), v = f4_mul(lanes_dot(direction, q), inverse)
+    cdef f4 inverse = f4_inverse(dot4(first, p)), edge = f4_splat(-EDGE_OVERLAP)
+    cdef f4 u = f4_mul(dot4(offset, p), inverse), v = f4_mul(dot4(direction, q), inverse)
+    cdef int lane
     cdef int lanes = f4_at_most(edge, u) & f4_at_most(edge, v) & f4_at_most(f4_add(u, v), f4_splat(1 + EDGE_OVERLAP))
     if not lanes:
         return
-    f4_store(found[0], f4_mul(lanes_dot(second, q), inverse))
+    f4_store(found[0], f4_mul(dot4(second, q), inverse))
     f4_store(found[1], u)
     f4_store(found[2], v)
     while lanes:
@@ -128,15 +108,11 @@ cdef inline SurfaceHit nearest_triangle(const Mesh* mesh, Vec3 origin, Vec3 dire
     cdef StackEntry stack[SEARCH_STACK]
     cdef SurfaceHit hit = SurfaceHit(reach, 0, 0, -1)
     cdef float distances[4]
-    cdef f4 origins[3]
-    cdef f4 directions[3]
+    cdef Vec3x4 origins = spread4(origin), directions = spread4(direction)
     cdef BvhRef part = mesh.root
-    cdef int depth = 0, lanes, axis
+    cdef int depth = 0, lanes
     cdef Ray ray
     aim_ray(&ray, origin, direction)
-    for axis in range(3):
-        origins[axis] = f4_splat(<float>component(origin, axis))
-        directions[axis] = f4_splat(<float>component(direction, axis))
     while True:
         if part < 0:
             hit_leaf(&mesh.leaves[~part >> 3], origins, directions, start, &hit)

@@ -1,6 +1,5 @@
 from fpsgl.core.sensors.camera cimport *
 from fpsgl.core.sensors.facets cimport *
-from fpsgl.core.sensors.lanes cimport *
 from fpsgl.core.sensors.lidar cimport *
 from fpsgl.core.sensors.raster cimport *
 from fpsgl.core.sensors.rays cimport *

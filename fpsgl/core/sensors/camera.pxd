@@ -1,12 +1,11 @@
 # Draws one tile of one camera's view. A tile depends on no other, so any thread may take it.
 
-from fpsgl.core.common cimport (Basis, INFINITY, Pose, Vec3, along, basis_of, f4, f4_at_most, f4_choose, f4_load,
-                                f4_splat, f4_store, f4_store_whole, int32_t, lowest_lane, memcpy, memset, negated,
-                                scaled, sub, uint32_t, uint8_t)
+from fpsgl.core.common cimport (Basis, INFINITY, Pose, Vec3, Vec3x4, along, basis_of, f4, f4_at_most, f4_choose,
+                                f4_inverse, f4_line, f4_load, f4_splat, f4_store, f4_store_whole, grey4, int32_t,
+                                lowest_lane, memcpy, memset, most4, negated, scaled, sub, uint32_t, uint8_t, unit4)
 from fpsgl.core.geometry cimport BvhRef, NO_TRIANGLE
 from fpsgl.core.sensors.facets cimport (Facet, Fragments, RayFan, merge_fragments, prepare_facet, read_fragments,
                                         write_normal)
-from fpsgl.core.sensors.lanes cimport Vec3x4, f4_inverse, f4_line, grey4, most4, unit4
 from fpsgl.core.sensors.raster cimport (COVERING_PASS, FAINTEST_ALPHA, LAYER_PASS, OPAQUE_PASS, TILE_PIXELS, TILE_SIZE,
                                         TILE_STRIDE, Tile, VisibilityBuffer, rasterise)
 from fpsgl.core.sensors.scene cimport Instance, SensorWorld, part_of

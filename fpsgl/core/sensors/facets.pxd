@@ -1,10 +1,10 @@
 # A triangle made ready for many rays from one point, and what its surface is like where a ray meets it.
 
-from fpsgl.core.common cimport (Basis, Vec3, add, cross, dot, f4, f4_add, f4_choose, f4_load, f4_mul, f4_splat,
-                                f4_store, f4_sub, into, memset, out_of, scaled, sub, uint32_t, unit_or, vec3)
+from fpsgl.core.common cimport (Basis, Vec3, Vec3x4, add, along4, cross, dot, f4, f4_add, f4_choose, f4_clamp,
+                                f4_inverse, f4_lane, f4_load, f4_mix, f4_mul, f4_of, f4_of_lanes, f4_of_vector,
+                                f4_scaled, f4_splat, f4_store, f4_sub, first_three, into, memset, mul4, out_of, scaled,
+                                splat4, sub, uint32_t, unit4, unit_or, vec3, vec3x4)
 from fpsgl.core.geometry cimport BvhRef, Triangle, read_triangle
-from fpsgl.core.sensors.lanes cimport (Vec3x4, along4, f4_clamp, f4_inverse, f4_lane, f4_mix, f4_of, f4_of_lanes,
-                                       f4_of_vector, f4_scaled, first_three, mul4, splat4, unit4, vec3x4)
 from fpsgl.core.sensors.scene cimport (ALPHA_ADD, COLOR_SLOT, EMISSIVE_SLOT, FINISH_SLOT, Geometry, IS_MIRRORED,
                                        Instance, OCCLUSION_SLOT, SensorMaterial, SensorWorld, corners_of,
                                        effective_alpha)

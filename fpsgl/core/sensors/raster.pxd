@@ -4,14 +4,13 @@
 # something nearer, so the work follows what shows and not the size of the level. Triangles are filled by homogeneous
 # edge functions, which need no clipping (Olano and Greer 1997).
 
-from fpsgl.core.common cimport (Basis, INFINITY, Vec3, add, f4, f4_add, f4_at_most, f4_choose, f4_floor, f4_load,
-                                f4_max, f4_min, f4_mul, f4_splat, f4_store, f4_sub, f4_transpose, int32_t, into,
-                                lowest_lane, negated, vec3)
+from fpsgl.core.common cimport (Basis, INFINITY, Vec3, Vec3x4, add, add4, along4, cross4, dot4, f4, f4_abs, f4_add,
+                                f4_along, f4_at_least, f4_at_most, f4_choose, f4_clamp, f4_floor, f4_inverse, f4_line,
+                                f4_load, f4_max, f4_min, f4_mul, f4_of, f4_of_bits, f4_scaled, f4_splat, f4_store,
+                                f4_sub, f4_transpose, int32_t, into, least4, load4, lowest_lane, negated, scaled4,
+                                splat4, spread4, sub4, vec3, vec3x4)
 from fpsgl.core.geometry cimport Boxes4, BvhRef, Leaf, Mesh, child_boxes, leaf_part
 from fpsgl.core.sensors.facets cimport Facet, RayFan, facet_alpha, prepare_facet
-from fpsgl.core.sensors.lanes cimport (Vec3x4, add4, along4, cross4, dot4, f4_abs, f4_along, f4_at_least, f4_clamp,
-                                       f4_inverse, f4_line, f4_of, f4_of_bits, f4_scaled, least4, load4, scaled4,
-                                       splat4, spread4, sub4, vec3x4)
 from fpsgl.core.sensors.scene cimport (IS_MIRRORED, IS_SEEN, IS_TRANSLUCENT, Instance, SensorMaterial, SensorWorld,
                                        alpha_varies, greatest_alpha, part_of)
 

@@ -1,13 +1,13 @@
 # Packets of four rays through what is drawn: to the nearest surface for a lidar, and to any surface for a shadow.
 # A step down a tree mostly waits for the last, so four rays that go the same way cost little more than one.
 
-from fpsgl.core.common cimport (INFINITY, Vec3, f4, f4_add, f4_at_most, f4_choose, f4_max, f4_min, f4_mul, f4_splat,
-                                f4_store, f4_sub, int32_t, into, lowest_lane, sub, vec3)
+from fpsgl.core.common cimport (INFINITY, Vec3, Vec3x4, cross4, dot4, f4, f4_abs, f4_add, f4_at_least, f4_at_most,
+                                f4_choose, f4_complement, f4_inverse, f4_lane, f4_max, f4_min, f4_mul, f4_of_vector,
+                                f4_scaled, f4_splat, f4_store, f4_sub, int32_t, into, lane_vector, load4, lowest_lane,
+                                mul4, spread4, sub, sub4, vec3, vec3x4)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, Leaf, MAX_MESH_DEPTH, Mesh, NOWHERE, NO_TRIANGLE, child_boxes,
                                   child_part, is_triangle, leaf_part)
 from fpsgl.core.sensors.facets cimport Facet, RayFan, facet_alpha, prepare_facet
-from fpsgl.core.sensors.lanes cimport (Vec3x4, cross4, dot4, f4_abs, f4_at_least, f4_complement, f4_inverse, f4_lane,
-                                       f4_of_vector, f4_scaled, lane_vector, load4, mul4, spread4, sub4, vec3x4)
 from fpsgl.core.sensors.raster cimport COVERING_ALPHA
 from fpsgl.core.sensors.scene cimport (CASTS_SHADOW, IS_INSIDE_OUT, IS_SEEN, Instance, SensorMaterial, SensorPart,
                                        SensorWorld, alpha_varies, greatest_alpha, part_of)

@@ -1,9 +1,9 @@
 # What sensors see: placed copies of meshes, under a top-level BVH of their boxes.
 
-from fpsgl.core.common cimport (Basis, Box, Vec3, box_grown, box_placed, cross, dot, f4, f4_choose, f4_load, f4_splat,
-                                f4_store, fabs, int32_t, length, scaled, sub, uint32_t, unit_or, vec3)
+from fpsgl.core.common cimport (Basis, Box, Vec3, box_grown, box_placed, cross, dot, f4, f4_along, f4_choose, f4_clamp,
+                                f4_lane, f4_load, f4_splat, f4_store, fabs, int32_t, length, scaled, sub, uint32_t,
+                                unit_or, vec3)
 from fpsgl.core.geometry cimport BvhRef, Extent, FLOAT_ROUNDING, Leaf, Mesh, Node, extend, no_extent
-from fpsgl.core.sensors.lanes cimport f4_along, f4_clamp, f4_lane
 from fpsgl.core.sensors.textures cimport MipChain, Sampler
 
 cdef enum:

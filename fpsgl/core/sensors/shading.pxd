@@ -1,15 +1,14 @@
 # Deferred shading of four pixels at a time, by the formulas of shaders/lib/lighting.glsl.
 
-from fpsgl.core.common cimport (INFINITY, Vec3, add, along, dot, f4, f4_add, f4_at_most, f4_choose, f4_div,
-                                f4_from_bytes, f4_mul, f4_splat, f4_sqrt, f4_sub, memcpy, scaled, sub, uint32_t,
-                                uint8_t, vec3)
+from fpsgl.core.common cimport (INFINITY, Vec3, Vec3x4, add, add4, along, along4, clamp4, dot, dot4, f4, f4_abs, f4_add,
+                                f4_along, f4_at_least, f4_at_most, f4_choose, f4_complement, f4_div, f4_from_bytes,
+                                f4_inverse, f4_line, f4_mix, f4_mul, f4_of, f4_of_bits, f4_of_lanes, f4_saturate,
+                                f4_scaled, f4_splat, f4_sqrt, f4_square, f4_sub, grey4, lane_vector, memcpy, mix4, mul4,
+                                scaled, scaled4, splat4, spread4, sub, sub4, transposed4, uint32_t, uint8_t, unit4,
+                                vec3)
 from fpsgl.core.lighting cimport (CubeFaces, LOOKUP_BIAS, ProbeGrid, RGBE_BIAS, SKY_LEVELS, corner_weights,
                                   faces_towards, find_region, probe_light)
 from fpsgl.core.sensors.facets cimport Fragments, RayFan
-from fpsgl.core.sensors.lanes cimport (Vec3x4, add4, along4, clamp4, dot4, f4_abs, f4_along, f4_at_least, f4_complement,
-                                       f4_inverse, f4_line, f4_mix, f4_of, f4_of_bits, f4_of_lanes, f4_saturate,
-                                       f4_scaled, f4_square, grey4, lane_vector, mix4, mul4, scaled4, splat4, spread4,
-                                       sub4, transposed4, unit4)
 from fpsgl.core.sensors.raster cimport TILE_PIXELS, Tile
 from fpsgl.core.sensors.shadows cimport SensorLight, light_source, pixel_ray
 from fpsgl.core.sensors.sky cimport (BRIGHTEST_LIGHT, SensorSky, SkyImages, ambient_towards, backdrop_towards,

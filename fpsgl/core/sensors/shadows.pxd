@@ -3,12 +3,11 @@
 # They are traced at every second pixel each way, and between those only where the two sides differ or do not lie in
 # one plane. Each packet first tries the triangles that stopped the last.
 
-from fpsgl.core.common cimport (Vec3, absolute, add, along, copysign, cross, dot, f4, f4_add, f4_at_most, f4_load,
-                                f4_sub, length, lowest_lane, memcpy, memset, out_of, scaled, sub, uint32_t, uint8_t,
-                                unit_or, vec3)
+from fpsgl.core.common cimport (Vec3, absolute, add, along, copysign, cross, dot, f4, f4_abs, f4_add, f4_at_most,
+                                f4_load, f4_scaled, f4_sub, length, lowest_lane, memcpy, memset, out_of, scaled, sub,
+                                uint32_t, uint8_t, unit_or, vec3)
 from fpsgl.core.geometry cimport BvhRef, NO_TRIANGLE, Triangle, read_triangle
 from fpsgl.core.sensors.facets cimport RayFan
-from fpsgl.core.sensors.lanes cimport f4_abs, f4_scaled
 from fpsgl.core.sensors.raster cimport TILE_STRIDE, Tile, VisibilityBuffer
 from fpsgl.core.sensors.rays cimport LocalRays, PACKET, RayPacket, localise_rays, meet_leaf, start_rays, trace_tree
 from fpsgl.core.sensors.scene cimport FARTHEST_SURFACE, Instance

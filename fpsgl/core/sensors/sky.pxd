@@ -1,12 +1,11 @@
 # The sky, its light, and the way from light to bytes, for four pixels. Each function follows its namesake in shaders/.
 
-from fpsgl.core.common cimport (Vec3, f4, f4_add, f4_at_most, f4_choose, f4_div, f4_floor, f4_from_bytes, f4_load,
-                                f4_min, f4_mul, f4_splat, f4_store_whole, f4_sub, int32_t, length, uint32_t, uint8_t,
-                                vec3)
-from fpsgl.core.sensors.lanes cimport (Vec3x4, add4, along4, choose4, clamp4, dot4, f4_abs, f4_along, f4_at_least,
-                                       f4_clamp, f4_complement, f4_inverse, f4_lane, f4_line, f4_mix, f4_saturate,
-                                       f4_scaled, f4_square, grey4, least4, mix4, most4, scaled4, splat4, spread4, sub4,
-                                       sum4, transposed4, vec3x4)
+from fpsgl.core.common cimport (Vec3, Vec3x4, add4, along4, choose4, clamp4, dot4, f4, f4_abs, f4_add, f4_along,
+                                f4_at_least, f4_at_most, f4_choose, f4_clamp, f4_complement, f4_div, f4_floor,
+                                f4_from_bytes, f4_inverse, f4_lane, f4_line, f4_load, f4_min, f4_mix, f4_mul,
+                                f4_saturate, f4_scaled, f4_splat, f4_square, f4_store_whole, f4_sub, grey4, int32_t,
+                                least4, length, mix4, most4, scaled4, splat4, spread4, sub4, sum4, transposed4,
+                                uint32_t, uint8_t, vec3, vec3x4)
 
 cdef enum:
     SRGB_STEPS = 4096

@@ -1,9 +1,8 @@
 # Mipmapped images. A texel's four bytes are the square roots of its linear values, which one multiplication undoes.
 
-from fpsgl.core.common cimport (f4, f4_add, f4_choose, f4_floor, f4_from_bytes, f4_min, f4_splat, f4_sqrt,
-                                f4_store_whole, f4_sub, int32_t, memcpy, uint32_t)
-from fpsgl.core.sensors.lanes cimport (Vec3x4, f4_abs, f4_along, f4_clamp, f4_complement, f4_lane, f4_line, f4_mix,
-                                       f4_scaled, f4_square, scaled4, transposed4)
+from fpsgl.core.common cimport (Vec3x4, f4, f4_abs, f4_add, f4_along, f4_choose, f4_clamp, f4_complement, f4_floor,
+                                f4_from_bytes, f4_lane, f4_line, f4_min, f4_mix, f4_scaled, f4_splat, f4_sqrt,
+                                f4_square, f4_store_whole, f4_sub, int32_t, memcpy, scaled4, transposed4, uint32_t)
 
 cdef enum:
     MAX_MIP_LEVELS = 16

@@ -1,7 +1,9 @@
-# Vectors and colours of four pixels or triangles at once, one in each SIMD lane.
+# Four vectors or colours at once, one in each SIMD lane.
 
-from fpsgl.core.common cimport (Vec3, f4, f4_add, f4_choose, f4_div, f4_from_bytes, f4_load, f4_max, f4_min, f4_mul,
-                                f4_splat, f4_sqrt, f4_store, f4_sub, f4_transpose, int32_t, memcpy, vec3)
+from fpsgl.core.common.runtime cimport int32_t, memcpy
+from fpsgl.core.common.simd cimport (f4, f4_add, f4_choose, f4_div, f4_from_bytes, f4_load, f4_max, f4_min, f4_mul,
+                                     f4_splat, f4_sqrt, f4_store, f4_sub, f4_transpose)
+from fpsgl.core.common.vectors cimport Vec3, vec3
 
 ctypedef struct Vec3x4:
     f4 x
