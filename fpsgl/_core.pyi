@@ -486,6 +486,87 @@ class Poser:
 def pose_skeletons(jobs: list[tuple[Poser, list[_Layer], int, _Numbers, float, float, float]]) -> None:
     """Each job is a poser, its layers, and the arguments of its `place`."""
 
+@final
+class ChannelSampler:
+    """`values` is [keys, width]. With [keys, 2, width] `tangents`, in and out, it is a cubic spline."""
+
+    def __init__(
+        self, times: ArrayLike, values: ArrayLike, tangents: ArrayLike | None, steps: bool, is_rotation: bool
+    ) -> None: ...
+    def at(self, time: float) -> list[float]: ...
+    def between(self, start: float, end: float, amount: float) -> list[float]:
+        """Straight from its value at one time to that at another."""
+
+def rigid_pose(line: Iterable[tuple[_Numbers, _Numbers, _Numbers]]) -> tuple[_Vector, _Quaternion]:
+    """Of the last of some nodes, from the position, rotation and scale of each under the one before."""
+
+# What a frame needs, for fpsgl.render and fpsgl.scene.effects
+
+DRAW_ITEM: Final[np.dtype[np.void]]
+_Items: TypeAlias = NDArray[np.intp]
+_Planes: TypeAlias = NDArray[np.float64] | Sequence[_Numbers]  # at most six, each positive on its inner side
+_Run: TypeAlias = tuple[int, bool, bytes, int, list[tuple[int, int]]]
+
+@final
+class ItemTable:
+    """Lists of items are arrays of their rows in `items`, which are ordered by batch."""
+
+    def __init__(self, count: int) -> None: ...
+    @property
+    def items(self) -> NDArray[np.void]: ...
+    def place(self, world: NDArray[np.float64], revisions: NDArray[np.int64], since: int) -> None:
+        """Sets the matrices and boxes of skins, and of the items whose nodes have changed since that revision."""
+    def place_instances(self, first: int, instances: NDArray[np.float64], world: NDArray[np.float64]) -> None: ...
+    def reshape(self, first: int, end: int, low: _Numbers, high: _Numbers, origin: _Numbers) -> None:
+        """Sets the bounds that `place` will use."""
+    def wide_and_moved(self, width: float) -> list[tuple[float, int]]:
+        """The diagonal and the first item of each part that has just moved, and may be that wide."""
+    def show(self, buffers: Any, static_until: int, frame: int) -> tuple[bool, tuple[_Vector, _Vector]]:
+        """Takes up what shows and casts. Returns whether the static casters differ, and the box of all but the sky."""
+    def queues(self, planes: _Planes, eye: _Numbers) -> tuple[_Items, _Items, _Items]:
+        """What is in view: the opaque from front to back, the faded and the transparent."""
+    def inside(self, items: _Items, planes: _Planes) -> _Items: ...
+    def dynamic_shadows(self, planes: _Planes, eye: _Numbers, to_sun: _Numbers, least_angle: float) -> _Items:
+        """The dynamic casters whose shadows may fall in view, and reach that angle from their middles."""
+    def lamp_casters(
+        self, items: _Items, position: _Numbers, node_id: int, reach: float, share: float
+    ) -> list[list[int]]:
+        """Those that are in each face of a lamp's cube, but for its own bulb and whoever carries it."""
+    def shadow_key(self, items: list[int]) -> list[tuple[int, int]]:
+        """It differs when their shadows may."""
+    def by_batch(self, items: _Items, direction: _Numbers) -> _Items:
+        """And within a batch, in their order along a direction."""
+    def runs(self, items: _Items, ranges: NDArray[np.int64] | None = None) -> tuple[list[_Run], int]:
+        """Each run is a batch, whether it is mirrored, instance data, its copies and its ranges. Counts the indices."""
+    def nearest_character(self, eye: _Numbers) -> tuple[_Vector, _Vector] | None:
+        """The box of the nearest skin that casts a shadow, with those that overlap it."""
+
+def shadow_footprints(
+    centres: NDArray[np.float64], halves: NDArray[np.float64], to_clip: NDArray[np.float64], margin: float
+) -> list[tuple[float, float, float, float]]:
+    """Rectangles of a map that cover the shadows of these boxes; or one round them all, if that is smaller."""
+
+def cube_faces(boxes: NDArray[np.float64], position: _Numbers, reach: float, share: float) -> list[int]:
+    """The faces of a lamp's cube that any of these centres and half sizes may be in."""
+
+def joint_texels(
+    joints: NDArray[np.float64], used: _Items, boxes: NDArray[np.float64], margin: _Numbers, texels: NDArray[np.float32]
+) -> tuple[_Vector, _Vector, _Vector]:
+    """Fills three texels a joint. Returns the corners of the skin's box, and the origin that all are relative to."""
+
+@final
+class ParticlePool:
+    """The particles of one image, the oldest first."""
+
+    def __init__(self, particles: bytes = b"") -> None: ...
+    def __len__(self) -> int: ...
+    def spawn(self, style: Any, quad: _Numbers, starts: ArrayLike, axes: Any, scale: float, random: Any) -> None:
+        """`starts` is [N, 4]: where and when. They fly along the last of `axes`. `random` fills a shape from 0 to 1."""
+    def alive(self, now: float) -> int: ...
+    def drop_dead(self, now: float, most: int) -> int:
+        """And the oldest, beyond so many. Returns how many are left."""
+    def quads(self, now: float, eye: _Numbers) -> NDArray[np.float32]: ...
+
 # Baked light, for fpsgl.lighting
 
 BAKE_MATERIAL: Final[np.dtype[np.void]]

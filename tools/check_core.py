@@ -24,6 +24,7 @@ LAYERS = (
     "cameras",
     "navigation",
     "skeletal",
+    "rendering",
     "codecs",
     "lighting",
     "sensors",

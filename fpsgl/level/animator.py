@@ -145,8 +145,7 @@ class LevelAnimator:
             if node.scene and animated.shown != (playback, time):
                 animated.shown = playback, time
                 if animated.collides:  # straight from tick to tick, as a rider's camera goes
-                    ends = channel.at(playback._previous), channel.at(playback.time)
-                    setattr(node, target, channel.blend(*ends, alpha))
+                    setattr(node, target, channel.sampler.between(playback._previous, playback.time, alpha))
                 else:
                     setattr(node, target, channel.at(time))
 

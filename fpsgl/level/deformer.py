@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from fpsgl._core import Platform, Trigger
-from fpsgl.level.kinematics import Animated, ChainLink, RigidDriver, coordinate_bound, extremes, rigid_pose, value
+from fpsgl._core import Platform, Trigger, rigid_pose
+from fpsgl.level.kinematics import Animated, ChainLink, RigidDriver, coordinate_bound, extremes, value
 from fpsgl.level.playback import ClipPlayback
 from fpsgl.level.shapes import THINNEST
 from fpsgl.scene import Mesh, Node

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpsgl._core import Collider, Platform, Trigger
+from fpsgl._core import Collider, Platform, Trigger, rigid_pose
 from fpsgl.level.playback import ClipPlayback
 from fpsgl.scene import Channel, Node
-from fpsgl.scene.transforms import IDENTITY, Components, quat_inverse, quat_multiply, rotate
+from fpsgl.scene.transforms import Components, quat_inverse, quat_multiply, rotate
 from fpsgl.scene.values import Array, Quaternion, Vector
 
 _priority = attrgetter("_priority")
@@ -92,19 +92,6 @@ def extremes(part: Components | Animated) -> list[Components]:
         if isinstance(part, Animated)
         else [part]
     )
-
-
-def rigid_pose(line: Sequence[tuple[Components, Components, Components]]) -> tuple[Vector, Quaternion]:
-    """Of the last of some nodes, from the position, rotation and scale of each under the one before."""
-    position, rotation, (sx, sy, sz) = (0.0, 0.0, 0.0), IDENTITY, (1.0, 1.0, 1.0)
-    for (x, y, z), turn, scale in line:
-        position = rotate((x * sx, y * sy, z * sz), rotation, position)
-        x, y, z, w = turn
-        # Seen in a mirror, a turn about an axis in the mirror's plane goes the other way.
-        turn = (-x if sy * sz < 0 else x, -y if sx * sz < 0 else y, -z if sx * sy < 0 else z, w)
-        rotation = quat_multiply(rotation, turn)
-        sx, sy, sz = sx * scale[0], sy * scale[1], sz * scale[2]
-    return position, rotation
 
 
 def coordinate_bound(links: Sequence[ChainLink], radius: float) -> float:

@@ -1,22 +1,25 @@
 """One mesh with one material: the unit of a draw call."""
 
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import moderngl
 import numpy as np
 
-from fpsgl.render.device import DATA_TEXTURE_WIDTH, Device, Unit, VertexArrays, fill_data_texture, refill
+from fpsgl._core import joint_texels
+from fpsgl.render.device import DATA_TEXTURE_WIDTH, Device, Unit, VertexArrays, refill
 from fpsgl.render.grid import Grid
-from fpsgl.render.materials import GpuMaterial
+from fpsgl.render.materials import GpuMaterial, MaterialInputs
 from fpsgl.render.meshes import GpuMesh
 from fpsgl.render.programs import Program, ShaderVariant
 from fpsgl.render.resources import Owner
-from fpsgl.scene import Mesh, Node
-from fpsgl.scene.values import Array
+from fpsgl.scene import Mesh, Node, Texture
+from fpsgl.scene.values import Array, Numbers
 
 ITEM_LAYOUT = "4f 4f 4f 4f 4f/i", "item_x", "item_y", "item_z", "item_color", "item_tag"
 MANY_COPIES = 256  # fewer are drawn sooner than their mesh is examined
 _serials = count(1)
+_SHARED_MAPS = [unit for unit in Unit if unit < Unit.custom or Unit.custom_end < unit < Unit.layer_maps]
 
 
 class BatchKey(NamedTuple):
@@ -45,6 +48,15 @@ class MeshPass(NamedTuple):
 SHADOW_PASS, DEPTH_PASS = MeshPass(("SHADOW_PASS",)), MeshPass(("DEPTH_PASS",))
 
 
+class Pipeline(NamedTuple):
+    """What draws one batch in one pass."""
+
+    variant: ShaderVariant
+    program: Program
+    array: moderngl.VertexArray
+    inputs: MaterialInputs
+
+
 class Batch(Owner):
     def __init__(self, device: Device, key: BatchKey, material: GpuMaterial, clustered: bool) -> None:
         self._device, self.key, self.serial = device, key, next(_serials)
@@ -65,20 +77,24 @@ class Batch(Owner):
         self._variants: dict[MeshPass, ShaderVariant] = {}
         self._pose = None
         self._morph_count = 0
-        self.last_pose: tuple[Array, Array | None] = np.zeros(0), None  # as `Mesh.posed` takes it
+        self._last_pose: tuple[Array, Array | None, Numbers] = np.zeros(0), None, (0, 0, 0)  # weights, joints, origin
         if key.posed_node:
-            joints = int(self.mesh.joint_bounds[0][-1]) + 1 if key.skinned else 0
-            self._pose = self.own(device.data_texture(key.mesh.morph_count + 3 * joints))
+            self._joint_texels = 3 * (int(self.mesh.joint_bounds[0][-1]) + 1) if key.skinned else 0
+            self._pose = self.own(device.data_texture(key.mesh.morph_count + self._joint_texels))
+            self._texels = np.zeros((self._pose.width * self._pose.height, 4), "f4")
 
     def set_material(self, material: GpuMaterial) -> None:
         self.material = material.without_blending() if self.key.opaque else material
+        self._pipelines: dict[MeshPass, Pipeline] = {}
 
-    def current_revisions(self) -> tuple[int, int]:
-        """Of its mesh, and of the texture that cuts holes in it."""
+    @property
+    def sources(self) -> list[Mesh | Texture]:
+        """Its mesh, and any texture that cuts holes in it."""
         cutter = self.material.maps[0]
-        return self.key.source.revision, cutter.revision if cutter and (
-            self.material.has_holes or self.key.opaque
-        ) else 0
+        return [self.key.source, *([cutter] if cutter and (self.material.has_holes or self.key.opaque) else [])]
+
+    def current_revisions(self) -> list[int]:
+        return [source.revision for source in self.sources]
 
     def update(self) -> bool:
         """Follows a mesh that was updated. False if that has gained an attribute, and needs a new batch."""
@@ -92,11 +108,12 @@ class Batch(Owner):
         """Most things cast shadows with both sides, because a level's walls and roofs often have only one."""
         return copies >= MANY_COPIES and not (self.key.posed_node or self.material.has_holes) and self.mesh.is_convex
 
-    def load(self, items: Array) -> None:
+    def load(self, instance_data: bytes) -> None:
         """Sets the copies to draw."""
-        if (data := items.tobytes()) != self._loaded:
-            refill(self._items, items)
-            self._loaded = data
+        if instance_data != self._loaded:
+            self._items.orphan(len(instance_data))
+            self._items.write(instance_data)
+            self._loaded = instance_data
 
     def load_sorted(self, triangles: Array) -> int:
         """Puts these triangles of a blended mesh after its own indices, and returns where they begin."""
@@ -104,19 +121,28 @@ class Batch(Owner):
         refill(self._indices, np.concatenate([indices, indices.take(triangles, axis=0)]))
         return indices.size
 
-    def program(self, mesh_pass: MeshPass) -> Program:
-        if mesh_pass not in self._variants:
-            self._variants[mesh_pass] = ShaderVariant("mesh", "mesh", self._defines(mesh_pass), self.material.shader)
-        program = self._device.programs.get(self._variants[mesh_pass])
+    def bind(self, mesh_pass: MeshPass) -> Pipeline:
+        """Readies all but the material's inputs."""
+        pipeline = self._pipelines.get(mesh_pass)
+        if pipeline is None or pipeline.program is not self._device.programs.get(pipeline.variant):  # it was reloaded
+            pipeline = self._pipelines[mesh_pass] = self._pipeline(mesh_pass)
         if self._pose is not None:
             self._pose.use(Unit.pose)
-            program.set("pose", Unit.pose)
-            program.set("morph_count", self._morph_count)
             if self.key.mesh.morph_count:
                 self.mesh.morphs.use(Unit.morphs)
-                program.set("morphs", Unit.morphs)
-                program.set("vertex_count", len(self.key.mesh.vertices))
-        return program
+                pipeline.program.set("morph_count", self._morph_count)
+                pipeline.program.set("vertex_count", len(self.key.mesh.vertices))
+        return pipeline
+
+    def _pipeline(self, mesh_pass: MeshPass) -> Pipeline:
+        if mesh_pass not in self._variants:
+            self._variants[mesh_pass] = ShaderVariant("mesh", "mesh", self._defines(mesh_pass), self.material.shader)
+        program = self._device.programs.get(variant := self._variants[mesh_pass])
+        for unit in _SHARED_MAPS:
+            program.set(unit.name, unit)
+        return Pipeline(
+            variant, program, self.arrays[program], MaterialInputs(self.material, program, mesh_pass.blends)
+        )
 
     def _defines(self, mesh_pass: MeshPass) -> tuple[str, ...]:
         """Only those that matter to the pass, since each set is compiled on its own."""
@@ -138,32 +164,30 @@ class Batch(Owner):
         }
         return tuple(sorted(defines | {name for name, is_on in switches.items() if is_on}))
 
-    def pose(self, node: Node) -> tuple[Array, Array | None]:
-        """Sends the node's morph weights and joints. Returns the mesh's bounds, and for a skin its new world matrix."""
+    def pose(self, node: Node) -> tuple[Numbers, Numbers, Numbers]:
+        """Sends the node's morph weights and joints. Returns the corners of the mesh's box, and a skin's origin."""
         assert self._pose is not None
-        weights, joints = node.morph_weights[: self.key.mesh.morph_count], None
-        targets = np.flatnonzero(weights)
-        texels = np.zeros((len(targets), 4))
-        texels[:, 0], texels[:, 1], self._morph_count = targets, weights[targets], len(targets)
-        reach = np.abs(weights) @ self.mesh.morph_reach[: len(weights)] if len(targets) else np.zeros(3)
-        margin = np.array([-reach, reach])
-        bounds, matrix = self.key.mesh.bounds + margin, None
+        weights, joints, first = node.morph_weights[: self.key.mesh.morph_count], None, 0
+        reach: Any = 0.0, 0.0, 0.0
+        if len(weights):
+            first = len(targets := np.flatnonzero(weights))
+            self._texels[:first] = 0
+            self._texels[:first, 0], self._texels[:first, 1] = targets, weights[targets]
+            reach = np.abs(weights) @ self.mesh.morph_reach[: len(weights)]
         if self.key.skinned and node.skin is not None:
-            used, boxes = self.mesh.joint_bounds
-            joints = node.skin.matrices()[: used[-1] + 1]
             # Joints go to the GPU relative to one of them, which keeps them precise far from the origin.
-            matrix = np.eye(4)
-            matrix[3, :3] = joints[used[0], 3, :3].astype("f4")
-            joints[:, 3, :3] -= matrix[3, :3]
-            centres, halves = world_boxes(boxes + margin, joints[used])
-            bounds = np.array([(centres - halves).min(axis=0), (centres + halves).max(axis=0)])
-            texels = np.vstack([texels, joints[:, :, :3].transpose(0, 2, 1).reshape(-1, 4)])
-        fill_data_texture(self._pose, texels)
-        self.last_pose = weights, joints
-        return bounds, matrix
+            joints, texels = node.skin.matrices(), self._texels[first : first + self._joint_texels]
+            low, high, origin = joint_texels(joints, *self.mesh.joint_bounds, reach, texels)
+        else:
+            low, high, origin = self.key.mesh.bounds[0] - reach, self.key.mesh.bounds[1] + reach, (0, 0, 0)
+        self._pose.write(self._texels)
+        self._morph_count, self._last_pose = first, (weights, joints, origin)
+        return low, high, origin
 
-
-def world_boxes(bounds: Array, matrices: Array) -> tuple[Array, Array]:
-    """Centres and half sizes of the upright boxes around [N, 2, 3] bounds, each moved by its matrix."""
-    centres, halves, axes = (bounds[:, 1] + bounds[:, 0]) / 2, (bounds[:, 1] - bounds[:, 0]) / 2, matrices[:, :3, :3]
-    return np.einsum("ni,nij->nj", centres, axes) + matrices[:, 3, :3], np.einsum("ni,nij->nj", halves, np.abs(axes))
+    def posed_vertices(self) -> Array:
+        """As they were last sent, before the item's matrix."""
+        weights, joints, origin = self._last_pose
+        if joints is not None:
+            joints = joints.copy()
+            joints[:, 3, :3] -= origin
+        return self.key.mesh.posed(weights, joints)

@@ -1,6 +1,7 @@
 """A scene's parts, sorted into batches and spread into one row for each thing to draw."""
 
 from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ PART = np.dtype(
     ]
 )
 NOT_INSTANCED = -1
+_revision = attrgetter("revision")
 
 
 class DrawItems(NamedTuple):
@@ -60,6 +62,8 @@ class Batcher:
         self._batches: dict[tuple[int, bool], Batch] = {}
         self._updated: set[tuple[int, bool]] = set()
         self._empty: set[tuple[Mesh, int]] = set()  # meshes that an update may fill, and their nodes' rows
+        self._watched: list[object] = []  # the meshes and textures whose updates matter, and their last revisions
+        self._revisions: list[int] = []
         self._skinned_ids: list[int] = []
         self.light_ids: list[int] = []
 
@@ -70,6 +74,8 @@ class Batcher:
         firsts = np.flatnonzero(np.diff(parts["key"], prepend=-1))
         members = np.diff(firsts, append=len(parts))
         batches = self._retain_batches(parts[firsts], members)
+        self._watched = [*(one for batch in batches for one in batch.sources), *(mesh for mesh, _ in self._empty)]
+        self._revisions = list(map(_revision, self._watched))
 
         batch_of = np.arange(len(batches)).repeat(members)
         pieces = np.array([len(batch.pieces.ranges) for batch in batches], int)
@@ -93,6 +99,8 @@ class Batcher:
 
     def has_updates(self) -> bool:
         """Whether a mesh, or a texture with holes, has been updated in place. Its parts will be listed again."""
+        if not self._updated and list(map(_revision, self._watched)) == self._revisions:
+            return False
         self._updated |= {key for key, batch in self._batches.items() if batch.revisions != batch.current_revisions()}
         return bool(self._updated) or any(mesh.indices.size for mesh, _ in self._empty)
 

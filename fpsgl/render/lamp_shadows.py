@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 import moderngl
 import numpy as np
 
+from fpsgl._core import cube_faces
 from fpsgl.render.device import Device
 from fpsgl.render.lighting import Lamp
 from fpsgl.render.quality import Quality
-from fpsgl.render.render_scene import NODE_ID, RenderScene
 from fpsgl.render.resources import Owner
 from fpsgl.render.shadows import WHOLE_MAP, cast, restore
 from fpsgl.render.submitter import DrawSubmitter
@@ -22,10 +22,11 @@ from fpsgl.scene.values import Array
 NEAR = 0.02  # as in shaders/lib/lamp_shadow.glsl
 BORDER = 4  # texels at a tile's edge that overlap the next face, for the filter
 SMALLEST_TILE = 32
-BULB, GLOWING_BULB = 0.4, 1.5  # metres across: a part no larger than this casts no shadow from a light within its box
-CARRIED = 0.2  # metres from a character's box, within which a light is taken to be its own torch
 CHARACTER_SHARE = 4  # characters cast shadows from one in so many of the budget's lamps, the brightest
-FACE_DIRECTIONS = np.array([sign * axis for axis in np.eye(3) for sign in (1, -1)])
+FACE_AXES = [  # columns: across a face, up it, and twice the way that it looks
+    np.pad(np.column_stack([-np.roll(ahead, 1), np.roll(abs(ahead), 2), ahead, ahead]), ((0, 1), (0, 0)))
+    for ahead in (sign * axis for axis in np.eye(3) for sign in (1, -1))
+]
 FACE_ANGLE = math.radians(57)  # from the middle of a face to its corner, and a little more
 
 
@@ -37,7 +38,7 @@ class Cube:
     position: tuple[float, ...] = ()
     reach: float = 0
     casters: object = None  # the scene's `static_revision`
-    is_drawn: Array = field(default_factory=lambda: np.zeros(6, bool))  # with static casters
+    drawn: set[int] = field(default_factory=set)  # the faces that have their static casters
     copied: list[object] = field(default_factory=lambda: [None] * 6)  # the dynamic ones that are over each copy
 
 
@@ -58,14 +59,15 @@ class LampShadows(Owner):
         name = "all" if len(dynamic) else "static"
         for index, (lamp, cube) in enumerate(zip(lamps, self._cubes_of(lamps), strict=True)):
             uniforms["light_tiles"][index, 0] = 6 * cube.slot
-            is_lit = np.ones(6, bool)
+            faces = list(range(6))
             if lamp.cone:
-                is_lit = FACE_DIRECTIONS @ lamp.cone[0] >= math.cos(lamp.cone[1] + FACE_ANGLE)
-            self._draw_static(submitter, lamp, cube, is_lit)
+                (x, y, z), least = lamp.cone[0], math.cos(lamp.cone[1] + FACE_ANGLE)
+                faces = [face for face, cosine in enumerate((x, -x, y, -y, z, -z)) if cosine >= least]
+            self._draw_static(submitter, lamp, cube, faces)
             if index == math.ceil(quality.lamp_shadows / CHARACTER_SHARE):
                 dynamic = dynamic[~scene.skinned[dynamic]]
             if name == "all":
-                self._draw_dynamic(submitter, lamp, cube, is_lit, dynamic)
+                self._draw_dynamic(submitter, lamp, cube, faces, dynamic)
         atlas = self._atlas(name)[0]
         atlas.compare_func = "<="
         return atlas
@@ -91,47 +93,32 @@ class LampShadows(Owner):
         self._cubes |= cubes
         return list(cubes.values())
 
-    def _draw_static(self, submitter: DrawSubmitter, lamp: Lamp, cube: Cube, is_lit: Array) -> None:
-        scene, (before, changed) = submitter.scene, submitter.scene.static_change
-        position = tuple(lamp.position.tolist())
+    def _draw_static(self, submitter: DrawSubmitter, lamp: Lamp, cube: Cube, faces: list[int]) -> None:
+        scene, (before, changed), position = submitter.scene, submitter.scene.static_change, lamp.position
         if position != cube.position or lamp.reach > cube.reach or cube.casters not in (scene.static_revision, before):
-            cube.position, cube.reach, cube.is_drawn[:] = position, 2 * lamp.reach, False  # room for it to flicker
+            cube.position, cube.reach, cube.drawn = position, 2 * lamp.reach, set()  # room for it to flicker
         elif cube.casters is before:
-            cube.is_drawn &= ~self._faces(changed[:, 0] - lamp.position, changed[:, 1], cube.reach).any(axis=1)
+            cube.drawn.difference_update(cube_faces(changed, position, cube.reach, self._share))
         cube.casters = scene.static_revision
-        if len(due := np.flatnonzero(is_lit & ~cube.is_drawn)):
-            casters = self._casters(scene, np.flatnonzero(scene.static_casters), lamp, cube.reach)
-            for face in due.tolist():
+        if due := [face for face in faces if face not in cube.drawn]:
+            items = np.flatnonzero(scene.static_casters)
+            casters = scene.table.lamp_casters(items, position, lamp.node_id, cube.reach, self._share)
+            for face in due:
                 framebuffer, to_clip = self._use("static", lamp, cube, face)
                 framebuffer.clear(viewport=framebuffer.viewport)
-                cast(submitter, casters[face], to_clip)
-                cube.is_drawn[face], cube.copied[face] = True, None
+                cast(submitter, np.array(casters[face], np.intp), to_clip)
+                cube.drawn.add(face)
+                cube.copied[face] = None
 
-    def _draw_dynamic(self, submitter: DrawSubmitter, lamp: Lamp, cube: Cube, is_lit: Array, items: Array) -> None:
-        scene = submitter.scene
-        for face, casters in enumerate(self._casters(scene, items, lamp, lamp.reach)):
-            key = scene.keys[casters].tobytes(), scene.changed_at[casters].tobytes()
-            if is_lit[face] and key != cube.copied[face]:
+    def _draw_dynamic(self, submitter: DrawSubmitter, lamp: Lamp, cube: Cube, faces: list[int], items: Array) -> None:
+        table = submitter.scene.table
+        casters = table.lamp_casters(items, lamp.position, lamp.node_id, lamp.reach, self._share)
+        for face in faces:
+            if (key := table.shadow_key(casters[face])) != cube.copied[face]:
                 _, to_clip = self._use("all", lamp, cube, face)
-                restore(self._device, self._atlas("static")[0], WHOLE_MAP)
-                cast(submitter, casters, to_clip)
+                restore(self._device, self._atlas("static")[0], [WHOLE_MAP])
+                cast(submitter, np.array(casters[face], np.intp), to_clip)
                 cube.copied[face] = key
-
-    def _casters(self, scene: RenderScene, items: Array, lamp: Lamp, reach: float) -> list[Array]:
-        """Those of the items that are in each face, but for the lamp's own bulb and whoever carries it."""
-        offsets, halves = scene.centres[items] - lamp.position, scene.halves[items]
-        may_be_large = scene.self_lit[items] | (scene.instance_data[items, NODE_ID] == lamp.node_id)
-        is_small = ~scene.clustered[items] & (2 * halves.max(axis=1) <= np.where(may_be_large, GLOWING_BULB, BULB))
-        gaps = (np.abs(offsets) - halves).max(axis=1)
-        is_exempt = (is_small & (gaps <= 0)) | (scene.skinned[items] & (gaps <= CARRIED))
-        return [items[within & ~is_exempt] for within in self._faces(offsets, halves, reach)]
-
-    def _faces(self, offsets: Array, halves: Array, reach: float) -> Array:
-        """[6, N]: which boxes may be in each face."""
-        gaps = np.maximum(np.abs(offsets) - halves, 0).T
-        aside = np.maximum(gaps[[1, 2, 0]], gaps[[2, 0, 1]]).repeat(2, axis=0)
-        ahead = np.stack([halves.T + offsets.T, halves.T - offsets.T], axis=1).reshape(6, -1)
-        return np.asarray((ahead >= aside * self._share) & ((gaps**2).sum(axis=0) <= reach**2))
 
     def _atlas(self, name: str) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
         if name not in self._atlases:
@@ -145,10 +132,7 @@ class LampShadows(Owner):
         framebuffer, (row, column) = self._atlas(name)[1], divmod(6 * cube.slot + face, self._across)
         framebuffer.viewport = column * self._tile, row * self._tile, self._tile, self._tile
         framebuffer.use()
-        ahead, to_clip = FACE_DIRECTIONS[face], np.zeros((4, 4))
-        to_clip[:3] = np.column_stack(
-            [-np.roll(ahead, 1) * self._share, np.roll(abs(ahead), 2) * self._share, ahead, ahead]
-        )
-        to_clip[3] = -lamp.position @ to_clip[:3] - (0, 0, 2 * NEAR, 0)
-        self._device.set_view(to_clip, lamp.position)
+        to_clip, position = FACE_AXES[face] * (self._share, self._share, 1, 1), np.array(lamp.position)
+        to_clip[3] = -position @ to_clip[:3] - (0, 0, 2 * NEAR, 0)
+        self._device.set_view(to_clip, position)
         return framebuffer, to_clip

@@ -103,15 +103,28 @@ class GpuMaterial(NamedTuple):
         """Whether more than the mesh decides what it covers."""
         return self.blended or "MASK" in self.defines or self.shader is not None
 
-    def apply(self, program: Program, textures: Textures) -> None:
-        for name, value in self.uniforms:
-            program.set(name, value)
-        for name, unit, texture in zip(MAPS, _MAP_UNITS, self.maps, strict=True):
+
+class MaterialInputs:
+    """Those of a material's numbers and maps that one program reads. A shadow's program often reads none."""
+
+    def __init__(self, material: GpuMaterial, program: Program, is_blending: bool) -> None:
+        self._material, self._program = material, program
+        uniforms = *material.uniforms, ("u_is_blending", is_blending)
+        self._uniforms = [(name, value) for name, value in uniforms if name in program.uniforms]
+        self._maps: list[tuple[Texture, int, bool]] = []
+        for name, unit, texture in zip(MAPS, _MAP_UNITS, material.maps, strict=True):
             if texture is not None and name in program.uniforms:
                 program.set(name, unit)
-                textures.bind(texture, unit, name in _COLOR_MAPS)
-        if self.shader is not None and self.own_uniforms is not None:
-            apply_uniforms(self.shader, self.own_uniforms, program, textures)
+                self._maps.append((texture, unit, name in _COLOR_MAPS))
+
+    def apply(self, textures: Textures) -> None:
+        material, program = self._material, self._program
+        for name, value in self._uniforms:
+            program.set(name, value)
+        for texture, unit, is_color in self._maps:
+            textures.bind(texture, unit, is_color)
+        if material.shader is not None and material.own_uniforms is not None:
+            apply_uniforms(material.shader, material.own_uniforms, program, textures)
 
 
 def _absorption(material: Material) -> tuple[float, ...]:

@@ -140,5 +140,7 @@ def _joint_bounds(mesh: Mesh) -> tuple[Array, Array]:
     vertices, slots = np.nonzero(weights)
     order = joints[vertices, slots].argsort()
     used, starts = np.unique(joints[vertices, slots][order], return_index=True)
-    points = mesh.vertices[vertices[order]]
-    return used, np.stack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)], axis=1)
+    points = mesh.vertices[vertices[order]].astype(float)
+    return used.astype(np.intp), np.stack(
+        [np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)], axis=1
+    )

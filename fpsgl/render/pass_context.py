@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 import moderngl
 import numpy as np
 
-from fpsgl.render import culling
 from fpsgl.render.batch import MeshPass
 from fpsgl.render.debug import Label
 from fpsgl.render.device import Unit
 from fpsgl.render.grid import Grid
 from fpsgl.render.lamp_shadows import LampShadows
-from fpsgl.render.lighting import frame_uniforms, set_lights
+from fpsgl.render.lighting import Plane, frame_uniforms, set_lights
 from fpsgl.render.overlay import Overlay
 from fpsgl.render.sprites import SpriteQueue
 from fpsgl.render.submitter import DrawSubmitter
@@ -22,6 +21,12 @@ from fpsgl.scene.values import Array
 
 LONGEST_OVERHANG = 0.015  # of a pixel's depth: how far towards the eye its light is looked up, with MSAA
 ORTHOGRAPHIC_DISTANCE = 100  # picture heights behind the camera, from where rays are parallel enough to sort by
+
+
+def frustum_planes(to_clip: Array) -> list[Plane]:
+    """Left, bottom, near, right, top and far."""
+    *axes, (x, y, z, w) = to_clip.T.tolist()
+    return [(x + side * a, y + side * b, z + side * c, w + side * d) for side in (1, -1) for a, b, c, d in axes]
 
 
 class Request(NamedTuple):
@@ -55,17 +60,16 @@ class PassContext:
         self.output_size = self.destination.viewport[2:] if self.destination else targets.size
         aspect = self.output_size[0] / self.output_size[1]
         self.to_clip = camera.view_matrix() @ camera.projection_matrix(aspect)
-        self.eye, self.planes = np.array(camera.position), culling.frustum_planes(self.to_clip)
-        self.sorting_eye = self.eye - np.multiply(camera.forward, ORTHOGRAPHIC_DISTANCE * (camera.ortho_height or 0))
+        self.eye, self.planes = np.array(camera.position), frustum_planes(self.to_clip)
+        self.sorting_eye = self.eye
+        if camera.ortho_height:
+            self.sorting_eye = self.eye - np.multiply(camera.forward, ORTHOGRAPHIC_DISTANCE * camera.ortho_height)
         self.uniforms = frame_uniforms(scene, camera, aspect, self.exposure, self.adaptation)
         self.pixel_angle = 0 if camera.ortho_height else 2 * camera.reach(1)[1] / targets.size[1]
         self.uniforms["overhang"] = min(2 * self.pixel_angle, LONGEST_OVERHANG)
-        self.lamps = set_lights(self.uniforms, scene, self.eye, self.planes, quality)
+        self.lamps = set_lights(self.uniforms, scene, camera.position, self.planes, quality)
 
-        visible = scene.visible & culling.inside(scene, self.planes)
-        self.opaque = culling.front_to_back(scene, visible & ~scene.blended & (scene.opacity == 1), self.eye)
-        self.faded = np.flatnonzero(visible & ~scene.blended & (scene.opacity < 1))
-        self.transparent = np.flatnonzero(visible & scene.blended)
+        self.opaque, self.faded, self.transparent = scene.table.queues(self.planes, camera.position)
 
         # Averaging samples would invent depths and ids, and SSAO needs the depth before any shading.
         self.has_prepass = quality.ambient_occlusion or (self.request.wants_ids and targets.samples > 0)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from fpsgl.render.batch import world_boxes
 from fpsgl.render.items import DrawItems
 from fpsgl.scene import Material, Scene
 from fpsgl.scene.skydome import Candidate, widest
@@ -17,8 +16,8 @@ def candidates(
     meshes = [items.batches[number].key.mesh for number in items.batch_of[firsts]]
     matrices = np.zeros((len(firsts), 4, 4))
     matrices[:, :3, :3], matrices[:, 3, :3] = placements[firsts, :, :3], placements[firsts, :, 3]
-    found = []
-    for at in widest(world_boxes(np.reshape([mesh.bounds for mesh in meshes], (-1, 2, 3)), matrices)[1]):
+    sizes, found = np.ptp(np.reshape([mesh.bounds for mesh in meshes], (-1, 2, 3)), axis=1), []
+    for at in widest(np.einsum("ni,nij->nj", sizes / 2, np.abs(matrices[:, :3, :3]))):
         item = int(firsts[at])
         node = scene.node(ids[items.rows[item]])
         assert node is not None

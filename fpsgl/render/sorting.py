@@ -63,7 +63,7 @@ def _corners(scene: RenderScene, item: int, eye: Array) -> Array:
     """[N, 3, 3], from the eye."""
     batch = scene.items.batches[scene.items.batch_of[item]]
     matrix = scene.instance_data[item, MATRIX].reshape(3, 4).astype(float)
-    posed = batch.key.mesh.posed(*batch.last_pose)
+    posed = batch.posed_vertices()
     # Long products go through einsum: BLAS would leave its threads spinning on the rasteriser's cores.
     vertices = np.einsum("ij,in->jn", matrix[:, :3], np.ascontiguousarray(posed.T, float))
     return np.asarray((vertices.T + (matrix[:, 3] - eye)).take(batch.key.mesh.indices, axis=0))

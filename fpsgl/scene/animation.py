@@ -1,6 +1,5 @@
 """Keyframed animation of nodes, as glTF defines it."""
 
-from bisect import bisect_right
 from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fpsgl._core import ChannelSampler
 from fpsgl.scene import values as check
 from fpsgl.scene.node import Node
 from fpsgl.scene.transforms import Components, lerp, quat_normalized, slerp
@@ -46,16 +46,8 @@ class Channel:
 
     def at(self, time: float) -> Components:
         """The value as plain floats, with the same bits on every machine."""
-        times, keys, tangents = self._lists
-        after = bisect_right(times, time)
-        if after in (0, len(times)) or self.interpolation == "step":
-            return keys[max(after - 1, 0)]
-        before = after - 1
-        span = times[after] - times[before]
-        t = (time - times[before]) / span
-        if self.interpolation == "linear":
-            return self.blend(keys[before], keys[after], t)
-        return self._hermite(keys[before], keys[after], tangents[before][1], tangents[after][0], span, t)
+        value = self.sampler.at(time)
+        return tuple(value) if self.target == "rotation" else value
 
     def sample(self, time: ArrayLike) -> Array:
         """`at` as an array: [width] for one time, or [N, width] for N."""
@@ -66,13 +58,10 @@ class Channel:
         t = np.maximum((times - self.times[before]) / np.where(span > 0, span, np.inf), 0)
         value: Components = keys[:, before]
         if self.interpolation == "linear":
-            value = self.blend(value, keys[:, after], t)
+            value = (slerp if self.target == "rotation" else lerp)(value, keys[:, after], t)
         elif self.interpolation == "cubic":
             value = self._hermite(value, keys[:, after], self.values[before, 2].T, self.values[after, 0].T, span, t)
         return np.transpose(value).reshape(*np.shape(time), len(keys))
-
-    def blend(self, start: Components, end: Components, amount: Any) -> Components:
-        return slerp(start, end, amount) if self.target == "rotation" else lerp(start, end, amount)
 
     @cached_property
     def keys(self) -> Array:
@@ -88,9 +77,9 @@ class Channel:
         return np.vstack([keys, keys[:-1] + thirds * self.values[:-1, 2], keys[1:] - thirds * self.values[1:, 0]])
 
     @cached_property
-    def _lists(self) -> tuple[list[float], list[Components], list[list[Components]]]:
-        tangents = self.values[:, ::2].tolist() if self.interpolation == "cubic" else []
-        return self.times.tolist(), self.keys.tolist(), tangents
+    def sampler(self) -> ChannelSampler:
+        tangents = self.values[:, ::2] if self.interpolation == "cubic" else None
+        return ChannelSampler(self.times, self.keys, tangents, self.interpolation == "step", self.target == "rotation")
 
     def _hermite(
         self, start: Components, end: Components, leaving: Components, arriving: Components, span: Any, t: Any

@@ -15,6 +15,7 @@ VAST_DOME = 4 * SMALLEST_DOME  # from which it may face outwards and stand on wi
 WIDE = 5.0  # metres of half width and half depth together, from which a thing may be one
 CANDIDATES = 16  # only so many of the widest parts are looked at
 LIKE_SIZE = 0.75  # of the largest side of a sky box: the least that the others are
+SMALLEST_SIDE = LIKE_SIZE * float(SMALLEST_DOME.max())  # along its diagonal
 RAYS, COVERED_SHARE = 32, 0.85
 SKY_NAME = re.compile(r"(?:(?<![A-Za-z])s|S)(?i:ky(?:box|dome|sphere|ball|cube)?)(?![a-z])")
 
@@ -27,23 +28,29 @@ class Candidate(NamedTuple):
     is_named: bool
     bounds: Array
 
-    @property
-    def may_be_sky(self) -> bool:
-        """Or one side of one."""
-        diagonal = np.linalg.norm(np.ptp(self.mesh.bounds, axis=0) * np.linalg.norm(self.matrix[:3, :3], axis=1))
-        return self.is_named or bool(diagonal >= LIKE_SIZE * SMALLEST_DOME.max())
-
     @classmethod
     def of(cls, node: Node, mesh: Mesh, material: Material, matrix: Array, own: Array) -> "list[Candidate]":
         """One if the part is unlit, glowing, without collision or named as a sky, and else none."""
-        lineage = [node, node.parent or node]
-        is_named = any(map(SKY_NAME.search, [material.name, *(one.name for one in lineage)]))
-        no_collision = any("-nocol" in one.name.lower() or one.extras.get("collision") == "none" for one in lineage)
-        if not (is_named or no_collision or material.unlit or any(material.emissive)):
+        is_named, is_marked = _marks(node, material)
+        if not is_marked:
             return []
         centre = mesh.bounds.mean(axis=0) @ matrix[:3, :3] + matrix[3, :3]
         half = np.ptp(mesh.bounds, axis=0) / 2 @ np.abs(matrix[:3, :3])
         return [cls(node, mesh, matrix, own, is_named, np.array([centre - half, centre + half]))]
+
+
+def may_be_sky(node: Node, material: Material, diagonal: float) -> bool:
+    """Or one side of one."""
+    is_named, is_marked = _marks(node, material)
+    return is_named or (is_marked and diagonal >= SMALLEST_SIDE)
+
+
+def _marks(node: Node, material: Material) -> tuple[bool, bool]:
+    """Whether a part is named as a sky, and whether it has that or any other mark of one."""
+    lineage = [node, node.parent or node]
+    is_named = any(map(SKY_NAME.search, [material.name, *(one.name for one in lineage)]))
+    no_collision = any("-nocol" in one.name.lower() or one.extras.get("collision") == "none" for one in lineage)
+    return is_named, is_named or no_collision or material.unlit or any(material.emissive)
 
 
 def widest(halves: Array) -> list[int]:

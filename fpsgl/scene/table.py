@@ -60,13 +60,16 @@ class NodeTable:
         """Setting one number through a memoryview takes a quarter of numpy's time."""
         self.coordinates: Any = self.positions.reshape(-1).data
         self.flags = self.stale.data
+        display = *self.world_display.T[: TINT.start], self.world_display[:, TINT]
+        columns = self.row_revisions, self.row_layout_revisions, self.ids, self.world, *display
+        self._read_only = [np.asarray(column.data.toreadonly()) for column in columns]
         self.hierarchy.bind(
             *(self.ids, self.parents, self.stale, self.row_revisions, self.positions, self.rotations, self.scales),
             *(self.local, self.world, self.display, self.world_display),
         )
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if not isinstance(value, memoryview)}
+        return {name: value for name, value in vars(self).items() if name not in ("coordinates", "flags", "_read_only")}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
@@ -101,10 +104,7 @@ class NodeTable:
 
     def buffers(self) -> SceneBuffers:
         self.update()
-        display = *self.world_display.T[: TINT.start], self.world_display[:, TINT]
-        columns = self.row_revisions, self.row_layout_revisions, self.ids, self.world, *display
-        views = [np.asarray(column.data.toreadonly()) for column in columns]
-        return SceneBuffers(self.revision, self.layout_revision, *views)
+        return SceneBuffers(self.revision, self.layout_revision, *self._read_only)
 
     def update(self) -> None:
         """Brings `local`, `world` and `world_display` up to date."""

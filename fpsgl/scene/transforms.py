@@ -105,19 +105,15 @@ def lerp(start: Components, end: Components, amount: Any) -> Components:
     return [a + (b - a) * amount for a, b in zip(start, end, strict=True)]
 
 
-def slerp(start: Components, end: Components, amount: Any) -> Components:
-    """Between unit quaternions, by the shorter way. Their normalised sum is exactly halfway, so halve the arc."""
-    where, some = (np.where, np.any) if isinstance(amount, np.ndarray) else (_where, bool)
+def slerp(start: Components, end: Components, amount: Array) -> Components:
+    """Between arrays of unit quaternions, by the shorter way. Their normalised sum is halfway, so halve the arc."""
     cosine = quat_dot(start, end)
-    if some(cosine < 0):
-        end, cosine = where(cosine < 0, [-part for part in end], end), abs(cosine)
-    while some(cosine < NEARLY_PARALLEL):
-        middle = quat_normalized((start[0] + end[0], start[1] + end[1], start[2] + end[2], start[3] + end[3]))
-        late = amount >= 0.5
-        (start, end), amount = where(late, (middle, end), (start, middle)), 2 * amount - late
+    end, cosine = np.where(cosine < 0, np.negative(end), end), abs(cosine)
+    while (cosine < NEARLY_PARALLEL).any():
+        middle, late = quat_normalized(np.add(start, end)), amount >= 0.5
+        start, end, amount = np.where(late, middle, start), np.where(late, end, middle), 2 * amount - late
         cosine = quat_dot(start, end)
-    (ax, ay, az, aw), (bx, by, bz, bw), t = start, end, amount
-    return quat_normalized((ax + (bx - ax) * t, ay + (by - ay) * t, az + (bz - az) * t, aw + (bw - aw) * t))
+    return quat_normalized(lerp(start, end, amount))
 
 
 def quat_dot(a: Components, b: Components) -> Any:
@@ -179,10 +175,6 @@ def matmul_exact(first: Array, second: Array) -> Array:
 def transform_exact(points: Array, matrices: Array) -> Array:
     """[..., 3] points by [..., 4, 4] matrices."""
     return np.asarray(sum(points[..., k, None] * matrices[..., k, :3] for k in range(3)) + matrices[..., 3, :3])
-
-
-def _where(condition: Any, chosen: Any, otherwise: Any) -> Any:
-    return chosen if condition else otherwise
 
 
 def _rotation_table() -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fpsgl import Camera, Material, Mesh, Scene
-from fpsgl.render import Quality, culling, meshes
+from fpsgl.render import Quality, meshes, pass_context
 from fpsgl.scene import Skin
 from fpsgl.scene.transforms import compose, normalized
 from tests.render.studio import ABOVE, AHEAD, CORNERS, RED, SIZE, card, colors, flat, floored, on_floor, void
@@ -95,7 +95,7 @@ def test_culling_and_clustering_save_work_and_change_no_pixel(renderer, monkeypa
 
     culled, fewer = picture()
     monkeypatch.setattr(meshes, "CLUSTER_TRIANGLES", 10**6)
-    monkeypatch.setattr(culling, "inside", lambda scene, planes: True)
+    monkeypatch.setattr(pass_context, "frustum_planes", lambda to_clip: [])
     whole, more = picture()
     assert np.isfinite(whole).sum() > 100
     assert np.array_equal(culled, whole)

@@ -12,8 +12,9 @@ def test_slerp_turns_steadily_by_the_shorter_way_for_one_or_for_many():
     angles = np.arccos((STARTS * ends).sum(axis=1))
     expected = ((np.sin((1 - amounts) * angles) * STARTS.T + np.sin(amounts * angles) * ends.T) / np.sin(angles)).T
     assert np.transpose(transforms.slerp(STARTS.T, ENDS.T, amounts)) == pytest.approx(expected, abs=1e-6)
-    singly = list(map(transforms.slerp, STARTS.tolist(), ENDS.tolist(), amounts.tolist()))
-    assert np.array(singly) == pytest.approx(expected, abs=1e-6)
+    channels = [Channel(Scene().add(), "rotation", (0, 1), pair) for pair in zip(STARTS, ENDS, strict=True)]
+    singly = list(map(Channel.at, channels, amounts))
+    assert transforms.same_hemisphere(np.array(singly), expected) == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_quaternion_and_its_matrix_turn_alike():

@@ -48,11 +48,11 @@ cdef inline double scale_ratio(double scale, double reference, double weight) no
     return 1 + weight * (scale / reference - 1) if reference != 0 else 1
 
 
-cdef inline Py_ssize_t frame_before(const Keyframes* keys, double time) noexcept nogil:
-    cdef Py_ssize_t low = 0, high = keys.frame_count, middle
+cdef inline Py_ssize_t frame_before(const double* times, Py_ssize_t count, double time) noexcept nogil:
+    cdef Py_ssize_t low = 0, high = count, middle
     while high - low > 1:
         middle = (low + high) // 2
-        if keys.times[middle] <= time:
+        if times[middle] <= time:
             low = middle
         else:
             high = middle
@@ -72,7 +72,8 @@ cdef inline BonePose added_pose(const BonePose* base, const BonePose* sample, co
 cdef inline void blend_layer(const PoseLayer* layer, BonePose* pose, uint8_t* moved) noexcept nogil:
     """Lays it over the pose, and adds to the mask `moved`."""
     cdef const Keyframes* keys = layer.keys
-    cdef Py_ssize_t i, frame = frame_before(keys, layer.time), following = min(frame + 1, keys.frame_count - 1)
+    cdef Py_ssize_t i, frame = frame_before(keys.times, keys.frame_count, layer.time)
+    cdef Py_ssize_t following = min(frame + 1, keys.frame_count - 1)
     cdef double span = keys.times[following] - keys.times[frame], weight = layer.weight
     cdef double amount = clamp((layer.time - keys.times[frame]) / span, 0, 1) if span > 0 else 0
     cdef const BonePose* before = keys.poses + frame * keys.bone_count
