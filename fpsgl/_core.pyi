@@ -487,6 +487,29 @@ def pose_skeletons(jobs: list[tuple[Poser, list[_Layer], int, _Numbers, float, f
     """Each job is a poser, its layers, and the arguments of its `place`."""
 
 @final
+class FootPlacer:
+    """The foot IK of one copy of a humanoid, whose `Rig` it is given."""
+
+    def __init__(self, rig: Any, state: bytes | None = None) -> None: ...
+    def rest(self) -> None: ...
+    def advance(
+        self,
+        poser: Poser,
+        body: Character,
+        position: _Numbers,
+        yaw: float,
+        size: float,
+        speed: float,
+        on_ground: bool,
+        standing: bool,
+        footfalls: tuple[_Numbers | None, ...],
+        carried: tuple[_Numbers, float, float],
+        dt: float,
+    ) -> None: ...
+    def apply(self, poser: Poser, position: _Numbers, yaw: float, hips_twist: float, rewind: float) -> None:
+        """`rewind` takes back that much of the last `advance`. The hips turn by `hips_twist`, and the feet do not."""
+
+@final
 class ChannelSampler:
     """`values` is [keys, width]. With [keys, 2, width] `tangents`, in and out, it is a cubic spline."""
 
@@ -553,6 +576,11 @@ def joint_texels(
     joints: NDArray[np.float64], used: _Items, boxes: NDArray[np.float64], margin: _Numbers, texels: NDArray[np.float32]
 ) -> tuple[_Vector, _Vector, _Vector]:
     """Fills three texels a joint. Returns the corners of the skin's box, and the origin that all are relative to."""
+
+def mean_lightness(
+    readings: NDArray[np.float32], weights: NDArray[np.float64], exposure: float, sky_luminance: float, sky_counts: bool
+) -> tuple[float, float]:
+    """From spots of (luminance, share that is lit, whether it is sky): a weighted sum of cube roots, and its weight."""
 
 @final
 class ParticlePool:

@@ -19,14 +19,13 @@
 const float STREAK = 1.0, FLAT = 2.0, UPRIGHT = 3.0, ADDITIVE = 1.0, CRISP = 2.0, ON_TOP = 3.0;
 
 uniform sampler2D rows;
-uniform int first_row;
 uniform float pixel;  // its height in metres, at a depth of 1 m
 out vec4 v_color;     // premultiplied
 out vec4 v_fog;       // the light that the fog in front adds, and the depth
 out vec3 v_uv;        // and 1 / the metres over which it fades into a surface
 
 vec4 column(int index) {
-    int texel = (first_row + (gl_VertexID >> 2)) * 4 + index;
+    int texel = (gl_VertexID >> 2) * 4 + index;
     return texelFetch(rows, ivec2(texel % DATA_TEXTURE_WIDTH, texel / DATA_TEXTURE_WIDTH), 0);
 }
 

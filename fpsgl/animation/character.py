@@ -219,10 +219,10 @@ class AnimatedCharacter(ClipPlayer):
         assert rig and self._feet and self._holds
         yaw = motion.yaw + self._strafe
         if not (body and self.foot_ik):
-            self._feet.rest()
+            self._feet.placer.rest()
         elif dt:
             self._feet.advance(poser, body, locomotion, motion, yaw, dt)
-        self._feet.apply(poser, motion.position, yaw, -HIPS_SHARE * self._twist, self._rewind(motion))
+        self._feet.placer.apply(poser, motion.position, yaw, -HIPS_SHARE * self._twist, self._rewind(motion))
         for bone in rig.spine if self._twist else ():
             poser.turn(bone, UP, (HIPS_SHARE - 1) * self._twist / len(rig.spine))
         if locomotion.backing:  # a run's lean would be the wrong way

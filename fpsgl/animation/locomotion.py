@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 from fpsgl.animation.animation_set import STRIDE_PHASE, AnimationSet
+from fpsgl.animation.baker import Plant
 from fpsgl.animation.blend_space import BlendSpace1D
 from fpsgl.animation.poses import BakedClip
 from fpsgl.animation.tracks import Layer
@@ -51,7 +52,7 @@ class Footfall(NamedTuple):
 
     seconds: float
     swung: float  # from 0 to 1
-    ahead: float  # metres that the body will have gone, by the middle of that stance
+    ahead: float  # metres that the body will have gone forwards, by the middle of that stance
     right: float  # and the foot's place under the body then
     back: float
 
@@ -137,21 +138,23 @@ class Locomotion:
                 layers.append((tracks[baked], fraction, weight / total, None, False))
         return layers
 
-    def footfall(self, side: int, motion: LocomotionParameters) -> Footfall | None:
-        """None for a foot that is planted."""
-        plants = self._space.plants_at(self._speed)
-        if self.is_standing or not motion.speed or len(plants) != 2:
-            return None
-        plant, phase = plants[side], self._phase if motion.phase is None else motion.phase
-        since = ((self._space.reversed(self._speed, phase) if self.backwards else phase) - plant.start) % 1
-        if since <= plant.share:
-            return None
-        left = since - plant.share if self.backwards else 1 - since
-        length = self._space.length(motion.speed / self.height) * self.height
-        return Footfall(
-            *(left * length / motion.speed, 1 - left / (1 - plant.share), (left + plant.share / 2) * length),
-            *(plant.right * self.height, plant.back * self.height),
-        )
+    def footfalls(self, motion: LocomotionParameters) -> tuple[Footfall | None, ...]:
+        """Left and right. None for a foot that is planted."""
+        if self.is_standing or not motion.speed or len(plants := self._space.plants_at(self._speed)) != 2:
+            return None, None
+        phase, height = self._phase if motion.phase is None else motion.phase, self.height
+        phase = self._space.reversed(self._speed, phase) if self.backwards else phase
+        length = self._space.length(motion.speed / height) * height
+
+        def footfall(plant: Plant) -> Footfall | None:
+            if (since := (phase - plant.start) % 1) <= plant.share:
+                return None
+            left = since - plant.share if self.backwards else 1 - since
+            ahead = (left + plant.share / 2) * (-length if self.backwards else length)
+            swung = 1 - left / (1 - plant.share)
+            return Footfall(left * length / motion.speed, swung, ahead, plant.right * height, plant.back * height)
+
+        return footfall(plants[0]), footfall(plants[1])
 
     def _on_ground(self, space: BlendSpace1D, phase: float) -> Blend:
         blend = space.blend(self._speed, phase, self._clock)

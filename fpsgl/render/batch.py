@@ -111,8 +111,7 @@ class Batch(Owner):
     def load(self, instance_data: bytes) -> None:
         """Sets the copies to draw."""
         if instance_data != self._loaded:
-            self._items.orphan(len(instance_data))
-            self._items.write(instance_data)
+            refill(self._items, instance_data)
             self._loaded = instance_data
 
     def load_sorted(self, triangles: Array) -> int:

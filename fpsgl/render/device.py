@@ -1,23 +1,25 @@
 """A context with the programs, buffers and images that all passes share."""
 
+from array import array
+from collections.abc import Sequence
 from enum import IntEnum
+from itertools import chain
 from typing import Any
 
 import moderngl
 import numpy as np
 
 from fpsgl.render.context import is_software
-from fpsgl.render.programs import BLOCK_BINDINGS, Program, Programs, ShaderVariant, block_dtype
+from fpsgl.render.programs import BLOCK_BINDINGS, Program, Programs, ShaderVariant
 from fpsgl.render.resources import Owner, WeakCache
 from fpsgl.render.textures import Textures
-from fpsgl.scene.values import Array
+from fpsgl.scene.values import Array, Numbers
 
 GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB = 0x864F, 0x8DB9
 OVER = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
 # A picture's alpha is the share of it that is not tone mapped. Lit things cover that, and unlit ones add to it.
 LIT_OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE_MINUS_SRC_ALPHA
 UNLIT_OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
-VIEW_BLOCK = block_dtype("lib/view.glsl")
 DATA_TEXTURE_WIDTH = 2048  # of the float textures that hold lists of numbers; a power of two
 
 
@@ -77,16 +79,18 @@ class Device(Owner):
         self._rectangles = self.own(ctx.buffer(reserve=16, dynamic=True))
         self._quad = self.own(VertexArrays(ctx, [corners, (self._rectangles, "4f/i", "in_rectangle")]))
 
-    def set_block(self, name: str, block: Array) -> None:
+    def set_block(self, name: str, block: Array | bytes) -> None:
         refill(self._blocks[name], block)
         self._blocks[name].bind_to_uniform_block(BLOCK_BINDINGS[name])
 
-    def set_view(self, to_clip: Array, origin: Array, pixel_scale: float = 1) -> None:
+    def set_view(self, to_clip: Array, origin: Numbers, pixel_scale: float = 1) -> None:
         """For the draw calls that follow. `to_clip` is from the world, and `origin` is near what it shows."""
-        block = np.ones((), VIEW_BLOCK)
-        block["to_clip"] = *to_clip[:3], np.append(origin, 1) @ to_clip
-        block["origin"], block["origin_remainder"][:3] = (*origin, pixel_scale), origin - origin.astype("f4")
-        self.set_block("View", block)
+        (x, y, z), rows = map(float, origin), to_clip.tolist()
+        at_origin = [x * a + y * b + z * c + d for a, b, c, d in zip(*rows, strict=True)]
+        near_x, near_y, near_z = array("f", (x, y, z))
+        remainder = x - near_x, y - near_y, z - near_z, 1
+        block = array("f", (*rows[0], *rows[1], *rows[2], *at_origin, x, y, z, pixel_scale, *remainder))
+        self.set_block("View", block.tobytes())  # as in shaders/lib/view.glsl
 
     def program(self, variant: ShaderVariant, **inputs: Any) -> Program:
         """Readies a program. Textures among the inputs take units from 0."""
@@ -106,10 +110,10 @@ class Device(Owner):
     def fill_viewport(self, program: Program) -> None:
         self._quad[program].render(moderngl.TRIANGLES, 3)
 
-    def draw_rectangles(self, fragment: str, rectangles: Array, **inputs: Any) -> None:
-        """Runs a fragment shader over [N, 4] rectangles, each two corners in clip space."""
+    def draw_rectangles(self, fragment: str, rectangles: Sequence[Numbers], **inputs: Any) -> None:
+        """Runs a fragment shader over rectangles, each two corners in clip space."""
         if len(rectangles):
-            refill(self._rectangles, rectangles.astype("f4"))
+            refill(self._rectangles, array("f", chain(*rectangles)).tobytes())
             program = self.program(ShaderVariant("rectangle", fragment), **inputs)
             self._quad[program].render(moderngl.TRIANGLE_STRIP, 4, instances=len(rectangles))
 
@@ -123,9 +127,9 @@ class Device(Owner):
         return texture
 
 
-def refill(buffer: moderngl.Buffer, numbers: Array) -> None:
+def refill(buffer: moderngl.Buffer, numbers: Array | bytes) -> None:
     """Replaces a buffer's storage, so that the GPU need not first finish with the old."""
-    buffer.orphan(numbers.nbytes)
+    buffer.orphan(len(numbers) if isinstance(numbers, bytes) else numbers.nbytes)
     buffer.write(numbers)
 
 

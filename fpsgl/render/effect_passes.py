@@ -1,7 +1,5 @@
 """The passes that draw a scene's effects and the camera's view model."""
 
-from dataclasses import replace
-
 import moderngl
 import numpy as np
 
@@ -20,6 +18,7 @@ from fpsgl.scene.view_model import SHRINK
 DECAL_OFFSET = -1.0, -4.0  # polygon offset
 VIEW_MODEL_DEPTHS = 0.02  # the nearest share of the depth buffer, into which the view model is squeezed
 VIEW_MODEL_LENS = 0.03 * SHRINK, 20 * SHRINK  # near and far
+SQUEEZE = np.array([(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, VIEW_MODEL_DEPTHS, 0), (0, 0, VIEW_MODEL_DEPTHS - 1, 1)])
 MOST_PANE_TESTS = 200_000  # of a quad against a transparent thing, in one frame
 
 
@@ -30,7 +29,7 @@ def decal_pass(c: PassContext) -> None:
     shading = c.shading.plus("HAS_SSAO") if c.quality.ambient_occlusion else c.shading
     c.ctx.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
     canvas.depth_mask, c.ctx.polygon_offset = False, DECAL_OFFSET
-    submitter.draw(np.flatnonzero(submitter.scene.visible), shading._replace(blends=True))
+    submitter.draw(submitter.scene.visible.nonzero()[0], shading._replace(blends=True))
     canvas.depth_mask, c.ctx.polygon_offset = True, (0.0, 0.0)
     c.canvas.use()
 
@@ -39,7 +38,7 @@ def far_sprite_pass(c: PassContext) -> None:
     """Draws the quads that are behind glass or water, so that it tints and bends them. The rest wait."""
     if not (groups := [group for group in _effects(c).quads(c.eye) if len(group.rows)]):
         return
-    c.sprites = queue = sorted_queue(groups, np.array(c.camera.forward))
+    c.sprites = queue = sorted_queue(groups, c.camera.forward)
     if len(c.transparent) and (behind := _behind_transparent(c, queue.rows)).any():
         c.sprites = None if behind.all() else queue.only(~behind)
         _draw_in_canvas(c, queue.only(behind), c.camera)
@@ -51,14 +50,13 @@ def view_model_pass(c: PassContext) -> None:
     if (model := c.camera.view_model) is None or not model.shows:
         return
     lens = Camera((0, 0, 0), c.camera.rotation, model.fov, *VIEW_MODEL_LENS)
-    to_clip = lens.view_matrix() @ lens.projection_matrix(c.output_size[0] / c.output_size[1])
-    to_clip[:, 2] = VIEW_MODEL_DEPTHS * (to_clip[:, 2] + to_clip[:, 3]) - to_clip[:, 3]
-    c.device.set_view(to_clip, np.zeros(3))
+    to_clip = lens.view_matrix() @ lens.projection_matrix(c.output_size[0] / c.output_size[1]) @ SQUEEZE
+    c.device.set_view(to_clip, (0, 0, 0))
     with model.held_by(c.camera):
         submitter = _submitter(c, model)
     _draw_whole(c, submitter, c.shading._replace(grid=Grid.ALWAYS))
     if groups := [group for group in model.effects.quads(np.zeros(3)) if len(group.rows)]:
-        queue, matrix = sorted_queue(groups, np.array([0, 0, -1])), model.placement(c.camera)
+        queue, matrix = sorted_queue(groups, (0, 0, -1)), model.placement(c.camera)
         rows = queue.rows
         rows[:, quads.POSITION] = rows[:, quads.POSITION] @ matrix[:3, :3] + matrix[3, :3]
         is_flat = rows[:, quads.FACING, None] == quads.FLAT  # its axis is a unit normal
@@ -87,7 +85,7 @@ def _submitter(c: PassContext, scene: Scene) -> DrawSubmitter:
     """For a second scene, which the first one's light falls on."""
     prepared = c.overlay.scenes.get(scene, lambda: RenderScene(c.device))
     prepared.update(scene)
-    return replace(c.submitter, scene=prepared)
+    return DrawSubmitter(c.device, prepared, c.submitter.stats)
 
 
 def _without_ids(c: PassContext) -> moderngl.Framebuffer:
@@ -99,12 +97,13 @@ def _without_ids(c: PassContext) -> moderngl.Framebuffer:
 
 def _draw_whole(c: PassContext, submitter: DrawSubmitter, shading: MeshPass) -> None:
     scene, canvas = submitter.scene, _without_ids(c)
-    solid, blended = scene.visible & ~scene.blended, np.flatnonzero(scene.visible & scene.blended)
+    opaque, faded, blended = scene.table.queues([], (0, 0, 0))
     c.ctx.enable_only(moderngl.DEPTH_TEST)
-    submitter.draw(np.flatnonzero(solid & (scene.opacity == 1)), shading)
-    submitter.draw(blended[scene.may_be_opaque[blended]], shading.plus("OPAQUE_TEXELS"))
+    submitter.draw(opaque, shading)
+    if len(blended):
+        submitter.draw(blended[scene.may_be_opaque[blended]], shading.plus("OPAQUE_TEXELS"))
     c.ctx.enable(moderngl.BLEND)
-    submitter.draw(np.flatnonzero(solid & (scene.opacity < 1)), shading._replace(blends=True))
+    submitter.draw(faded, shading._replace(blends=True))
     if len(blended):
         if scene.refracts[blended].any():
             c.copy_behind_glass(blurs=True)

@@ -7,6 +7,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from fpsgl._core import mean_lightness
 from fpsgl.render.device import Device
 from fpsgl.render.render_scene import RenderScene
 from fpsgl.render.resources import Owner
@@ -54,11 +55,11 @@ class AutoExposure(Owner):
         return float(2**wanted)
 
     def _wanted_stops(self, scene: RenderScene) -> float:
-        luminance, lit, is_sky, _ = np.nan_to_num(read_floats(self._readings.color_attachments[0])).transpose(2, 0, 1)
-        luminance = np.where(is_sky, scene.sky.luminance, luminance.clip(0, 1e6) / max(self._measured_exposure, 1e-9))
-        weights = _CENTRE_WEIGHTS * np.where(is_sky, scene.environment.background is None, lit.clip(0, 1))
-        if weights.sum() < 1:
+        readings, exposure = read_floats(self._readings.color_attachments[0]), max(self._measured_exposure, 1e-9)
+        sky = scene.sky.luminance, scene.environment.background is None
+        total, weight = mean_lightness(readings, _CENTRE_WEIGHTS, exposure, *sky)
+        if weight < 1:
             return 0
         # A mean of cube roots, as lightness is, so that neither a window nor a black corner takes over.
-        mean = max(np.average(np.cbrt(luminance), weights=weights) ** 3, 1e-9)
+        mean = max((total / weight) ** 3, 1e-9)
         return COMPLETENESS * math.log2(min(max(mean, DIM), GLARING) / mean)

@@ -134,5 +134,5 @@ class LampShadows(Owner):
         framebuffer.use()
         to_clip, position = FACE_AXES[face] * (self._share, self._share, 1, 1), np.array(lamp.position)
         to_clip[3] = -position @ to_clip[:3] - (0, 0, 2 * NEAR, 0)
-        self._device.set_view(to_clip, position)
+        self._device.set_view(to_clip, lamp.position)
         return framebuffer, to_clip

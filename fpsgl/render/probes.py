@@ -1,7 +1,6 @@
 """A scene's baked light on the GPU, for shaders/lib/probes.glsl."""
 
 import moderngl
-import numpy as np
 
 from fpsgl.scene.probes import LightProbes
 from fpsgl.scene.values import Array
@@ -50,12 +49,10 @@ class ProbeTextures:
         grid = probes.grid
         self._tree.use(probes.tree, tree_unit)
         self._blocks.use(probes.blocks, blocks_unit)
-        block["probe_eye"] = np.append(eye - grid.origin, 1) / grid.spacing
-        block["probe_cubes"][:3], block["probe_before"][:3], block["probe_size"][:3] = (
-            grid.cubes,
-            grid.before,
-            grid.size,
-        )
+        (x, y, z), (left, bottom, near), spacing = eye.tolist(), grid.origin, grid.spacing
+        block["probe_eye"] = (x - left) / spacing, (y - bottom) / spacing, (z - near) / spacing, 1 / spacing
+        block["probe_cubes"], block["probe_before"] = (*grid.cubes, 0), (*grid.before, 0)
+        block["probe_size"] = *grid.size, 0
 
     def release(self) -> None:
         self._tree.release()

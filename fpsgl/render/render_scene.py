@@ -1,6 +1,7 @@
 """A scene prepared for drawing: arrays with a row for each draw item, which every view shares."""
 
 import heapq
+import math
 import operator
 import weakref
 
@@ -16,7 +17,6 @@ from fpsgl.scene import Material, Node, Scene, SceneBuffers
 from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.sky_light import SkyLight
 from fpsgl.scene.skydome import CANDIDATES, WIDE, SkyDomes, may_be_sky
-from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array, Numbers
 
 RESTING_FRAMES = 256  # a node that rests for one to two such periods counts as static again
@@ -81,8 +81,8 @@ class RenderScene:
         self.to_sun: Numbers = environment.sun_direction
         self.sun_color, self.sun_intensity = environment.sun_color, environment.sun_intensity
         for index, (light, matrix, _) in enumerate(self.lights):
-            if light.kind == "directional" and matrix[2, :3].any():
-                self.to_sun = tuple(normalized(matrix[2, :3]).tolist())
+            if light.kind == "directional" and any(back := matrix[2, :3].tolist()):
+                self.to_sun = tuple(part / math.hypot(*back) for part in back)
                 self.sun_color, self.sun_intensity = light.color, light.intensity
                 del self.lights[index]
                 break

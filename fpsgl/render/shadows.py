@@ -97,7 +97,7 @@ class CascadedShadowMap(Owner):
                 dirty = shadow_footprints(changed[:, 0], changed[:, 1], to_clip, 4 / self.size)
             redraw_dynamic = has_dynamic and (dirty or cascade.dynamic_key != dynamic_key)
             if dirty or redraw_dynamic:
-                self._device.set_view(to_clip, np.array(cascade.origin))
+                self._device.set_view(to_clip, cascade.origin)
             if dirty:
                 self._redraw_static(submitter, index, _around(dirty), to_clip)
                 cascade.dynamic_key, cascade.overdrawn = (), _merged(cascade.overdrawn + dirty)
@@ -162,7 +162,7 @@ def cast(submitter: DrawSubmitter, items: Array, to_clip: Array) -> None:
 def restore(device: Device, static_map: moderngl.Texture, rectangles: list[Rectangle]) -> None:
     """Copies these rectangles of the viewport from the static casters' map."""
     static_map.compare_func, device.ctx.depth_func = "", "1"
-    device.draw_rectangles("copy_depth", np.array(rectangles), static_map=static_map)
+    device.draw_rectangles("copy_depth", rectangles, static_map=static_map)
     device.ctx.depth_func = "<="
 
 

@@ -10,7 +10,7 @@ from fpsgl.render.programs import ShaderVariant
 from fpsgl.render.resources import Owner
 from fpsgl.scene import Texture
 from fpsgl.scene.effects import quads
-from fpsgl.scene.values import Array
+from fpsgl.scene.values import Array, Numbers, every
 
 ROWS_A_LINE = DATA_TEXTURE_WIDTH * 4 // quads.COLUMNS  # of the data texture
 MOST_ROWS = 1 << 20  # in one upload
@@ -31,20 +31,21 @@ class SpriteQueue(NamedTuple):
         return SpriteQueue(self.rows[chosen], self.image_of[chosen], self.images)
 
 
-def sorted_queue(groups: list[quads.Quads], forward: Array) -> SpriteQueue:
+def sorted_queue(groups: list[quads.Quads], forward: Numbers) -> SpriteQueue:
     """Back to front, unless they all only add light."""
     numbers = {image: number for number, image in enumerate(dict.fromkeys(group.image for group in groups))}
     rows = np.concatenate([group.rows for group in groups]) if groups[1:] else groups[0].rows
-    image_of = np.repeat([numbers[group.image] for group in groups], [len(group.rows) for group in groups])
-    if (rows[:, quads.BLEND] == quads.ADDITIVE).all():
-        order = np.argsort(image_of, kind="stable") if len(numbers) > 1 else None
+    image_of = np.array([numbers[group.image] for group in groups]).repeat([len(group.rows) for group in groups])
+    if every(rows[:, quads.BLEND] == quads.ADDITIVE):
+        order = image_of.argsort(kind="stable") if len(numbers) > 1 else None
     else:
         with np.errstate(invalid="ignore", over="ignore"):
-            order = np.argsort(rows[:, quads.POSITION] @ -forward.astype("f4"))
-        if len(numbers) > 1 and np.count_nonzero(np.diff(image_of[order])) > max(MOST_RUNS, SLICES * len(numbers)):
+            order = (rows[:, quads.POSITION] @ np.array([-part for part in forward], "f4")).argsort()
+        most = max(MOST_RUNS, SLICES * len(numbers))
+        if len(numbers) > 1 and len(order) > most and np.count_nonzero(np.diff(image_of[order])) > most:
             order = order[np.lexsort((image_of[order], np.arange(len(order)) * SLICES // len(order)))]
-        if (on_top := rows[:, quads.BLEND] == quads.ON_TOP).any():
-            order = order[np.argsort(on_top[order], kind="stable")]
+        if not every(hides := rows[:, quads.BLEND] != quads.ON_TOP):
+            order = order[np.argsort(~hides[order], kind="stable")]
     rows = np.ascontiguousarray(rows)
     if order is not None:
         rows, image_of = rows.take(order, axis=0), image_of[order]
@@ -63,7 +64,7 @@ class SpritePainter(Owner):
     def draw(self, queue: SpriteQueue, shading: tuple[str, ...], pixel: float, **depth: object) -> None:
         """With `depth` and `lens` it tests depth itself, softly. `shading` has the mesh shader's defines."""
         ctx, defines = self._device.ctx, [f"DATA_TEXTURE_WIDTH {DATA_TEXTURE_WIDTH}"]
-        if not queue.rows[:, quads.GLOW].all():
+        if not every(queue.rows[:, quads.GLOW] != 0):
             defines += ["LIT", *(define for define in shading if define.startswith(LIGHTING))]
         variant = ShaderVariant("sprite", "sprite", (*defines, *["READS_DEPTH"] * bool(depth)))
         ctx.enable_only(moderngl.BLEND if depth else moderngl.BLEND | moderngl.DEPTH_TEST)
@@ -74,11 +75,15 @@ class SpritePainter(Owner):
             for unit in Unit.shadow_map, Unit.lamp_shadow_map, Unit.probe_tree, Unit.probe_blocks:
                 program.set(unit.name, unit)
             program.set("image", IMAGE_UNIT)
-            starts = np.flatnonzero(np.diff(image_of, prepend=-1)).tolist()
-            for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
-                self._device.textures.bind(queue.images[image_of[start]], IMAGE_UNIT, is_color=True)
-                program.set("first_row", start)
-                self._arrays[program].render(moderngl.TRIANGLES, 6 * (end - start))
+            starts = [0, *((image_of[1:] != image_of[:-1]).nonzero()[0] + 1).tolist()]
+            numbers, array, bound = image_of.take(starts).tolist(), self._arrays[program], None
+            images = {number: self._device.textures.sampled(queue.images[number], True) for number in set(numbers)}
+            for number, start, end in zip(numbers, starts, [*starts[1:], len(rows)], strict=True):
+                image, sampler = images[number]
+                image.use(IMAGE_UNIT)
+                if sampler is not bound:
+                    (bound := sampler).use(IMAGE_UNIT)
+                array.render(moderngl.TRIANGLES, 6 * (end - start), 6 * start)
 
     def _upload(self, rows: Array) -> moderngl.Texture:
         if self._rows is None or len(rows) > self._capacity:

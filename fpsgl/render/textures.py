@@ -39,11 +39,15 @@ class Textures(Owner):
 
     def bind(self, texture: Texture, unit: int, is_color: bool) -> None:
         """A colour is decoded from sRGB as it is sampled. Anything else is taken as plain numbers."""
-        self._image(texture, is_color).use(unit)
-        key = (*texture.wrap, texture.min_filter, texture.mipmaps, texture.mag_filter, self.anisotropy)
-        if key not in self._samplers:
-            self._samplers[key] = self.own(self._sampler(texture))
-        self._samplers[key].use(unit)
+        image, sampler = self.sampled(texture, is_color)
+        image.use(unit)
+        sampler.use(unit)
+
+    def sampled(self, texture: Texture, is_color: bool) -> tuple[moderngl.Texture, moderngl.Sampler]:
+        key = *texture.wrap, texture.min_filter, texture.mipmaps, texture.mag_filter, self.anisotropy
+        if (sampler := self._samplers.get(key)) is None:
+            sampler = self._samplers[key] = self.own(self._sampler(texture))
+        return self._image(texture, is_color), sampler
 
     def translucent_cells(self, texture: Texture) -> Array:
         """A coarse map of a colour texture, true wherever a texel is not opaque."""

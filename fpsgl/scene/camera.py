@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +12,11 @@ from fpsgl.scene import values
 from fpsgl.scene.framing import Framing
 from fpsgl.scene.node import Node
 from fpsgl.scene.scene import Scene
-from fpsgl.scene.transforms import normalized, quat_axes, quat_from_euler
+from fpsgl.scene.transforms import dot, normalized, quat_axes, quat_from_euler
 from fpsgl.scene.values import Array, Numbers, Quaternion, Vector
 from fpsgl.scene.view_model import ViewModel
 
-_field_of_view = values.between(1e-3, 179)
+_field_of_view, _height = values.between(1e-3, 179), values.optional(values.positive)
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Fog:
     def __post_init__(self) -> None:
         color, distance = values.color(self.color, "color"), values.between(1e-6)(self.distance, "distance")
         vars(self).update(color=color, distance=distance, top=values.between(-1e30, math.inf)(self.top, "top"))
+
+
+_fog, _view_model = values.optional(values.instance_of(Fog)), values.optional(values.instance_of(ViewModel))
+_perspective = lru_cache(maxsize=8)(matrix44.create_perspective_projection)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -64,9 +69,8 @@ class Camera:
         position, rotation = values.vector(position, "position"), values.quaternion(rotation, "rotation")
         fov = _field_of_view(fov, "fov")
         vars(self).update(position=position, rotation=rotation, fov=fov, near=float(near), far=float(far))
-        vars(self)["ortho_height"] = values.optional(values.positive)(ortho_height, "ortho_height")
-        vars(self)["fog"] = values.optional(values.instance_of(Fog))(fog, "fog")
-        vars(self)["view_model"] = values.optional(values.instance_of(ViewModel))(view_model, "view_model")
+        vars(self).update(ortho_height=_height(ortho_height, "ortho_height"), fog=_fog(fog, "fog"))
+        vars(self)["view_model"] = _view_model(view_model, "view_model")
 
     @classmethod
     def look_at(
@@ -112,14 +116,14 @@ class Camera:
 
     def view_matrix(self) -> Array:
         """World to camera, in pyrr's layout: `point @ view @ projection`."""
-        view, axes = np.eye(4), np.array(quat_axes(self.rotation))
-        view[:3, :3], view[3, :3] = axes.T, -axes @ self.position
-        return view
+        axes = quat_axes(self.rotation)
+        rows = *zip(*axes, (0, 0, 0), strict=True), (*(-dot(axis, self.position) for axis in axes), 1)
+        return np.array(rows, float)
 
     def projection_matrix(self, aspect: float) -> Array:
         """`aspect` is width over height."""
         if self.ortho_height is None:
-            return np.asarray(matrix44.create_perspective_projection(self.fov, aspect, self.near, self.far, float))
+            return np.array(_perspective(self.fov, float(aspect), self.near, self.far, float))
         x, y = self.reach(aspect)
         return np.asarray(matrix44.create_orthogonal_projection(-x, x, -y, y, self.near, self.far, float))
 

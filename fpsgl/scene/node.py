@@ -214,7 +214,7 @@ class Node:
 
     @scale.setter
     def scale(self, scale: Numbers | float) -> None:
-        scales = cast(Numbers, (scale, scale, scale) if np.isscalar(scale) else scale)
+        scales = cast(Numbers, (scale, scale, scale) if not isinstance(scale, tuple) and np.isscalar(scale) else scale)
         self._table.scales[self._row] = values.vector(scales, "scale")
         self._table.stale[self._row] = NEW_AXES
 
@@ -237,7 +237,8 @@ class Node:
 
     @property
     def world_position(self) -> Vector:
-        return tuple(self.world_matrix[3, :3].tolist())
+        self._table.update()
+        return tuple(self._table.world[self._row, 3, :3].tolist())
 
     @property
     def parts(self) -> tuple[Part, ...]:

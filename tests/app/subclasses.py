@@ -17,6 +17,7 @@ class Probe(App):
         super().__init__("floor.obj", spawn=(0, 0, 0), size=(64, 36), mute=True)
         self.report = {"events": [], "sounds": [], "keys": [], "most_ticks_in_a_frame": 0}
         self.pad, self.ticks, self.steps = None, 0, self.script()
+        glfw.joystick_present = lambda slot: slot in (1, 2)  # the first is no gamepad
         glfw.get_gamepad_state = lambda slot: self.pad if slot == 2 else None
         for kind in ("footstep", "jump", "land"):
             setattr(self.audio, kind, self.overheard(kind, getattr(self.audio, kind)))

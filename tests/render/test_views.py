@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fpsgl import Camera, Mesh
-from fpsgl.render import Renderer, device, lighting, passes, programs, quality, views
+from fpsgl.render import Renderer, lighting, passes, programs, quality, views
 from tests.render.studio import GREEN, RED, SIZE, colors, flat, middle, showing, void
 
 
@@ -83,6 +83,8 @@ def test_a_function_in_the_list_is_a_render_pass(fresh):
 
 def test_the_uniform_dtypes_have_the_layout_that_opengl_gives_the_blocks(fresh):
     program = fresh._device.programs.get(programs.ShaderVariant("mesh", "mesh")).gl
-    assert (program["Frame"].size, program["View"].size) == (lighting.FRAME_BLOCK.itemsize, device.VIEW_BLOCK.itemsize)
+    fresh._device.set_view(np.eye(4), (0, 0, 0))
+    sizes = lighting.FRAME_BLOCK.itemsize, fresh._device._blocks["View"].size
+    assert (program["Frame"].size, program["View"].size) == sizes
     assert len(np.zeros((), lighting.FRAME_BLOCK)["light_colors"]) == quality.MAX_LIGHTS
     assert len(np.zeros((), lighting.FRAME_BLOCK)["cascades"]) == quality.MAX_CASCADES

@@ -21,7 +21,8 @@ AT_REST = PadState((0,) * len(PAD_BUTTONS), (0.0, 0.0, 0.0, 0.0, -1.0, -1.0))
 
 def first_connected_pad() -> PadState | None:
     """Looks afresh each time, so pads can come and go."""
-    states: Iterator[Any] = map(glfw.get_gamepad_state, range(glfw.JOYSTICK_1, glfw.JOYSTICK_LAST + 1))
+    joysticks = filter(glfw.joystick_present, range(glfw.JOYSTICK_1, glfw.JOYSTICK_LAST + 1))
+    states: Iterator[Any] = map(glfw.get_gamepad_state, joysticks)
     return next(filter(None, states), None)
 
 

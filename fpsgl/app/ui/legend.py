@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 from fpsgl.control import Settings
@@ -24,6 +25,7 @@ SHORT_NAMES = {"escape": "Esc", "mouse_left": "Click", "mouse_right": "Right cli
 LOWER_CASE_ONLY = "ßµÿ"  # their capitals are two letters, or not in the font
 
 
+@lru_cache(maxsize=256)
 def key_label(name: str) -> str:
     if len(name) == 1 and name in LOWER_CASE_ONLY:
         return name

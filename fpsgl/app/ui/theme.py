@@ -1,5 +1,6 @@
 """The interface's colours, type and spacing. Sizes are in points."""
 
+from functools import lru_cache
 from typing import TypeAlias
 
 from slimgui import imgui
@@ -33,6 +34,7 @@ def opaque(color: Numbers) -> Color:
     return color[0], color[1], color[2], 1.0
 
 
+@lru_cache(maxsize=256)
 def packed(color: Color, opacity: float = 1.0) -> int:
     return imgui.color_convert_float4_to_u32(faded(color, opacity))
 

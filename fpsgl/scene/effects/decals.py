@@ -3,6 +3,7 @@
 They are kept as a scene of their own, which the renderer shades as it does any other.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
@@ -154,17 +155,33 @@ class DecalLayer:
     def __init__(self, scene: SceneGraph) -> None:
         self.scene = scene
         self._nodes: dict[tuple[Node, Texture], tuple[Node, list[tuple[Decal, int, float]]]] = {}
+        self._states: list[tuple[Decal, int, float]] = []
+        self._layout = self._revision = -1  # of the marked scene
 
     def follow(self, decals: list[Decal], marked: SceneGraph, now: float) -> None:
+        states = [
+            (decal, decal.revision, 1.0 if decal.seconds == math.inf else decal.strength(now)) for decal in decals
+        ]
+        buffers = marked.buffers()
+        if states != self._states or buffers.layout_revision != self._layout:
+            self._regroup(states)
+            self._states, self._layout, self._revision = states, buffers.layout_revision, -1
+        for (host, _), (node, _) in self._nodes.items():
+            if buffers.row_revisions[row := host.row] > self._revision:
+                if not np.array_equal(node.matrix, buffers.world[row]):
+                    node.matrix = buffers.world[row]
+                node.visible = bool(buffers.visible[row] * buffers.camera_visible[row])
+                node.opacity = float(buffers.opacity[row])
+        self._revision = buffers.revision
+
+    def _regroup(self, all_states: list[tuple[Decal, int, float]]) -> None:
         groups: dict[tuple[Node, Texture], list[tuple[Decal, int, float]]] = {}
-        for decal in decals:
-            state = decal, decal.revision, decal.strength(now)
-            for host in decal.patches if state[2] else ():
+        for decal, revision, strength in all_states:
+            for host in decal.patches if strength else ():
                 if host.scene is not None:
-                    groups.setdefault((host, decal.image), []).append(state)
+                    groups.setdefault((host, decal.image), []).append((decal, revision, strength))
         for key in self._nodes.keys() - groups.keys():
             self.scene.remove(self._nodes.pop(key)[0])
-        buffers = marked.buffers()
         for (host, image), states in groups.items():
             node, shown = self._nodes.get((host, image)) or (self.scene.add(), [])
             if states != shown:
@@ -173,10 +190,6 @@ class DecalLayer:
                 mesh = Mesh(rows[:, :3], normals=rows[:, 3:6], uvs=rows[:, 6:8], colors=rows[:, 8:])
                 node.parts = [(mesh, material)]
             self._nodes[host, image] = node, states
-            if not np.array_equal(node.matrix, buffers.world[host.row]):
-                node.matrix = buffers.world[host.row]
-            node.visible = bool(buffers.visible[host.row] * buffers.camera_visible[host.row])
-            node.opacity = float(buffers.opacity[host.row])
 
 
 def _colored(states: list[tuple[Decal, int, float]], host: Node) -> Iterator[Array]:

@@ -26,7 +26,7 @@ UP, WARM = (0.0, 1.0, 0.0), (1.0, 0.78, 0.45)
 DECAL_DEPTH = 0.25  # of its size, on each side of the surface
 SHAKE_DEGREES = 2.5  # at a strength of 1
 STRONGEST_SHAKE = 4.0
-SHAKE_HERTZ = np.array([(8.3, 13.9), (9.7, 15.1), (6.1, 11.3)])  # two waves each for yaw, pitch and roll
+SHAKE_HERTZ = (8.3, 13.9), (9.7, 15.1), (6.1, 11.3)  # two waves each for yaw, pitch and roll
 
 
 class Effects:
@@ -131,7 +131,7 @@ class Effects:
     ) -> Decal:
         """Marks whatever is drawn at a point, and moves with it. With no `angle`, built-in images turn at random."""
         decal = Decal(image=image, color=color, seconds=seconds, born=self.time)
-        centre, axes = np.array(values.vector(point, "point")), axes_round(values.direction(normal, "normal"))
+        centre, axes = np.array(values.vector(point, "point")), np.array(axes_round(values.direction(normal, "normal")))
         if angle is None:
             angle = self._system.random.uniform(0, 360) if isinstance(image, str) and image in IMAGES else 0
         turn = math.radians(values.between(-1e30)(angle, "angle"))
@@ -155,7 +155,7 @@ class Effects:
         if self._lasting or self._decals or self._shakes:
             # What ended in this step stays for the frames that fall within it.
             self._lasting = [one for one in self._lasting if not one.is_over(before)]
-            self._decals = [one for one in self._decals if not one.is_over(before)]
+            self._decals = [one for one in self._decals if one.seconds == math.inf or not one.is_over(before)]
             self._shakes = [shake for shake in self._shakes if before < shake[1] + shake[2]]
             emitters = [one for one in self._lasting if isinstance(one, Emitter) and one.shows(before)]
             self._emitted_at = {emitter: self._emit(emitter, before) for emitter in emitters}
@@ -171,7 +171,8 @@ class Effects:
         now = self._shown_time
         left = [strength * min(max(1 - (now - start) / span, 0), 1) ** 2 for strength, start, span in self._shakes]
         size = math.radians(SHAKE_DEGREES) * min(math.hypot(*left), STRONGEST_SHAKE) * scale
-        angles = size * np.sin(2 * math.pi * SHAKE_HERTZ * now) @ (0.65, 0.35)
+        turns = 2 * math.pi * now
+        angles = (size * (0.65 * math.sin(slow * turns) + 0.35 * math.sin(fast * turns)) for slow, fast in SHAKE_HERTZ)
         rotation = transforms.quat_multiply(camera.rotation, transforms.quat_from_euler(*angles))
         return replace(camera, rotation=rotation)
 
@@ -207,13 +208,15 @@ class Effects:
     def _emit(self, emitter: Emitter, before: float) -> Vector:
         """Spreads the births over the step, and along the way that the emitter came."""
         here = emitter.position
-        start = np.array([*self._emitted_at.get(emitter, here), before])
+        start, end = (*self._emitted_at.get(emitter, here), before), (*here, self.time)
         until = min(self.time, emitter.born + emitter.seconds)
         for style in emitter.styles:
             rate, since = style.count * emitter.rate, max(before, self.time - style.seconds)
-            first, end = math.ceil((since - emitter.born) * rate), math.ceil((until - emitter.born) * rate)
-            if first < end:
-                shares = (np.arange(max(first, end - MOST_PARTICLES), end) / rate + emitter.born - before)[:, None]
-                starts = start + shares / self._last_step * ((*here, self.time) - start)
+            first, last = math.ceil((since - emitter.born) * rate), math.ceil((until - emitter.born) * rate)
+            if (first := max(first, last - MOST_PARTICLES)) < last:
+                share = (first / rate + emitter.born - before) / self._last_step
+                step = [(b - a) / (rate * self._last_step) for a, b in zip(start, end, strict=True)]
+                starts = [transforms.lerp(start, end, share)]
+                starts = starts if first + 1 == last else np.arange(last - first)[:, None] * step + starts
                 self._system.spawn(style, starts, values.vector(emitter.direction, "direction"), emitter.scale)
         return here

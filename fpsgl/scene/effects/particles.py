@@ -60,7 +60,7 @@ class ParticleSystem:
         if (pool := self._pools.get(style.image)) is None:
             pool = self._pools[style.image] = ParticlePool()
         before = len(pool)
-        pool.spawn(style, quad, starts, quads.axes_round(direction).tolist(), scale, self.random.random)
+        pool.spawn(style, quad, starts, quads.axes_round(direction), scale, self.random.random)
         self._held, self._loose = self._held + len(pool) - before, self._loose + 1
 
     def tidy(self, now: float) -> None:

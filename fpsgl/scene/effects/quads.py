@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from fpsgl.scene.material import Texture
 from fpsgl.scene.values import Array, Vector
 
@@ -21,9 +19,9 @@ class Quads(NamedTuple):
     rows: Array  # float32 [N, COLUMNS], with positions relative to the eye
 
 
-def axes_round(normal: Vector) -> Array:
+def axes_round(normal: Vector) -> tuple[Vector, Vector, Vector]:
     """Rows: right, up and the unit normal, as for a picture on a wall. On a floor, its top is towards -Z."""
     x, y, z = normal
     level = math.hypot(x, z)
     right_x, right_z = (z / level, -x / level) if level > 1e-6 else (1.0, 0.0)
-    return np.array([(right_x, 0, right_z), (y * right_z, z * right_x - x * right_z, -y * right_x), normal])
+    return (right_x, 0, right_z), (y * right_z, z * right_x - x * right_z, -y * right_x), normal

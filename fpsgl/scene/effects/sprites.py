@@ -24,10 +24,10 @@ _aspects: WeakKeyDictionary[Texture, tuple[int, float]] = WeakKeyDictionary()
 
 def aspect_of(image: Texture) -> float:
     """Width over height. A texture may decode its file each time that it is asked."""
-    if _aspects.get(image, (None,))[0] != image.revision:
+    if (known := _aspects.get(image)) is None or known[0] != image.revision:
         height, width = image.pixels().shape[:2]
-        _aspects[image] = image.revision, width / height
-    return _aspects[image][1]
+        known = _aspects[image] = image.revision, width / height
+    return known[1]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -52,7 +52,8 @@ class Billboard(Placed):
     }
 
     def _quad(self, image: Texture, height: float, now: float, eye: Array) -> quads.Quads:
-        place = self.position - eye + np.multiply(self.velocity, max(now - self.born, 0))
+        age, axes = max(now - self.born, 0), zip(self.position, eye.tolist(), self.velocity, strict=True)
+        place = [at - seen_from + speed * age for at, seen_from, speed in axes]
         blend = quads.ON_TOP if not self.occluded else quads.ADDITIVE if self.additive else quads.CRISP
         look = *self.color, self.opacity * self.strength(now), 0, 0, 0, math.radians(self.angle % 360), self.glow
         facing = quads.UPRIGHT if self.upright else quads.CAMERA
@@ -106,9 +107,11 @@ class Tracer(Lasting):
     }
 
     def quads_at(self, now: float, eye: Array) -> quads.Quads:
-        left = np.subtract(self.end, self.start) * (1 - (max(now - self.born, 0) / self.seconds) ** 3)
+        share = 1 - (max(now - self.born, 0) / self.seconds) ** 3
+        left = [(end - start) * share for start, end in zip(self.start, self.end, strict=True)]
+        middle = [end - seen_from - way / 2 for end, seen_from, way in zip(self.end, eye.tolist(), left, strict=True)]
         look = *self.color, self.strength(now), *left, 0, self.glow, quads.ADDITIVE, 1, quads.STREAK
-        return quads.Quads(images.IMAGES["glow"], np.array([(*self.end - eye - left / 2, self.width, *look)], "f4"))
+        return quads.Quads(images.IMAGES["glow"], np.array([(*middle, self.width, *look)], "f4"))
 
 
 @dataclass(eq=False, kw_only=True)
