@@ -20,6 +20,7 @@ LAYERS = (
     "space",
     "mover",
     "props",
+    "crowds",
     "control",
     "cameras",
     "navigation",
