@@ -1,11 +1,8 @@
 """`App`: the demo's window, with hooks for a game of your own."""
 
-import logging
 import operator
-import os
-import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, cast
@@ -13,27 +10,17 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, cast
 import msgspec
 
 from fpsgl._core import World
-from fpsgl.app.clock import DT, Clock
 from fpsgl.app.devices.events import check_button
-from fpsgl.app.errors import UsageError
-from fpsgl.app.game_replay import GameReplay
-from fpsgl.app.journal import Journal
+from fpsgl.app.headless_loop import HeadlessLoop
+from fpsgl.app.launch import Launch, RunPaths, WindowOptions, checked_seed
 from fpsgl.app.levels import LevelSource, open_level
 from fpsgl.app.lifetime import AppLifetime
-from fpsgl.app.loop import GameLoop
-from fpsgl.app.outputs import check_run_outputs
-from fpsgl.app.reloading import HotReload
-from fpsgl.app.replay import find_level
-from fpsgl.app.simulation import LevelFile, Simulation, load_sounds
+from fpsgl.app.simulation import LevelFile
 from fpsgl.app.timers import Timer
-from fpsgl.app.trace import Trace
-from fpsgl.app.villagers import Villagers
-from fpsgl.audio import Audio
 from fpsgl.audio.clip import FilePath
-from fpsgl.control import PRESETS, Event, Input, Player, Recorder, Settings, load_recording, load_settings
+from fpsgl.control import Event, Input, Player, Settings
 from fpsgl.control.animator import Avatar
 from fpsgl.control.recording import RecordedGame, game
-from fpsgl.errors import LoadError
 from fpsgl.level import Level
 from fpsgl.scene import Camera, Scene, values
 from fpsgl.scene.effects import Effects
@@ -47,7 +34,6 @@ if TYPE_CHECKING:
     from fpsgl.render import Renderer
 
 Init = TypeVar("Init", bound=Callable[..., None])
-log = logging.getLogger(__name__)
 
 
 def _as_rules(init: Init) -> Init:
@@ -117,68 +103,19 @@ class App:
     ) -> None:
         if not headless:
             AppLifetime.vacate()
-        root, character, record, trace, replay = (
-            None if path is None else Path(path) for path in (root, character, record, trace, replay)
-        )
-        if record and replay:
-            raise UsageError("an App can record or replay, but not both")
-        seed = secrets.randbits(53) if seed is None else _checked_seed(seed)
         villagers = bool(villagers) and level is None and (scale, up) == (1, "y")
-        made_by = RecordedGame(seed, bool(self.demo if demo is None else demo), type(self).__name__, villagers)
-        is_preset = isinstance(settings, Settings) or (isinstance(settings, str) and settings.lower() in PRESETS)
-        self._files = HotReload([] if is_preset else [Path(str(settings))], character, root)
-        playback = GameReplay(load_recording(replay)) if replay else None
-        if replay and playback:
-            recording = playback.recording
-            settings, made_by = recording.settings, recording.game or RecordedGame(seed, made_by.demo, made_by.name)
-            if level is None:
-                level, scale, up = find_level(replay, recording.level), recording.level.scale, recording.level.up
-        settings = settings if isinstance(settings, Settings) else load_settings(settings)
-        level_path = Path(level) if isinstance(level, str | os.PathLike) else None
-        check_run_outputs(trace, record, [*self._files.settings_files, *filter(None, (level_path, character, replay))])
-        options = LevelFile(None, scale, up, root, grid)
-        loaded = open_level(level, options, settings, spawn)
-        avatar = self._files.load_avatar(settings)
-        settings = settings if playback else avatar.adapt(settings)
-        self.audio = self._audio = Audio(settings.audio.volume, muted=mute)
-        with suppress(*([LoadError] if playback else [])):  # a recording from elsewhere names sounds that are not here
-            load_sounds(self.audio, settings)
-        Simulation.clear(loaded.level)
-        if playback:
-            if loaded.recorded().fingerprint != playback.recording.level.fingerprint:
-                log.warning("the level has changed since %s was recorded, so the replay may differ", replay)
-            if playback.recording.start.foot != tuple(loaded.level.spawn):
-                loaded.spawn = playback.recording.start.foot
-
-        # Files are made last, so that a run which cannot start leaves none behind.
-        with ExitStack() as stack:
-            unplayed = stack.enter_context(ExitStack())
-            screen, recorder = None, None
-            if not headless:
-                from fpsgl.app.screen import Screen
-
-                title = title or f"fpsgl - {loaded.name}"
-                screen = Screen(title, size, quality, settings, self.audio, not playback, made_by.demo, bake)
-                stack.callback(screen.close)
-            if record:  # one that exists has been found empty
-                existed = record.exists()
-                recorder = stack.enter_context(Recorder(record, loaded.recorded(), existed, game=made_by))
-                unplayed.callback(_undo_recording, record.absolute(), existed)
-            journal = Journal(made_by.seed, recorder, playback)
-            start = playback.recording.start if playback else None
-            simulation = Simulation.start(loaded.level, settings, loaded.spawn, journal, start)
-            simulation.replaying = bool(playback and not playback.recording.game)
-            stack.callback(simulation.finish)
-            if trace:
-                simulation.trace = stack.enter_context(closing(Trace(trace)))
-            simulation.set_avatar(avatar)
-            simulation.villagers = Villagers(loaded.level) if made_by.villagers else None
-            self._loop = GameLoop(self, simulation, loaded, options, journal, self.audio, made_by.demo)
-            self._lifetime = AppLifetime(self, stack.pop_all(), unplayed, has_window=not headless)
-        self.hud, self.random, self.replay, self.headless = self._loop.hud, journal.random, playback, bool(headless)
-        self.demo, self.timings = made_by.demo, screen.timings if screen else Timings()
+        is_demo = bool(self.demo if demo is None else demo)
+        made_by = RecordedGame(checked_seed(seed), is_demo, type(self).__name__, villagers)
+        options = LevelFile(None, scale, up, None if root is None else Path(root), grid)
+        launch = Launch(level, options, settings, spawn, made_by, mute, RunPaths(character, record, trace, replay))
+        self._files, self._audio, self.audio = launch.files, launch.audio, launch.audio
+        window = None if headless else WindowOptions(title, size, quality, bake)
+        self._loop, screen, self._lifetime = launch.start(self, window)
+        journal, self.hud, self.demo = self._loop.journal, self._loop.hud, self._loop.demo
+        self.random, self.replay, self.headless = journal.random, journal.replay, bool(headless)
+        self.timings = screen.timings if screen else Timings()
         self._window_loop: WindowLoop | None = None
-        self._headless_clock, self._keys_down, self._advancing = Clock(), set[str](), False
+        self._headless_loop, self._advancing = HeadlessLoop(self._loop, self.audio), False
         self.renderer = self.window = cast(Any, None)
         if screen:
             from fpsgl.app import window_loop
@@ -186,8 +123,8 @@ class App:
             self.renderer, self.window, screen.hud = screen.renderer, screen.window, self.hud
             self._window_loop = window_loop.WindowLoop(screen, self._loop, self._files, self.audio)
         self.audio.listen(self.player.camera())
-        if loaded.level.scale_hint and made_by.demo:
-            self.hud.say(loaded.level.scale_hint, seconds=10)
+        if self.level.scale_hint and self.demo:
+            self.hud.say(self.level.scale_hint, seconds=10)
 
     # Hooks
 
@@ -341,8 +278,8 @@ class App:
     def run(self) -> None:
         """Plays until the window closes, `close` is called or the replay ends. Then it frees everything."""
         if self._window_loop is None:
-            while self.advance(1, self._keys_down, stick=self._loop.stick):
-                if not (self._loop.running or self._loop.journal.replay or self._loop.real_timers.waiting):
+            while self.advance(1, self._headless_loop.keys_down, stick=self._loop.stick):
+                if self._headless_loop.is_stuck:
                     self.close()
                     raise RuntimeError("this headless game is paused, and nothing in run() could resume it")
         elif self._lifetime.start():  # unless it was closed
@@ -369,20 +306,7 @@ class App:
         loop, self._advancing = self._loop, True
         try:
             with self._ending_on_error(), self.timings.activated():
-                loop.start()
-                changes = [*sorted(self._keys_down - down), *sorted(down - self._keys_down)]
-                self._keys_down = down
-                for name in changes:
-                    loop.send(game.Key(name, name in down))
-                if (right, forward) != loop.stick:
-                    loop.send(game.Stick((right, forward)))
-                for _ in range(self._headless_clock.advance(seconds)):
-                    if loop.stopping:
-                        break
-                    loop.update(DT)
-                    self._audio.mixer.skip(round(DT * self._audio.mixer.rate))
-                    self.timings.end_frame()
-                self._audio.listen(loop.simulation.pose(1, 0))
+                self._headless_loop.advance(seconds, down, (right, forward), self.timings)
         finally:
             self._advancing = False
         if loop.stopping:
@@ -412,21 +336,6 @@ class App:
     def _finish(self, cleanly: bool = True) -> None:
         with closing(self._lifetime):
             self._loop.journal.end_recording(self.player, cleanly)
-
-
-def _checked_seed(seed: int) -> int:
-    if not 0 <= (seed := operator.index(seed)) < 2**63:
-        raise ValueError(f"seed must be from 0 to 2**63 - 1, not {seed}")
-    return seed
-
-
-def _undo_recording(path: Path, existed: bool) -> None:
-    """One that was never played would bar the next try."""
-    with suppress(OSError):
-        if existed:
-            os.truncate(path, 0)
-        else:
-            path.unlink()
 
 
 def play(level: LevelSource = None, **options: Any) -> None:
