@@ -72,19 +72,19 @@ def find_movers(level: Level) -> list[Mover]:
     nodes = {each: node for each in level.world.colliders if isinstance(each, Platform) and (node := level.node(each))}
     poses, saved = defaultdict(list), level.snapshot()
     for share in np.linspace(0, 1, POSES if nodes else 0):
-        for playback in level._animator.playbacks:
+        for playback in level.playbacks:
             playback.time = share * playback.duration
         level.pose()
         for platform, node in nodes.items():
             poses[platform].append(corners_of(level, node))
     level.restore(saved)
     level.pose()
-    waiting = level._animator.triggers_by_node()
+    waiting = level.triggers_by_node()
     return [
         Mover(
             platform,
             np.array(poses[platform]),
-            [each for above in (node, *node.ancestors()) for each in waiting[above]],
+            [each for above in (node, *node.ancestors()) for each in waiting.get(above, ())],
         )
         for platform, node in nodes.items()
         if len(poses[platform][0])

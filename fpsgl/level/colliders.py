@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from fpsgl._core import Collider, Hit, Platform, Prop, Trigger, World, changed_since_drawn
 from fpsgl.level.tags import plain_name
-from fpsgl.scene import Material, Node, Scene, transforms
-from fpsgl.scene.values import Vector
+from fpsgl.scene import Material, Mesh, Node, Scene, transforms
+from fpsgl.scene.values import Numbers, Vector
 
 C = TypeVar("C", bound=Collider)
 
@@ -41,6 +41,22 @@ class Colliders:
         collider.name = plain_name(node.name)
         for name in filter(None, (node.name, collider.name)):
             self.named.setdefault(name, collider)
+        return collider
+
+    def draw(self, collider: C, mesh: Mesh | None, material: Material | None, name: str, *pose: Numbers) -> C:
+        """Gives a new collider a node. If that fails, the collider leaves the world."""
+        try:
+            if pose and isinstance(collider, Platform):
+                collider.teleport(*pose)
+            if isinstance(collider, Platform | Prop | Trigger):
+                pose = collider.position, collider.rotation
+            node = self.scene.add(mesh, material, name=name, position=pose[0], rotation=pose[1])
+        except (TypeError, ValueError):
+            self.world.remove(collider)
+            raise
+        self.tie(collider, node)
+        if isinstance(collider, Platform | Prop | Trigger):
+            self.follow(collider)
         return collider
 
     def follow(self, collider: Platform | Prop | Trigger, origin: Vector = (0, 0, 0)) -> None:

@@ -3,18 +3,18 @@
 import math
 import os
 import warnings
-import zlib
-from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from fpsgl._core import Character, Collider, Hit, NavMesh, Platform, Prop, StaticMesh, Trigger, World
 from fpsgl.errors import LoadError, LoadWarning
 from fpsgl.formats import Progress, load_scene_and_files
 from fpsgl.formats.context import no_progress
+from fpsgl.level import snapshots
 from fpsgl.level.animator import LevelAnimator
 from fpsgl.level.builder import LevelBuilder
 from fpsgl.level.colliders import Colliders
+from fpsgl.level.floor_limit import FloorLimit
 from fpsgl.level.models import CollisionKind, ModelPlacer, ModelSource
 from fpsgl.level.playback import ClipPlayback
 from fpsgl.level.scale import scale_hint
@@ -28,9 +28,6 @@ if TYPE_CHECKING:
     from fpsgl.control import Settings
     from fpsgl.navigation import Agent, Agents
 
-C = TypeVar("C", bound=Collider)
-
-FALL = 10.0  # metres under the lowest solid at which a player has fallen out
 LONGEST_STEP = values.between(0, 1e6)
 
 
@@ -82,12 +79,11 @@ class Level:
     @property
     def floor_limit(self) -> float:
         """A player under this height has fallen out. It stays under every platform, wherever that goes."""
-        lifts = (platform.position[1] - depth for platform, depth in self._depths.items() if platform.world)
-        return min(self._floor_limit, min(lifts, default=math.inf) - FALL)
+        return self._floor.height
 
     @floor_limit.setter
     def floor_limit(self, height: float) -> None:
-        self._floor_limit = values.between(-math.inf)(height, "floor_limit")
+        self._floor.highest = values.between(-math.inf)(height, "floor_limit")
 
     @property
     def navmesh(self) -> NavMesh:
@@ -107,9 +103,18 @@ class Level:
     def agents(self) -> "list[Agent]":
         return list(self._agents or ())
 
+    @property
+    def playbacks(self) -> list[ClipPlayback]:
+        """Every clip of the level's own scene. Where some share a name, `clips` has only the first."""
+        return list(self._animator.playbacks)
+
+    def triggers_by_node(self) -> dict[Node, list[Trigger]]:
+        """For each node that a trigger's clip moves, the triggers that run it."""
+        return dict(self._animator.triggers_by_node())
+
     def has_fallen(self, foot: Numbers) -> bool:
         """Whether it is under `floor_limit`."""
-        return bool(foot[1] < self._floor_limit and foot[1] < self.floor_limit)
+        return self._floor.is_above(foot[1])
 
     def step(self, dt: float) -> None:
         """Advances the clips, their platforms, the world and agents. Call it once a tick, before players move."""
@@ -132,23 +137,10 @@ class Level:
 
     def snapshot(self) -> bytes:
         """The world's snapshot, the clips' clocks and the shapes that they have made, and what agents are doing."""
-        clips = b"".join(animator.save() for animator in self._animators)
-        data = clips + (self._agents.save() if self._agents else b"") + self.world.snapshot()
-        return self._checksum(data) + data
+        return snapshots.save(self.world, self._animators, self._agents)
 
     def restore(self, data: bytes) -> None:
-        check, data = bytes(memoryview(data)[:4]), bytes(data[4:])
-        if check != self._checksum(data):
-            raise ValueError("the snapshot is damaged, or is not of this level")
-        starts = list(accumulate((animator.state_size for animator in self._animators), initial=0))
-        clips = starts[-1]
-        size = clips + (self._agents.state_size if self._agents else 0)
-        self.world.restore(data[size:])  # first, since it changes nothing if it refuses
-        if self._agents:
-            self._agents.load(data[clips:size])
-        reshaped = [each.load(data[a:b]) for each, (a, b) in zip(self._animators, pairwise(starts), strict=True)]
-        if any(reshaped):
-            self.world.restore(data[size:])  # a change of shape wakes what is near
+        snapshots.restore(data, self.world, self._animators, self._agents)
 
     def node(self, collider: Collider | None) -> Node | None:
         """The node that draws the collider of a hit or an event."""
@@ -169,14 +161,14 @@ class Level:
         """A prop and its node. `options` are the keywords of `World.add_box`, such as `name`."""
         mesh = Mesh.box(size)
         prop = self.world.add_box(size, position, mass, **options)
-        return self._draw(prop, mesh, material, prop.name)
+        return self._bindings.draw(prop, mesh, material, prop.name)
 
     def add_sphere(
         self, radius: float, position: Numbers, mass: float = 1, material: Material | None = None, **options: Any
     ) -> Prop:
         mesh = Mesh.sphere(radius)
         prop = self.world.add_sphere(radius, position, mass, **options)
-        return self._draw(prop, mesh, material, prop.name)
+        return self._bindings.draw(prop, mesh, material, prop.name)
 
     def add_platform(
         self,
@@ -190,8 +182,8 @@ class Level:
         """A platform and its node. Call its `move_to` before each `step`."""
         vertices = _placed(mesh, position, rotation)
         platform = self.world.add_mesh(mesh.vertices, mesh.triangles, kinematic=True)
-        self._draw(platform, mesh, material, name, position, rotation)
-        self._lower_floor_limit(platform, vertices[:, 1].min(initial=math.inf))
+        self._bindings.draw(platform, mesh, material, name, position, rotation)
+        self._floor.keep_under(platform, vertices[:, 1].min(initial=math.inf))
         return platform
 
     def add_solid(
@@ -205,8 +197,10 @@ class Level:
     ) -> StaticMesh:
         """A mesh that never moves, and its node."""
         vertices = _placed(mesh, position, rotation)
-        solid = self._draw(self.world.add_mesh(vertices, mesh.triangles), mesh, material, name, position, rotation)
-        self._lower_floor_limit(solid, vertices[:, 1].min(initial=math.inf))
+        solid = self._bindings.draw(
+            self.world.add_mesh(vertices, mesh.triangles), mesh, material, name, position, rotation
+        )
+        self._floor.keep_under(solid, vertices[:, 1].min(initial=math.inf))
         return solid
 
     def add_trigger(
@@ -222,7 +216,9 @@ class Level:
     ) -> Trigger:
         """A trigger and its node, which draws `mesh`, or the box if there is only a material, or else nothing."""
         mesh = mesh or (Mesh.box(size) if material else None)
-        return self._draw(self.world.add_trigger(size, position, rotation=rotation, props=props), mesh, material, name)
+        return self._bindings.draw(
+            self.world.add_trigger(size, position, rotation=rotation, props=props), mesh, material, name
+        )
 
     def add_model(
         self,
@@ -242,7 +238,7 @@ class Level:
         `options` are the keywords of `World.add_box` for a prop, or of `World.add_trigger` for a trigger.
         """
         placed, lowest = self._placer.place(model, position, yaw, scale, collision, name, options)
-        self._lower_floor_limit(placed, lowest)
+        self._floor.keep_under(placed, lowest)
         return placed
 
     def add_agent(
@@ -297,8 +293,7 @@ class Level:
         for animator in self._animator, *filter(None, map(self._placer.animators.get, above)):
             animator.forget(nodes, colliders)
         for gone in colliders:
-            if isinstance(gone, Platform):
-                self._depths.pop(gone, None)
+            self._floor.forget(gone)
 
     @property
     def _animators(self) -> list[LevelAnimator]:
@@ -309,31 +304,6 @@ class Level:
         if root not in self._placer.models:
             raise ValueError(f"{placed!r} is not one of the models added to this level")
         return root
-
-    def _draw(self, collider: C, mesh: Mesh | None, material: Material | None, name: str, *pose: Numbers) -> C:
-        try:
-            if pose and isinstance(collider, Platform):
-                collider.teleport(*pose)
-            if isinstance(collider, Platform | Prop | Trigger):
-                pose = collider.position, collider.rotation
-            node = self.scene.add(mesh, material, name=name, position=pose[0], rotation=pose[1])
-        except (TypeError, ValueError):
-            self.world.remove(collider)
-            raise
-        self._bindings.tie(collider, node)
-        if isinstance(collider, Platform | Prop | Trigger):
-            self._bindings.follow(collider)
-        return collider
-
-    def _lower_floor_limit(self, collider: Collider | Node, lowest: float) -> None:
-        if isinstance(collider, Platform):
-            self._depths[collider] = collider.position[1] - float(lowest)
-        else:
-            self._floor_limit = min(self._floor_limit, float(lowest) - FALL)
-
-    def _checksum(self, data: bytes) -> bytes:
-        clips = sum(len(animator.playbacks) for animator in self._animators)
-        return zlib.crc32(data, clips + 1 + (len(self.agents) << 16)).to_bytes(4)
 
     def _build(self, scene: Scene, capsule: Capsule, files: tuple[Path, ...], scale: float, progress: Progress) -> bool:
         """Whether anything is solid."""
@@ -353,10 +323,9 @@ class Level:
         start = tagged_spawn(scene, spawn) if spawn else find_spawn(self.world, solids, capsule)
         self.spawn, self.yaw = start or overhead_spawn(solids)
         self.scale_hint = scale_hint(self.world, solids, capsule.height, scale)
-        self._floor_limit = self.spawn[1] - FALL
-        self._depths: dict[Platform, float] = {}  # from each one's origin down to its lowest point
+        self._floor = FloorLimit(self.spawn[1])
         for solid in solids:
-            self._lower_floor_limit(solid.collider, solid.bounds[0, 1])
+            self._floor.keep_under(solid.collider, solid.bounds[0, 1])
         builder.hide_unseen()
         progress("Colliders", 1)
         return bool(solids)
