@@ -64,11 +64,11 @@ def ticks_of(level: Level, feet: np.ndarray, **options: int) -> partial[None]:
 
 
 def characters(_: list[Level]) -> None:
-    columns = "1 thread", "2 threads", "Speed-up", "Colliding with each other"
+    columns = "1 thread", "2 threads", "Speed-up", "Colliding: 1 thread", "2 threads", "Speed-up"
     heading("A crowd on 1M triangles, µs of wall time a character", "Characters", *columns)
     level = generated(1_000_000)
     for count in (1, 100, 10_000, 100_000):
         feet = scattered_feet(level, count)
-        jobs = ticks_of(level, feet), ticks_of(level, feet, threads=2), ticks_of(level, feet, layer=1)
-        one, two, colliding = np.array(race(*jobs, clock=time.perf_counter)) / (count * TICKS) * 1e6
-        row(f"{count:,}", one, two, one / two, colliding)
+        jobs = [ticks_of(level, feet, threads=threads, layer=layer) for layer in (0, 1) for threads in (1, 2)]
+        costs = np.array(race(*jobs, clock=time.perf_counter)) / (count * TICKS) * 1e6
+        row(f"{count:,}", *[cell for one, two in costs.reshape(2, 2) for cell in (one, two, one / two)])

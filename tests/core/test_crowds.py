@@ -41,6 +41,79 @@ def test_a_crowd_equals_as_many_characters_bit_for_bit(layer):
     assert crowd.grounded.tolist() == [body.grounded for body in bodies] and crowd.grounded.any()
 
 
+def busy_square(seed):
+    """With all that one member's move can pass on to another's: props to push and lift, and other characters."""
+    rng, world = np.random.default_rng(seed), fpsgl.World()
+    world.add_mesh(*mesh(block((-15, 15), (0, 6), (-15, 15)), rubble(rng, 25, 15, 0.6)))
+    world.add_mesh(*mesh(block((-16, -15), (0, 1), (-15, 15))), kinematic=True)
+    for x, z in rng.uniform(-9, 9, (12, 2)):
+        world.add_box((2.5, 0.1, 2.5), (x, 1.9, z), 3)
+        world.add_box((0.5, 0.7, 0.5), (z, 0.4, x), 5)
+        world.add_trigger((1, 1, 1), (z, 0.5, -x))
+        world.add_trigger((3, 3, 3), (5, 0, 5))
+    for radius in (0.1, 0.3, 1.2):
+        fpsgl.Character(world, rng.uniform((-9, 0, -9), (9, 0, 9)), radius, 2.5)
+    return world
+
+
+def formation(rng, count):
+    """Shoulder to shoulder in row order, so that each waits for the one before."""
+    feet = (np.indices((count // 20, 1, 20)).reshape(3, -1).T - (count // 40, 0, 10)) * 0.63
+    return feet, lambda: -feet / 2 - (0, 1, 0)
+
+
+def heap(rng, count):
+    feet = rng.normal(0, 2.5, (count, 3)).clip(-9, 9) * (1, 0, 1)
+    feet[:40] = 0
+    return feet, lambda: rng.normal((0, -1, 0), (2, 0, 2), (count, 3))
+
+
+def strollers_and_sprinters(rng, count):
+    speeds = 10 ** rng.uniform(-1, 2.7, (count, 1))
+    return rng.uniform((-14, 0, -14), (14, 1, 14), (count, 3)), lambda: speeds * rng.normal(0, (1, 0.3, 1), (count, 3))
+
+
+def jumpers(rng, count):
+    return formation(rng, count)[0] * 1.2, lambda: rng.normal(0, (3, 6, 3), (count, 3))
+
+
+@pytest.mark.parametrize("scene", [formation, heap, strollers_and_sprinters, jumpers])
+def test_a_colliding_crowd_on_threads_ends_as_characters_moved_in_turn_do(scene):
+    feet, next_velocities = scene(np.random.default_rng(2), 780)
+    worlds = busy_square(3), busy_square(3)
+    crowd, bodies = fpsgl.Crowd(worlds[0], feet, layer=1), [fpsgl.Character(worlds[1], foot) for foot in feet]
+    others = [world.colliders[1 : len(worlds[0].colliders) - 1] for world in worlds]
+    for tick in range(16):
+        velocities, crowd.threads = next_velocities(), (1, 2, 3, 8)[tick % 4]
+        for world, (wall, *things) in zip(worlds, others, strict=True):
+            wall.move_to((tick / 4, 0, 0))
+            world.step(DT)
+            for body in things[-3:]:
+                body.move((3, -1, 0), DT)
+        if tick % 5 == 4:
+            worlds[0].restore(worlds[0].snapshot())
+        crowd.move(velocities, DT)
+        for body, velocity in zip(bodies, velocities.tolist(), strict=True):
+            body.move(velocity, DT)
+        assert crowd.positions.tolist() == [list(body.position) for body in bodies]
+        assert crowd.velocities.tolist() == [list(body.velocity) for body in bodies]
+        assert [thing.position for thing in others[0]] == [thing.position for thing in others[1]]
+        assert [trigger.id for trigger in worlds[0].occupied] == [trigger.id for trigger in worlds[1].occupied]
+    hits = [world.raycast_batch(crowd.positions + np.array([0, 3, 0]), (0, -1, 0)) for world in worlds]
+    assert hits[0].distance.tolist() == hits[1].distance.tolist()
+
+
+def test_a_crowd_round_a_giant_still_collides():
+    world = fpsgl.World()
+    world.add_mesh(*mesh(ground()))
+    fpsgl.Character(world, (0, -19, 0), 20, 40)
+    angles = np.linspace(0, 2 * np.pi, 150, endpoint=False)
+    crowd = fpsgl.Crowd(world, 21 * np.stack([np.cos(angles), 0 * angles, np.sin(angles)], axis=1), layer=1)
+    for _ in range(20):
+        crowd.move(-crowd.positions / 4 - (0, 1, 0), DT)
+    assert np.linalg.norm(crowd.positions, axis=1) == pytest.approx(20.31, abs=0.01)
+
+
 @pytest.mark.parametrize("filters", [{"layer": 0}, {"layer": 1}, {"layer": 2, "mask": 1}])
 def test_the_thread_count_changes_no_bit(filters):
     feet, velocities = scattered(1100)

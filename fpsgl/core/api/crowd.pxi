@@ -15,6 +15,7 @@ cdef class Crowd(Collider):
     """Characters that are moved together, without the GIL. The result is the same at any thread count."""
     cdef Controller* controllers
     cdef Locomotion* motions
+    cdef object scratch  # for speculation; made when it is first needed
     cdef int _threads
 
     def __init__(self, World world not None, feet, threads=1, *, radius=0.3, height=1.8, step_height=0.3,

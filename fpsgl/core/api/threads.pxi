@@ -22,6 +22,7 @@ cdef class Batch:
     cdef World world
     cdef Py_ssize_t count
     cdef int threads
+    cdef bint has_workers
 
     cdef void work(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
         pass
@@ -34,9 +35,6 @@ cdef class Batch:
                 start += self.threads * BLOCK
 
     cdef int run(self, int threads, bint writes) except -1:
-        """Threads are made afresh, since a pool does not survive a fork."""
-        cdef list started = []
-        cdef int thread
         self.threads = max(1, min(threads, self.count // BLOCK))
         if writes:
             self.world.check_writable()
@@ -45,15 +43,30 @@ cdef class Batch:
         self.world.batches += 1
         self.world.batch_writes = writes
         try:
-            for thread in range(1, self.threads):
-                started.append(threading.Thread(target=self.share, args=(thread,)))
-                started[thread - 1].start()
-            self.share(0)
+            self.run_stages()
         finally:
-            # If an interrupt cuts this short, the world stays claimed: an error for its user, but not a race.
+            # If an interrupt left threads running, the world stays claimed: an error for its user, but not a race.
+            if not self.has_workers:
+                self.world.batches -= 1
+                self.world.batch_writes = False
+        return 0
+
+    cdef int run_stages(self) except -1:
+        return self.on_each_thread(self.share)
+
+    cdef int on_each_thread(self, object job) except -1:
+        """Threads are made afresh, since a pool does not survive a fork."""
+        cdef list started = []
+        cdef int thread
+        self.has_workers = True
+        try:
+            for thread in range(1, self.threads):
+                started.append(threading.Thread(target=job, args=(thread,)))
+                started[thread - 1].start()
+            job(0)
+        finally:
             for worker in started:
                 if worker.ident is not None:
                     worker.join()
-            self.world.batches -= 1
-            self.world.batch_writes = False
+            self.has_workers = False
         return 0

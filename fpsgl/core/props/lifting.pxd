@@ -115,15 +115,17 @@ cdef inline bint lift_props(Space* space, Controller* controller, double distanc
     return lifts
 
 
-cdef inline void finish_rise(Space* space, Controller* controller, double speed, double dt) noexcept nogil:
-    """After a move that a prop cut short."""
+cdef inline bint finish_rise(Space* space, Controller* controller, double speed, double dt) noexcept nogil:
+    """After a move that a prop cut short. Returns whether it lifted any."""
     cdef CharacterBody* body = &controller.body
     cdef double left = (speed - body.velocity.y) * dt
     cdef Mover mover
     cdef Contact hit
-    if not body.grounded and lift_props(space, controller, left, speed):
-        start_mover(&mover, space, controller, NULL, NULL)
-        body.velocity.y += move_until_hit(&mover, vec3(0, 1, 0), left, &hit) / max(dt, SHORTEST_DT)
-        body.flags &= ~ABOVE
-        keep_in_bounds(body)
-        sync_shape(space, controller)
+    if body.grounded or not lift_props(space, controller, left, speed):
+        return False
+    start_mover(&mover, space, controller, NULL, NULL)
+    body.velocity.y += move_until_hit(&mover, vec3(0, 1, 0), left, &hit) / max(dt, SHORTEST_DT)
+    body.flags &= ~ABOVE
+    keep_in_bounds(body)
+    sync_shape(space, controller)
+    return True

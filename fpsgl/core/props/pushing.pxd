@@ -36,13 +36,20 @@ cdef inline Vec3 push_arm(const RigidBody* prop, const CharacterBody* body, cons
     return capped(arm, prop.outer)
 
 
-cdef inline void push_prop(Space* space, Controller* controller, const MoveHit* touch, Vec3 velocity,
-                           double dt) noexcept nogil:
-    if touch.normal.y < -OVERHEAD and velocity.y > 0:
-        finish_rise(space, controller, velocity.y, dt)
-    elif touch.normal.y < -CEILING_COSINE:  # it is walking up a slope or a step
-        lift_props(space, controller, min(length(flattened(velocity)) * dt, controller.body.step_height), 0)
-    start_push(space, controller, touch, velocity, controller.body.push_force, dt)
+cdef inline bint push_props(Space* space, Controller* controller, Vec3 velocity, double dt) noexcept nogil:
+    """Those that its move met. Returns whether it lifted any."""
+    cdef const MoveHit* touch
+    cdef bint has_lifted = False
+    cdef int i
+    for i in range(controller.push_count):
+        touch = &controller.pushes[i]
+        if touch.normal.y < -OVERHEAD and velocity.y > 0:
+            has_lifted |= finish_rise(space, controller, velocity.y, dt)
+        elif touch.normal.y < -CEILING_COSINE:  # it is walking up a slope or a step
+            has_lifted |= lift_props(space, controller,
+                                     min(length(flattened(velocity)) * dt, controller.body.step_height), 0)
+        start_push(space, controller, touch, velocity, controller.body.push_force, dt)
+    return has_lifted
 
 
 cdef inline void start_push(Space* space, const Controller* controller, const MoveHit* touch, Vec3 velocity,
@@ -133,8 +140,7 @@ cdef inline void give_way_to_props(Space* space, PinnedCharacters* pinned) noexc
 
 cdef inline void finish_move(Space* space, Controller* controller, Vec3 velocity, double dt) noexcept nogil:
     """The part of a move that writes to the space."""
-    cdef int i
     sync_shape(space, controller)
     make_way(space, controller)
-    for i in range(controller.push_count):
-        push_prop(space, controller, &controller.pushes[i], velocity, dt)
+    if controller.push_count:
+        push_props(space, controller, velocity, dt)
