@@ -6,6 +6,7 @@ core/api/ holds its Python classes. The other folders of core/ are header-only m
 cimport cython
 
 include "core/api/arguments.pxi"
+include "core/api/slots.pxi"
 include "core/api/saving.pxi"
 include "core/api/threads.pxi"
 include "core/api/collider.pxi"

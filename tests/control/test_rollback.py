@@ -41,7 +41,7 @@ def test_after_a_restore_the_same_inputs_give_the_same_bits(preset):
 
 @pytest.mark.parametrize(
     ("preset", "pinned"),
-    [("default", "d56d0c92cfd2aadc"), ("adventure", "fcee441a711fb3a2"), ("orbit", "ce6814c585d42dd5")],
+    [("default", "04706d4e8569b959"), ("adventure", "e381892667a98481"), ("orbit", "2f7c03e5ac89d03e")],
 )
 def test_ten_thousand_ticks_are_the_same_on_every_build_and_machine(preset, pinned):
     story = "".join(history(wanderer(preset), wandering(0, 10_000)))

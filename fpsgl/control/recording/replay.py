@@ -14,6 +14,8 @@ from fpsgl.control.recording.reader import Recording
 from fpsgl.control.settings.files import from_table
 from fpsgl.errors import LoadError
 
+ROUNDING = 1e-6  # metres: another version may round the same path differently
+
 
 class Departure(NamedTuple):
     time: float
@@ -73,10 +75,10 @@ class Replay:
             case actions.Start():
                 self.player = self._start(action)
             case actions.Position(time, foot) if self.departure is None:
-                if foot == self.player.position:
+                if (distance := math.dist(foot, self.player.position)) <= ROUNDING:
                     self.checked = self.elapsed
                 else:
-                    self.departure = Departure(self._earlier_levels + time, math.dist(foot, self.player.position))
+                    self.departure = Departure(self._earlier_levels + time, distance)
             case _:
                 apply(action, self.player)
 

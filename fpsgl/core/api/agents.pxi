@@ -219,5 +219,6 @@ def step_agents(list agents not None, dt):
             start, velocity = agent.character.body.position, begin_agent_move(&agent.data, space, &roster, seconds)
             agent.character._move(velocity, seconds)
             end_agent_move(&agent.data, start, velocity, seconds)
+            agent.character.publish()
     finally:
         free(roster.entries)

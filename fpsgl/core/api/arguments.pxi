@@ -6,6 +6,8 @@ from fpsgl.core.geometry cimport MAX_TRIANGLES, Mesh, build_mesh
 from fpsgl.core.space cimport MAX_COORDINATE
 
 from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 
 import operator
 
@@ -59,7 +61,22 @@ cdef tuple as_numbers(object value, str name, Py_ssize_t count):
     return numbers
 
 
+cdef inline bint is_float_within(PyObject* value, double limit) noexcept:
+    return type(<object>value) is float and fabs(PyFloat_AS_DOUBLE(<object>value)) <= limit
+
+
 cdef inline int read_vector(object value, str name, double limit, Vec3* vector) except -1:
+    if type(value) is not tuple or len(<tuple>value) != 3:
+        return convert_vector(value, name, limit, vector)
+    cdef PyObject** items = PySequence_Fast_ITEMS(value)
+    if not (is_float_within(items[0], limit) and is_float_within(items[1], limit) and is_float_within(items[2], limit)):
+        return convert_vector(value, name, limit, vector)
+    vector[0] = vec3(PyFloat_AS_DOUBLE(<object>items[0]), PyFloat_AS_DOUBLE(<object>items[1]),
+                     PyFloat_AS_DOUBLE(<object>items[2]))
+    return 0
+
+
+cdef int convert_vector(object value, str name, double limit, Vec3* vector) except -1:
     cdef tuple numbers = <tuple>value if type(value) is tuple and len(<tuple>value) == 3 else as_numbers(value, name, 3)
     vector[0] = vec3(read_number(numbers[0], name, -limit, limit),
                      read_number(numbers[1], name, -limit, limit),

@@ -7,7 +7,7 @@ from fpsgl.core.mover cimport (ABOVE, BELOW, CharacterBody, Controller, Crossing
                                cross_triggers, is_walkable, leave_ground, move_controller, place, resize,
                                set_slope_limit, start_mover, sync_shape, unsettle, water_round)
 from fpsgl.core.props cimport finish_move, lift_props
-# Uses arguments, collider, controllers, hits, saving, trigger, world
+# Uses arguments, collider, controllers, hits, saving, slots, trigger, world
 
 import enum
 
@@ -25,9 +25,12 @@ cdef class Character(Collider):
     cdef CharacterBody* body
     cdef MoveResult result
     cdef list undelivered  # if it is a player's: the crossings that are not yet events, as encoded_crossings has them
+    cdef PyObject* position_slot  # see `publish`
+    cdef PyObject* grounded_slot
 
     def __cinit__(self):
         self.body, self.controller.result = &self.controller.body, &self.result
+        self.publish()
 
     def __init__(self, World world not None, foot, radius=0.3, height=1.8, step_height=0.3, slope_limit=45, layer=1, *,
                  mask=ALL_LAYERS, push_force=400, name=""):
@@ -41,18 +44,29 @@ cdef class Character(Collider):
         self.name, self.controller.row = name, -1
         init_controller(&self.controller, &body, start)
         self.join(world, &self.controller.shape, CHARACTER, bits)
+        self.publish()
 
     def __dealloc__(self):
         free(self.controller.triggers.ids)
         free(self.result.crossings)
+        Py_XDECREF(self.position_slot)
+        Py_XDECREF(self.grounded_slot)
+
+    cdef inline int publish(self) except -1:
+        """Brings `position` and `grounded` up to date. It can collect garbage, so call it when done with the space."""
+        store_slot(&self.grounded_slot, self.controller.body.grounded)
+        return store_vector(&self.position_slot, self.controller.body.position)
 
     def move(self, velocity, dt):
         """Moves by velocity * dt as far as the level allows, and returns the sides that touched. It adds no gravity."""
         cdef Vec3 wish
         read_vector(velocity, "velocity", MAX_SPEED, &wish)
-        return COLLISIONS[self._move(wish, read_dt(dt))]
+        cdef int flags = self._move(wish, read_dt(dt))
+        self.publish()
+        return COLLISIONS[flags]
 
     cdef inline int _move(self, Vec3 velocity, double dt) except -1:
+        """The caller must `publish`, as after `_glide`."""
         cdef Space* space = self.writable_space()
         if not self.controller.shape.enabled:
             self._glide(self.body.position)  # it leaves its triggers
@@ -105,6 +119,7 @@ cdef class Character(Collider):
         lift_props(space, &self.controller, height - self.body.height, 0)
         cdef bint fitted = resize(&mover, height, radius)
         sync_shape(space, &self.controller)
+        self.publish()
         return fitted
 
     def teleport(self, foot):
@@ -118,14 +133,10 @@ cdef class Character(Collider):
         place(&self.controller, foot)
         sync_shape(space, &self.controller)
         self.result.hit_count = self.result.probe_count = 0
-        return 0
+        return self.publish()
 
     cdef void appear_or_vanish(self) noexcept:
         unsettle(self.body, DISTURBED)
-
-    @property
-    def position(self):
-        return as_tuple(self.controller.body.position)
 
     @property
     def velocity(self):
@@ -138,10 +149,6 @@ cdef class Character(Collider):
     @property
     def height(self):
         return self.body.height
-
-    @property
-    def grounded(self):
-        return self.controller.body.grounded
 
     @property
     def ground_normal(self):
@@ -253,6 +260,7 @@ cdef class Character(Collider):
         set_slope_limit(self.body, read_slope_limit(slope_limit))
         if not is_walkable(self.body, self.body.support.normal):
             leave_ground(self.body)
+            self.publish()
 
     @property
     def push_force(self):
@@ -284,7 +292,7 @@ cdef class Character(Collider):
             self.result.crossings[i] = Crossing(0, code if code >= 0 else ~code, code >= 0)
         if undelivered or self.undelivered is not None:
             self.undelivered = undelivered
-        return 0
+        return self.publish()
 
     cdef bytes _save(self):
         self.writable_space()
@@ -302,3 +310,9 @@ cdef class Character(Collider):
         name = self.name
         Character.__init__(self, world, (0, 0, 0), layer=0, name=name)
         return 0
+
+
+cdef PyMemberDef position_member, grounded_member
+cdef Character blank_character = Character.__new__(Character)
+add_slot(blank_character, &blank_character.position_slot, &position_member, "position")
+add_slot(blank_character, &blank_character.grounded_slot, &grounded_member, "grounded")

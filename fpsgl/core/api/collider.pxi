@@ -64,9 +64,12 @@ cdef class Collider:
     cdef inline Space* writable_space(self) except NULL:
         """Call it after reading arguments, which can run any Python code."""
         if self._world is None:
-            raise ValueError(f"this {type(self).__name__} is not in a world")
+            self.raise_not_in_world()
         self._world.check_writable()
         return &self._world.space
+
+    cdef int raise_not_in_world(self) except -1:
+        raise ValueError(f"this {type(self).__name__} is not in a world")
 
     cdef int set_filter(self, uint32_t layer, bint enabled) except -1:
         cdef Space* space = self.writable_space()

@@ -129,6 +129,7 @@ cdef class Motor:
         self.state.foot = mover.body.position
         if mover.body.grounded:
             self.state.last_ground = mover.body.support.shape
+        self.character.publish()
 
     cpdef int walk(self) except -1:
         """The controller step: acceleration, gravity, the jump and the move. Returns the bits of the events."""
@@ -188,6 +189,7 @@ cdef class Motor:
         if depth == 0 < self.state.water_depth and not self.state.noclip:
             self.state.splash_speed, events = max(-self.state.motion.request.y, 0), events | SPLASHED
         self.in_tick = False
+        self.character.publish()
         return events | (CROSSED if self.character.undelivered else 0)
 
     def hand_over(self):

@@ -53,6 +53,7 @@ cdef class MoveMeter(Batch):
         self.character.writable_space()
         self.world, self.results, self.counting, self.timing = self.character._world, results, counting, timing
         self.run(1, True)
+        self.character.publish()
         return results
 
     cdef void work(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:

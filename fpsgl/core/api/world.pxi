@@ -7,7 +7,11 @@ from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, QueryFilter, 
 from fpsgl.core.mover cimport (Controller, TriggerVolume, VolumeKind, carry_characters, cross_triggers_in_step,
                                move_platforms, move_triggers, water_at)
 from fpsgl.core.props cimport Island, cross_triggers_with_props, free_island, give_way_to_props, move_props, set_gravity
-# Uses arguments, collider, hits, platform, prop, saving, triangle_mesh, trigger
+# Uses arguments, character, collider, hits, platform, prop, saving, triangle_mesh, trigger
+
+
+cdef int refuse_to_write() except -1:  # apart, so that the check inlines
+    raise RuntimeError("another thread is running a batch in this World; take turns with a lock")
 
 
 @cython.final
@@ -51,7 +55,7 @@ cdef class World:
 
     cdef inline int check_writable(self) except -1:
         if self.batches:
-            raise RuntimeError("another thread is running a batch in this World; take turns with a lock")
+            refuse_to_write()
         self.knows_occupied = False
         return 0
 
@@ -132,8 +136,18 @@ cdef class World:
         give_way_to_props(&self.space, &self.island.pinned)
         cross_triggers_in_step(&self.space)
         cross_triggers_with_props(&self.space)
+        self.publish_characters()
         if not had_memory:
             raise MemoryError
+
+    cdef int publish_characters(self) except -1:
+        """From the last, so that none is missed if a finaliser removes one meanwhile."""
+        cdef const ShapeList* characters = &self.space.members[<int>CHARACTER]
+        cdef int32_t i
+        for i in range(characters.count - 1, -1, -1):
+            if i < characters.count and (<const Controller*>characters.items[i]).row < 0:
+                (<Character>characters.items[i].owner).publish()
+        return 0
 
     @property
     def colliders(self):

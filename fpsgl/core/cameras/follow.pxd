@@ -43,7 +43,7 @@ cdef inline CameraRay camera_ray_at(const CameraData* camera, const MotorData* m
     return line
 
 
-cdef inline double clear_fraction(const Space* space, const Controller* controller, const MotorState* state,
+cdef inline double clear_fraction(const Space* space, Controller* controller, const MotorState* state,
                                   const CameraRay* line, double most) noexcept nogil:
     """How much of the way from the anchor the camera can go, up to `most`."""
     cdef double size = length(line.offset), radius = controller.body.radius, reach = size * most

@@ -8,6 +8,20 @@ from libc.string cimport memcmp, memcpy, memmove, memset
 cdef enum:
     MAX_ARRAY_ITEMS = 1_000_000_000
 
+cdef extern from * nogil:
+    """
+    #ifdef _MSC_VER
+    #include <intrin.h>
+    static inline int lowest_bit(unsigned bits) { unsigned long place; _BitScanForward(&place, bits); return place; }
+    #define prefetch(address) ((void)(address))
+    #else
+    #define lowest_bit __builtin_ctz
+    #define prefetch __builtin_prefetch
+    #endif
+    """
+    int lowest_bit(uint32_t bits)  # the place of the lowest that is set, of one or more
+    void prefetch(const void* address)
+
 
 cdef inline bint reserve(void** array, int32_t* capacity, int64_t count, size_t item_size) noexcept nogil:
     """Makes room for `count` items. False, with no change, when out of memory."""

@@ -24,8 +24,3 @@ cdef extern from "simd.h" nogil:
     void f4_store_whole(int32_t* lanes, f4 a)  # rounds towards zero
     f4 f4_from_bytes(uint32_t bytes)  # the lowest byte first
     void f4_transpose(f4* rows)
-
-
-cdef inline int lowest_lane(int lanes) noexcept nogil:
-    """The lowest set bit of a four-bit mask, from a table of two bits an entry."""
-    return (0x12131210 >> (2 * lanes)) & 3

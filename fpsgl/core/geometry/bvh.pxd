@@ -4,13 +4,14 @@
 # would, and every triangle still gets a SIMD box test.
 
 from fpsgl.core.common cimport (Box, Vec3, Vec3x4, absolute, along, f4, f4_at_most, f4_load, f4_max, f4_min, f4_splat,
-                                f4_sub, free, int32_t, load4, memset, sub, vec3)
+                                f4_sub, free, int32_t, load4, memset, prefetch, sub, vec3)
 from fpsgl.core.geometry.triangle cimport Triangle
 
 cdef enum:
     MAX_TRIANGLES = 100_000_000
     WHOLE_LEAF = 4
     NO_TRIANGLE = 0
+    CACHE_LINE = 64  # bytes
 
 cdef extern from *:
     const double FLOAT_ROUNDING "1.2e-7"
@@ -74,6 +75,13 @@ cdef inline void child_boxes(const Mesh* mesh, BvhRef part, Boxes4* boxes) noexc
     for axis in range(3):
         a, b, c = f4_load(leaf.corner[0][axis]), f4_load(leaf.corner[1][axis]), f4_load(leaf.corner[2][axis])
         boxes.low[axis], boxes.high[axis] = f4_min(f4_min(a, b), c), f4_max(f4_max(a, b), c)
+
+
+cdef inline void prefetch_part(const Mesh* mesh, BvhRef part) noexcept nogil:
+    cdef const char* start = <const char*>&mesh.nodes[part] if part >= 0 else <const char*>&mesh.leaves[~part >> 3]
+    prefetch(start)
+    prefetch(start + CACHE_LINE)
+    prefetch(start + (sizeof(Node) if part >= 0 else sizeof(Leaf)) - 1)
 
 
 cdef inline BvhRef child_part(const Mesh* mesh, BvhRef part, int lane) noexcept nogil:

@@ -3,8 +3,8 @@
 # Coordinates are relative to the query, so they are small however far from the origin it is. The capsule's axis runs
 # from (0, 0, 0) to (0, axis, 0).
 
-from fpsgl.core.common cimport (INFINITY, Vec3, add, along, clamp, cross, dot, length, negated, raised, scaled, sqrt,
-                                sub, unit_or, vec3)
+from fpsgl.core.common cimport (INFINITY, Vec3, add, along, clamp, cross, dot, fabs, flattened, length, negated, raised,
+                                scaled, sqrt, sub, unit_or, vec3)
 
 cdef extern from *:
     const double SWEEP_PRECISION "1e-10"  # metres; 1e-6 gives false normals at seams
@@ -13,6 +13,7 @@ cdef extern from *:
     const double GRAZING "1e-9"  # a slower approach, per metre moved, is rounding and not a hit
     const double SLIVER_SINE_SQUARED "1e-14"  # a thinner triangle has no trustworthy normal, and is only its edges
     const double SPECK_AREA_SQUARED "1e-26"  # nor has a smaller one
+    const double UNIT_ROUNDING "1e-13"  # in the square of a unit vector
     const double TOUCHING_AXIS "1e-9"  # nearer than this, the offset has no trustworthy direction
 
 cdef enum:
@@ -35,6 +36,7 @@ ctypedef struct ClosestPoint:
     Vec3 normal  # towards the axis
     Vec3 point
     Vec3 edge  # its direction, when the feature is an edge
+    double fraction  # of the way along that edge
     Feature feature
 
 
@@ -77,7 +79,7 @@ cdef inline void closer_edge(Vec3 start, Vec3 end, double axis, ClosestPoint* be
     squared = dot(offset, offset)
     if squared < best.separation:
         best.separation, best.normal, best.point, best.edge = squared, offset, point, edge
-        best.feature = EDGE if 0 < u < 1 else VERTEX
+        best.fraction, best.feature = u, EDGE if 0 < u < 1 else VERTEX
 
 
 cdef inline void closest_on_edges(const Triangle* triangle, int edges, Vec3 foot, double axis, Vec3 fallback_normal,
@@ -121,20 +123,56 @@ cdef inline void closest_to_axis(const Triangle* triangle, Vec3 normal, Vec3 foo
         closest.point = along(nearest, facing, -max(height, 0))
 
 
+cdef inline bint solve_feature(const Triangle* triangle, double axis, double radius, Vec3 direction, double* distance,
+                               ClosestPoint* closest) noexcept nogil:
+    """Goes straight to the touch, if the nearest edge or corner is still the nearest then. False leaves all as it was.
+
+    While the same features are nearest, the offset between them is linear in the distance moved, so its length reaches
+    the radius at the root of a quadratic."""
+    cdef bint side_on = closest.normal.y == 0  # the nearest point of the axis slides along it
+    cdef Vec3 drift = flattened(direction) if side_on else direction
+    cdef Vec3 edge = flattened(closest.edge) if side_on else closest.edge
+    cdef double slide = 0  # edge lengths a metre
+    if closest.feature == EDGE and dot(edge, edge) > 0:
+        slide = dot(drift, edge) / dot(edge, edge)
+        drift = along(drift, edge, -slide)
+    cdef Vec3 offset = scaled(closest.normal, closest.separation)
+    cdef double closing = -dot(offset, direction)
+    cdef double excess = (closest.separation - radius) * (closest.separation + radius)
+    cdef double discriminant = closing * closing - dot(drift, drift) * excess
+    if discriminant <= GRAZING * radius * radius:
+        return False
+    cdef double further = excess / (closing + sqrt(discriminant))
+    cdef Vec3 normal = scaled(along(offset, drift, further), 1 / radius)
+    cdef Vec3 point = along(closest.point, closest.edge, slide * further)
+    cdef double height = point.y - (distance[0] + further) * direction.y
+    if not (fabs(dot(normal, normal) - 1) < UNIT_ROUNDING
+            and (closest.feature == VERTEX or 0 < closest.fraction + slide * further < 1)
+            and (0 <= height <= axis if side_on else axis == 0 or normal.y * closest.normal.y > 0)
+            and max(dot(normal, sub(triangle.a, point)), dot(normal, sub(triangle.b, point)),
+                    dot(normal, sub(triangle.c, point))) <= SWEEP_PRECISION):
+        return False
+    distance[0] += further
+    closest.separation, closest.normal, closest.point = radius, normal, point
+    return True
+
+
 cdef inline double sweep_triangle(const Triangle* triangle, double axis, double radius, Vec3 direction, double limit,
                                   double tolerated_depth, ClosestPoint* closest) noexcept nogil:
     """Metres to the first touch, or infinity if that is past `limit`. A capsule that starts in the triangle by no
-    more than `tolerated_depth` hits it only when moving further in.
+    more than `tolerated_depth` hits it only when moving further in. After a miss, `closest` has only a
+    normal, of any length: that of the plane which showed it.
 
     The separation is convex in the distance moved, so Newton's steps never overshoot, and once it stops falling it
     never falls again."""
     cdef Vec3 normal = area_normal(triangle)
     cdef double bottom = -dot(normal, triangle.a), approach = -dot(normal, direction), distance = 0
     cdef double top = bottom + normal.y * axis, size = dot(normal, normal)
-    cdef double height = min(bottom, top)
+    cdef double height = min(bottom, top), at_least
     cdef int _step
+    closest.normal = normal
     if bottom + top < 0:
-        height, approach = -max(bottom, top), -approach
+        height, approach, closest.normal = -max(bottom, top), -approach, negated(normal)
     # Most triangles stay clear by their plane alone, and that takes no square root.
     cdef double gap = height - max(approach, 0.0) * limit
     if gap > 0 and gap * gap > (radius + PLANE_MARGIN) * (radius + PLANE_MARGIN) * size:
@@ -155,7 +193,12 @@ cdef inline double sweep_triangle(const Triangle* triangle, double axis, double 
             return INFINITY
         if gap <= SWEEP_PRECISION:
             break
-        distance += gap / approach
+        at_least = distance + gap / approach
+        if at_least <= limit and closest.feature != FACE and solve_feature(triangle, axis, radius, direction, &distance,
+                                                                           closest):
+            distance = max(distance, at_least)  # or rounding would make the answer depend on the limit
+            break
+        distance = at_least
     return distance if distance <= limit else INFINITY
 
 

@@ -2,7 +2,7 @@
 # Everything here is in the cell's own unit cube.
 
 from fpsgl.core.common cimport (Vec3, absolute, add, along, box_between, cross, dot, fabs, fmod, int16_t, int32_t,
-                                length, lowest_lane, negated, reserve, scaled, sqrt, sub, uint32_t, unit_or, vec3)
+                                length, lowest_bit, negated, reserve, scaled, sqrt, sub, uint32_t, unit_or, vec3)
 from fpsgl.core.geometry cimport Boxes4, BvhRef, child_boxes, overlapping_lanes, spread_box
 from fpsgl.core.space cimport SEARCH_STACK
 from fpsgl.core.lighting.probe_grid cimport BspNode, PLANE_UNIT
@@ -159,7 +159,7 @@ cdef inline void collect_polygons(Partition* cell, const Surfaces* surfaces) noe
         child_boxes(&surfaces.mesh, part, &boxes)
         lanes = overlapping_lanes(&wanted, &boxes)
         while lanes:
-            lane = lowest_lane(lanes)
+            lane = lowest_bit(lanes)
             lanes &= lanes - 1
             if part < 0:
                 take_triangle(cell, surfaces, surfaces.mesh.leaves[~part >> 3].row[lane])

@@ -2,7 +2,7 @@
 # in float32: light needs many rays, and none of them exact.
 
 from fpsgl.core.common cimport (Vec3, Vec3x4, cross, cross4, dot4, f4, f4_add, f4_at_most, f4_inverse, f4_load, f4_mul,
-                                f4_splat, f4_store, fabs, floor, int32_t, lowest_lane, sin_cos_degrees, spread4, sqrt,
+                                f4_splat, f4_store, fabs, floor, int32_t, lowest_bit, sin_cos_degrees, spread4, sqrt,
                                 sub, sub4, uint32_t, uint64_t, unit_or, vec3)
 from fpsgl.core.geometry cimport BvhRef, Leaf, Mesh, Node, leaf_corner
 from fpsgl.core.space cimport Ray, SEARCH_STACK, StackEntry, aim_ray, pierced_lanes
@@ -97,7 +97,7 @@ cdef inline void hit_leaf(const Leaf* leaf, Vec3x4 origin, Vec3x4 direction, flo
     f4_store(found[1], u)
     f4_store(found[2], v)
     while lanes:
-        lane = lowest_lane(lanes)
+        lane = lowest_bit(lanes)
         lanes &= lanes - 1
         if start < found[0][lane] < hit.distance:
             hit[0] = SurfaceHit(found[0][lane], found[1][lane], found[2][lane], leaf.row[lane])
@@ -132,10 +132,10 @@ cdef inline SurfaceHit nearest_triangle(const Mesh* mesh, Vec3 origin, Vec3 dire
 cdef inline BvhRef nearest_child(const Node* node, int lanes, const float* distances, StackEntry* stack,
                                  int* depth) noexcept nogil:
     """Returns the nearest child, and pushes the others."""
-    cdef int nearest = lowest_lane(lanes), lane
+    cdef int nearest = lowest_bit(lanes), lane
     lanes &= lanes - 1
     while lanes:
-        lane = lowest_lane(lanes)
+        lane = lowest_bit(lanes)
         lanes &= lanes - 1
         if distances[lane] < distances[nearest]:
             lane, nearest = nearest, lane

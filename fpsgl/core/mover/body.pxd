@@ -4,7 +4,8 @@ from fpsgl.core.common cimport (Box, INFINITY, Vec3, along, box_grown, box_of_ca
                                 memset, raised, scaled, sin_cos_degrees, uint32_t, uint64_t, unit_or, vec3)
 from fpsgl.core.geometry cimport BvhRef, NO_TRIANGLE
 from fpsgl.core.space cimport (Contact, NO_SHAPE, Penetrations, ProfileCounters, QueryCache, QueryFilter, SOLIDS, Shape,
-                               Space, cast_capsule, is_cached, refresh_cache, shape_bounds, update_proxy)
+                               Space, cast_capsule, is_cached, is_surely_clear, refresh_cache, shape_bounds,
+                               update_proxy)
 
 cdef extern from *:
     # A capsule rests a skin away from everything, but sweeps only notice what comes within the contact distance. In the
@@ -16,7 +17,9 @@ cdef extern from *:
     const double STEP_TOLERANCE "0.001"  # metres, and
     const double SLOPE_TOLERANCE "0.05"  # degrees: a level stored in float32 is never exactly at a limit
     const double STEEPEST_LIMIT "89.5"  # degrees; ground must have a finite gradient
-    const double CACHE_MARGIN "0.4"
+    const double CACHE_MARGIN "0.3"  # metres all round, and
+    const double CACHE_LEAD "0.8"  # ahead
+    const double LOOK_AHEAD "0.2"  # of a motion: for any but a creep, that is more than the band
     const double LONGEST_CACHED_MOVE "2.0"
     const double MAX_FORCE "1e12"
     const double CEILING_COSINE "0.7071"  # what faces down more than this stops a jump
@@ -204,11 +207,18 @@ cdef inline MoveHit hit_of(const Contact* contact) noexcept nogil:
     return MoveHit(contact.point, contact.normal, contact.distance, contact.shape.id, contact.row)
 
 
-cdef inline void record_hit(Mover* mover, MoveHit touch) noexcept nogil:
+cdef inline void record_touch(Mover* mover, Vec3 point, Vec3 normal, double distance, int32_t shape,
+                              int32_t row) noexcept nogil:
     cdef MoveResult* result = mover.result
-    if result != NULL:  # when full, the last place goes to the latest, which is the ground
-        result.hit_count = min(result.hit_count + 1, <int>MAX_HITS_KEPT)
-        result.hits[result.hit_count - 1] = touch
+    if result == NULL:
+        return
+    result.hit_count = min(result.hit_count + 1, <int>MAX_HITS_KEPT)  # when full, the last is the latest: the ground
+    cdef MoveHit* hit = &result.hits[result.hit_count - 1]
+    hit.point, hit.normal, hit.distance, hit.shape, hit.row = point, normal, distance, shape, row
+
+
+cdef inline void record_hit(Mover* mover, const Contact* contact) noexcept nogil:
+    record_touch(mover, contact.point, contact.normal, contact.distance, contact.shape.id, contact.row)
 
 
 cdef inline void cache_surroundings(Mover* mover, Vec3 motion, double depth) noexcept nogil:
@@ -220,7 +230,8 @@ cdef inline void cache_surroundings(Mover* mover, Vec3 motion, double depth) noe
         return
     if dot(motion, motion) < LONGEST_CACHED_MOVE * LONGEST_CACHED_MOVE:
         # Characters mostly carry on the way that they are going.
-        box = box_swept(box_grown(box, CACHE_MARGIN / 2), scaled(unit_or(motion, motion), CACHE_MARGIN))
+        box = box_swept(box_grown(box, CACHE_MARGIN),
+                        scaled(unit_or(motion, motion), CACHE_LEAD * (1 + mover.controller.nearby.sparseness)))
         refresh_cache(&mover.controller.nearby, mover.filter.space, body.mask, box, mover.filter.counters)
 
 
@@ -230,6 +241,14 @@ cdef inline bint sweep_capsule(Mover* mover, Vec3 direction, double distance, Co
     # Going straight down, only the lower sphere can meet anything new.
     return cast_capsule(&mover.filter, lower_centre(body), 0 if direction.y == -1 else axis_of(body),
                         body.radius + CONTACT_DISTANCE, direction, distance + BAND + NEGLIGIBLE, hit)
+
+
+cdef inline bint is_way_clear(Mover* mover, Vec3 motion) noexcept nogil:
+    """True only if sweep_capsule would meet nothing."""
+    cdef const CharacterBody* body = mover.body
+    cdef double shortest = (BAND + 2 * NEGLIGIBLE) / LOOK_AHEAD
+    return dot(motion, motion) > shortest * shortest and is_surely_clear(
+        &mover.filter, lower_centre(body), axis_of(body), body.radius + CONTACT_DISTANCE, scaled(motion, 1 + LOOK_AHEAD))
 
 
 cdef inline double stopping_distance(const Contact* hit, Vec3 direction, double distance,

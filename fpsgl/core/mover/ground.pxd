@@ -1,9 +1,9 @@
 # Walking: short substeps, each a horizontal pass and then a drop back to the ground.
 
-from fpsgl.core.common cimport Vec3, dot, fabs, length, scaled, sub, vec3
+from fpsgl.core.common cimport Vec3, add, dot, fabs, length, scaled, sub, vec3
 from fpsgl.core.space cimport IN_GROUND, enter_phase
 from fpsgl.core.mover.body cimport (BAND, CharacterBody, IN_WEDGE, Mover, NEGLIGIBLE, ON_FACE, ON_NOSE, Support,
-                                    cache_surroundings, leave_ground)
+                                    cache_surroundings, is_way_clear, leave_ground)
 from fpsgl.core.mover.ground_snap cimport (GroundSnap, HELD, SHORT_SUBSTEP, SLID, TOO_FAR_DOWN, UNSUPPORTED, drop_reach,
                                            is_still_on_face, leaps_off, snap_to_ground, static_ground)
 from fpsgl.core.mover.horizontal cimport LEAST_LIFT, SHUFFLING, STEPPING, SlideResult, slide_across
@@ -48,23 +48,31 @@ cdef inline GroundSnap stay_put(Mover* mover, Vec3 start, const Support* earlier
     return outcome
 
 
-cdef inline GroundSnap take_substep(Mover* mover, Vec3 wish, double run, Vec3 velocity) noexcept nogil:
+cdef inline GroundSnap take_substep(Mover* mover, const Support* earlier, Vec3 wish, double run,
+                                    Vec3 velocity) noexcept nogil:
+    """`earlier` is a copy of its support."""
     cdef CharacterBody* body = mover.body
     cdef Vec3 start = body.position
-    cdef Support earlier = body.support
-    cdef SlideResult across = slide_across(mover, wish, STEPPING)
+    cdef SlideResult across = SlideResult(0, False, False)
+    cdef Vec3 motion = vec3(wish.x, plane_rise(body.support.normal, wish), wish.z)
+    # One that a wall has just turned will most likely meet it again.
+    if dot(body.deflection, body.deflection) == 0 and is_way_clear(mover, motion):
+        body.position = add(start, motion)
+    else:
+        cache_surroundings(mover, motion, drop_reach(body, run) + body.radius)
+        across = slide_across(mover, wish, STEPPING)
     cdef Vec3 above = body.position
     cdef int phase = enter_phase(mover.filter.counters, IN_GROUND)
-    cdef GroundSnap outcome = HELD if is_still_on_face(mover) else snap_to_ground(mover, &earlier, start, run)
+    cdef GroundSnap outcome = HELD if is_still_on_face(mover) else snap_to_ground(mover, earlier, start, run)
     enter_phase(mover.filter.counters, phase)
     if across.lifted and outcome != HELD and (outcome != SLID or body.position.y < start.y + LEAST_LIFT):
-        body.position, body.support = start, earlier  # it looked like a step, but does not hold
+        body.position, body.support = start, earlier[0]  # it looked like a step, but does not hold
         across = slide_across(mover, wish, SHUFFLING)
         above = body.position
-        outcome = snap_to_ground(mover, &earlier, start, run)
+        outcome = snap_to_ground(mover, earlier, start, run)
     cdef bint hindered = run > 0 and (across.blocked or outcome == SLID)
     if hindered and is_futile(body, sub(body.position, start), scaled(wish, 1 / run), outcome):
-        outcome = stay_put(mover, start, &earlier)
+        outcome = stay_put(mover, start, earlier)
     elif outcome == HELD and body.support.kind == ON_NOSE and not across.lifted and leaps_off(mover, velocity, above.y):
         body.position = above
         return UNSUPPORTED
@@ -91,8 +99,7 @@ cdef inline double walk(Mover* mover, Vec3 velocity, double dt) noexcept nogil:
     for _substep in range(MAX_SUBSTEPS):
         span = dt if speed * dt <= longest else longest / speed
         start, earlier, wish = body.position, body.support, scaled(velocity, span)
-        cache_surroundings(mover, wish, drop_reach(body, speed * span) + body.radius)
-        outcome = take_substep(mover, wish, speed * span, velocity)
+        outcome = take_substep(mover, &earlier, wish, speed * span, velocity)
         if outcome == TOO_FAR_DOWN and min(longest, speed * span) > SHORT_SUBSTEP * body.radius:
             # It may have skipped a tread.
             body.position, body.support, longest = start, earlier, SHORT_SUBSTEP * body.radius

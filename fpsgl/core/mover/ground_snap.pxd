@@ -4,8 +4,8 @@ from fpsgl.core.common cimport Vec3, along, dot, flattened, length, sub, unit_or
 from fpsgl.core.geometry cimport ALL_EDGES, FACE, Triangle, edges_passed_outside, has_triangle
 from fpsgl.core.space cimport (Contact, IN_GROUND, STATIC, Shape, cast_capsule, count_work, enter_phase, find_shape,
                                mesh_point, placed_triangle)
-from fpsgl.core.mover.body cimport (BAND, CONTACT_DISTANCE, CharacterBody, MoveHit, Mover, NEGLIGIBLE, ON_EDGE, ON_FACE,
-                                    ON_NOSE, SKIN, STEP_TOLERANCE, Support, is_walkable, lower_centre, record_hit,
+from fpsgl.core.mover.body cimport (BAND, CONTACT_DISTANCE, CharacterBody, Mover, NEGLIGIBLE, ON_EDGE, ON_FACE, ON_NOSE,
+                                    SKIN, STEP_TOLERANCE, Support, is_walkable, lower_centre, record_touch,
                                     slope_tangent)
 from fpsgl.core.mover.support cimport LEAST_TREAD, PROBE_RADIUS, descent_between, walkable_support
 from fpsgl.core.mover.vertical cimport LANDED, LANDED_AFTER_SLIDING, Landing, NO_LANDING, fall
@@ -50,8 +50,9 @@ cdef inline bint is_still_on_face(Mover* mover) noexcept nogil:
     cdef int outside = edges_passed_outside(&triangle, vec3(0, 0, 0), normal, 0)  # all, if it is wound downwards
     if not body.radius < height <= body.radius + SKIN + NEGLIGIBLE or 0 < outside < ALL_EDGES:
         return False
-    support.point = along(centre, normal, -height)
-    record_hit(mover, MoveHit(support.point, normal, 0, support.shape, support.row))
+    cdef Vec3 point = along(centre, normal, -height)
+    support.point = point
+    record_touch(mover, point, normal, 0, support.shape, support.row)
     return True
 
 

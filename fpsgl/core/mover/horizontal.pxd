@@ -1,12 +1,12 @@
 # One horizontal pass. It keeps the wished x and z and takes y from the ground plane, so slopes cost no speed and turn
 # no heading.
 
-from fpsgl.core.common cimport (INFINITY, Planes, Vec3, add_plane, along, dot, flattened, length, nearest_allowed,
+from fpsgl.core.common cimport (INFINITY, Planes, Vec3, add, add_plane, along, dot, flattened, length, nearest_allowed,
                                 negated, scaled, unit_or, vec3)
 from fpsgl.core.geometry cimport GRAZING
 from fpsgl.core.space cimport Contact, IN_STEP, enter_phase
 from fpsgl.core.mover.body cimport (ABOVE, CEILING_COSINE, CharacterBody, IN_WEDGE, Mover, NEGLIGIBLE, ON_NOSE, SIDES,
-                                    SKIN, hit_of, is_walkable, move_until_hit, record_hit)
+                                    SKIN, is_walkable, is_way_clear, move_until_hit, record_hit)
 from fpsgl.core.mover.support cimport (ends_below, holds_together, is_ground, is_nose, land_on, plane_rise, step_top,
                                        support_at, walkable_support)
 from fpsgl.core.mover.vertical cimport record_push
@@ -86,13 +86,13 @@ cdef inline bint follow_gully(Mover* mover, const Planes* walls, Vec3* plane) no
 
 cdef inline void record_wall(Mover* mover, const Contact* hit) noexcept nogil:
     mover.body.flags |= ABOVE if hit.normal.y < -CEILING_COSINE else SIDES
-    record_hit(mover, hit_of(hit))
+    record_hit(mover, hit)
     record_push(mover.controller, hit)
 
 
 cdef inline SlideResult slide_across(Mover* mover, Vec3 wish, SlideMode mode) noexcept nogil:
     cdef CharacterBody* body = mover.body
-    cdef Vec3 up = vec3(0, 1, 0), plane = body.support.normal, motion, direction
+    cdef Vec3 up = vec3(0, 1, 0), plane = body.support.normal, motion, start
     cdef SlideResult result = SlideResult(1, False, False)
     cdef Planes walls
     cdef Contact hit
@@ -100,16 +100,21 @@ cdef inline SlideResult slide_across(Mover* mover, Vec3 wish, SlideMode mode) no
     cdef int _hit
     walls.count = 0
     for _hit in range(MAX_HITS):
-        motion = scaled(wish, result.left)
+        start, motion = body.position, scaled(wish, result.left)
         if walls.count:
             motion = along_walls(&walls, plane, motion)
         motion.y = plane_rise(plane, motion)
+        if walls.count and is_way_clear(mover, motion):
+            body.position = add(start, motion)
+            break
         distance = length(motion)
         if distance < NEGLIGIBLE:
             break
-        direction = scaled(motion, 1 / distance)
-        result.left *= 1 - move_until_hit(mover, direction, distance, &hit) / distance
-        if hit.shape == NULL or result.left * distance < NEGLIGIBLE:
+        result.left *= 1 - move_until_hit(mover, scaled(motion, 1 / distance), distance, &hit) / distance
+        if hit.shape == NULL:
+            body.position = add(start, motion)  # the same bits, whether or not the cache knew
+            break
+        if result.left * distance < NEGLIGIBLE:
             break
         if is_ground(mover, &hit):
             if mode == GLIDING:

@@ -9,6 +9,7 @@ from fpsgl.core.mover.body cimport (BELOW, CONTACT_DISTANCE, CharacterBody, Cont
 from fpsgl.core.mover.crushing cimport is_penetrated, leave_passed_platforms, reduce_penetrations
 from fpsgl.core.mover.depenetration cimport NUDGE, depenetrate, find_free_space, set_crushed, step_aside, stooped_height
 from fpsgl.core.mover.ground cimport walk
+from fpsgl.core.mover.ground_snap cimport drop_reach
 from fpsgl.core.mover.triggers cimport cross_triggers
 
 cdef extern from *:
@@ -24,7 +25,6 @@ cdef inline void resolve_overlaps(Mover* mover) noexcept nogil:
     cdef CharacterBody* body = mover.body
     cdef Vec3 start = body.position
     cdef bint has_room = True
-    cache_surroundings(mover, vec3(0, 0, 0), 0)
     if body.penetrations.count:
         reduce_penetrations(mover)
     elif body.crushed:
@@ -56,6 +56,7 @@ cdef inline void move_controller(const Space* space, Controller* controller, Vec
     catch_up_with_edits(space, controller)
     if body.placement != SETTLED or body.crushed or body.penetrations.count:
         leave_passed_platforms(body, velocity)
+        cache_surroundings(&mover, scaled(flattened(velocity), dt), drop_reach(body, body.radius) + body.radius)
         resolve_overlaps(&mover)
     cdef Vec3 start = body.position
     cdef double height = body.height

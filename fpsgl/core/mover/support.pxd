@@ -6,7 +6,7 @@ from fpsgl.core.geometry cimport EDGE, FACE, ROUND, VERTEX
 from fpsgl.core.space cimport Contact, IN_STEP, cast_capsule, enter_phase
 from fpsgl.core.mover.body cimport (CONTACT_DISTANCE, CharacterBody, IN_WEDGE, MAX_PROBES, MoveResult, Mover, ON_BANK,
                                     ON_EDGE, ON_FACE, ON_NOSE, ProbeRecord, SKIN, STEP_TOLERANCE, Support, SupportType,
-                                    hit_of, is_walkable, lower_centre, record_hit, slope_tangent)
+                                    is_walkable, lower_centre, record_hit, slope_tangent)
 
 cdef extern from *:
     const double LEAST_TREAD "0.1"  # metres; narrower ledges make a cliff, not a stair
@@ -137,7 +137,7 @@ cdef inline void land(CharacterBody* body, const Support* support) noexcept nogi
 cdef inline void land_on(Mover* mover, const Contact* walkable) noexcept nogil:
     cdef Support support = walkable_support(walkable)
     land(mover.body, &support)
-    record_hit(mover, hit_of(walkable))
+    record_hit(mover, walkable)
 
 
 cdef inline bint find_bank(Mover* mover, const Contact* contact, Support* found) noexcept nogil:

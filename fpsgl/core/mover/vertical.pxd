@@ -31,7 +31,7 @@ cdef inline double slide_once(Mover* mover, Vec3 slide, double distance, Planes*
         if gone > STALE_PLANE_DISTANCE:
             planes.count = 0
         add_plane(planes, hit.normal, 0)
-        record_hit(mover, hit_of(hit))
+        record_hit(mover, hit)
     body.position = along(body.position, direction, gone)
     return max(distance - gone / rate, 0.0)
 

@@ -1,6 +1,6 @@
 # Going through the triangles in a box, of one mesh or of all the static ones.
 
-from fpsgl.core.common cimport Box, Vec3, add, box_union, dot, int32_t, lowest_lane, negated, uint32_t, unit_or, vec3
+from fpsgl.core.common cimport Box, Vec3, add, box_union, dot, int32_t, lowest_bit, negated, uint32_t, unit_or, vec3
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, Mesh, NO_TRIANGLE, TreeWalk, Triangle, area_normal, child_boxes,
                                   child_part, is_triangle, next_item, overlapping_lanes, spread_box, start_walk)
 from fpsgl.core.space cimport QueryFilter, SEARCH_STACK, STATIC, Shape, mesh_point, placed_triangle
@@ -41,7 +41,7 @@ cdef inline BvhRef next_scanned(MeshScan* scan) noexcept nogil:
         child_boxes(scan.mesh, part, &boxes)
         lanes = overlapping_lanes(&boxes, &scan.region)
         while lanes:
-            scan.stack[scan.depth] = child_part(scan.mesh, part, lowest_lane(lanes))
+            scan.stack[scan.depth] = child_part(scan.mesh, part, lowest_bit(lanes))
             scan.depth += 1
             lanes &= lanes - 1
     return NO_TRIANGLE

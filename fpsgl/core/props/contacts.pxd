@@ -2,7 +2,7 @@
 
 from fpsgl.core.common cimport (Basis, Box, INFINITY, Pose, Vec3, add, along, basis_of, box_grown, box_of_capsule,
                                 box_placed, box_scaled, box_swept, capped, cross, dot, int32_t, into, length,
-                                lowest_lane, memset, negated, out_of, pose_between, rotation_vector, scaled, sqrt, sub,
+                                lowest_bit, memset, negated, out_of, pose_between, rotation_vector, scaled, sqrt, sub,
                                 turn_between, vec3)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, Mesh, Triangle, child_boxes, child_part, is_triangle,
                                   overlapping_lanes, read_triangle, spread_box)
@@ -124,7 +124,7 @@ cdef inline int list_triangles(const Mesh* mesh, Box box, BvhRef* triangles) noe
         child_boxes(mesh, part, &boxes)
         lanes = overlapping_lanes(&boxes, &region)
         while lanes and count + tail - head < MAX_PARTS:
-            ring[tail & (MAX_PARTS - 1)] = child_part(mesh, part, lowest_lane(lanes))
+            ring[tail & (MAX_PARTS - 1)] = child_part(mesh, part, lowest_bit(lanes))
             lanes &= lanes - 1
             tail += 1
     return count

@@ -2,7 +2,7 @@
 
 from fpsgl.core.common cimport (Basis, INFINITY, Pose, Vec3, Vec3x4, along, basis_of, f4, f4_at_most, f4_choose,
                                 f4_inverse, f4_line, f4_load, f4_splat, f4_store, f4_store_whole, grey4, int32_t,
-                                lowest_lane, memcpy, memset, most4, negated, scaled, sub, uint32_t, uint8_t, unit4)
+                                lowest_bit, memcpy, memset, most4, negated, scaled, sub, uint32_t, uint8_t, unit4)
 from fpsgl.core.geometry cimport BvhRef, NO_TRIANGLE
 from fpsgl.core.sensors.facets cimport (Facet, Fragments, RayFan, merge_fragments, prepare_facet, read_fragments,
                                         write_normal)
@@ -102,7 +102,7 @@ cdef inline int gather_fragments(const Tile* tile, TileScratch* scratch, const V
         filled |= (triangles[i] != NO_TRIANGLE) << i
     left = filled
     while left:
-        lane, same = lowest_lane(left), 0
+        lane, same = lowest_bit(left), 0
         for i in range(4):
             same |= ((triangles[i] == triangles[lane]) & (instances[i] == instances[lane])) << i
         read_fragments(tile.world, facet_at(tile, scratch, seen, at + lane), x, y, lane,

@@ -7,7 +7,7 @@
 from fpsgl.core.common cimport (Basis, INFINITY, Vec3, Vec3x4, add, add4, along4, cross4, dot4, f4, f4_abs, f4_add,
                                 f4_along, f4_at_least, f4_at_most, f4_choose, f4_clamp, f4_floor, f4_inverse, f4_line,
                                 f4_load, f4_max, f4_min, f4_mul, f4_of, f4_of_bits, f4_scaled, f4_splat, f4_store,
-                                f4_sub, f4_transpose, int32_t, into, least4, load4, lowest_lane, negated, scaled4,
+                                f4_sub, f4_transpose, int32_t, into, least4, load4, lowest_bit, negated, scaled4,
                                 splat4, spread4, sub4, vec3, vec3x4)
 from fpsgl.core.geometry cimport Boxes4, BvhRef, Leaf, Mesh, child_boxes, leaf_part
 from fpsgl.core.sensors.facets cimport Facet, RayFan, facet_alpha, prepare_facet
@@ -154,7 +154,7 @@ cdef inline f4 cut_out(const Tile* tile, const Facet* facet, float least_alpha, 
     cdef int nearer = ~f4_at_most(nearness, held) & 15
     if not nearer:
         return nearness
-    return f4_choose(f4_splat(least_alpha), facet_alpha(tile.world, facet, x, y, lowest_lane(nearer)), nearness, held)
+    return f4_choose(f4_splat(least_alpha), facet_alpha(tile.world, facet, x, y, lowest_bit(nearer)), nearness, held)
 
 
 cdef inline void keep_nearer(float* pixels, f4 nearness, f4 held, f4 value) noexcept nogil:
@@ -234,7 +234,7 @@ cdef inline void draw_leaf(Tile* tile, const Projection* projection, int32_t ind
     cdef BvhRef triangle
     cdef float needed
     while lanes:
-        lane = lowest_lane(lanes)
+        lane = lowest_bit(lanes)
         lanes &= lanes - 1
         if leaf.row[lane] < 0 or is_occluded(tile, &rects, lane):
             continue
@@ -290,7 +290,7 @@ cdef inline void draw_subtree(Tile* tile, const Projection* projection, BvhRef p
     cdef int lane, other, lanes = project_boxes(tile, projection, part, &rects, depths)
     cdef int32_t row
     while lanes:
-        lane = lowest_lane(lanes)
+        lane = lowest_bit(lanes)
         for other in range(1, 4):
             lane = other if (lanes >> other) & (depths[other] < depths[lane]) else lane
         lanes ^= 1 << lane

@@ -3,7 +3,7 @@
 
 from fpsgl.core.common cimport (INFINITY, Vec3, Vec3x4, cross4, dot4, f4, f4_abs, f4_add, f4_at_least, f4_at_most,
                                 f4_choose, f4_complement, f4_inverse, f4_lane, f4_max, f4_min, f4_mul, f4_of_vector,
-                                f4_scaled, f4_splat, f4_store, f4_sub, int32_t, into, lane_vector, load4, lowest_lane,
+                                f4_scaled, f4_splat, f4_store, f4_sub, int32_t, into, lane_vector, load4, lowest_bit,
                                 mul4, spread4, sub, sub4, vec3, vec3x4)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, Leaf, MAX_MESH_DEPTH, Mesh, NOWHERE, NO_TRIANGLE, child_boxes,
                                   child_part, is_triangle, leaf_part)
@@ -94,7 +94,7 @@ cdef inline void meet_leaf(RayPacket* rays, const LocalRays* local, const Instan
     for i in range(PACKET if met else 0):
         lanes = met >> 4 * i & 15
         while lanes:
-            lane = lowest_lane(lanes)
+            lane = lowest_bit(lanes)
             lanes &= lanes - 1
             if (distances[i][lane] < rays.reaches[i] and leaf.row[lane] >= 0
                     and stops_ray(rays, i, instance, leaf_part(index, lane), sides[i][lane] > 0)):
@@ -162,7 +162,7 @@ cdef inline void trace_tree(RayPacket* rays, const Instance* instance) noexcept 
                 count += (lanes >> lane) & (stack[count] != 0)
             continue
         while lanes:
-            lane, at = lowest_lane(lanes), count
+            lane, at = lowest_bit(lanes), count
             lanes &= lanes - 1
             if child_part(tree, part, lane) == 0:
                 continue

@@ -4,7 +4,7 @@
 # one plane. Each packet first tries the triangles that stopped the last.
 
 from fpsgl.core.common cimport (Vec3, absolute, add, along, copysign, cross, dot, f4, f4_abs, f4_add, f4_at_most,
-                                f4_load, f4_scaled, f4_sub, length, lowest_lane, memcpy, memset, out_of, scaled, sub,
+                                f4_load, f4_scaled, f4_sub, length, lowest_bit, memcpy, memset, out_of, scaled, sub,
                                 uint32_t, uint8_t, unit_or, vec3)
 from fpsgl.core.geometry cimport BvhRef, NO_TRIANGLE, Triangle, read_triangle
 from fpsgl.core.sensors.facets cimport RayFan
@@ -124,8 +124,8 @@ cdef inline int uncertain_lanes(const ShadowTracer* tracer, int at, int step) no
 
 cdef inline void queue_lanes(ShadowTracer* tracer, int x, int y, int lanes) noexcept nogil:
     while lanes:
-        if x + lowest_lane(lanes) < tracer.tile.width:
-            queue_ray(tracer, x + lowest_lane(lanes), y)
+        if x + lowest_bit(lanes) < tracer.tile.width:
+            queue_ray(tracer, x + lowest_bit(lanes), y)
         lanes &= lanes - 1
 
 

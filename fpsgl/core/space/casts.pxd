@@ -1,16 +1,16 @@
 # Rays, sweeps and overlaps against a whole space. Each finds one contact.
 
 from fpsgl.core.common cimport (Box, INFINITY, Vec3, add, along, box_of_capsule, box_swept, box_union, boxes_overlap,
-                                int32_t, raised, scaled, sub, vec3)
-from fpsgl.core.geometry cimport (AabbTree, ClosestPoint, FACE, NO_TRIANGLE, ROUND, TREE_STACK, TreeNode, Triangle,
-                                  sweep_triangle)
+                                int32_t, lowest_bit, raised, sub, vec3)
+from fpsgl.core.geometry cimport (AabbTree, ClosestPoint, FACE, NO_TRIANGLE, ROUND, TREE_STACK, TreeNode, TreeWalk,
+                                  Triangle, next_item, start_walk, sweep_triangle)
 from fpsgl.core.space.counters cimport IN_TREE, count_work, enter_phase
-from fpsgl.core.space.pruning cimport distance_to_box, reciprocal
+from fpsgl.core.space.pruning cimport distance_to_box, padded_radius, reciprocal
 from fpsgl.core.space.query cimport Contact, OVERLAP, Query, QueryFilter, RAY, SWEEP, new_query, record_contact
-from fpsgl.core.space.query_cache cimport is_cached
+from fpsgl.core.space.query_cache cimport QueryCache, is_cached, touched_entries
 from fpsgl.core.space.shapes cimport (KIND_COUNT, PLATFORM, PLATFORMS, PROP, Penetrations, STATICS, Shape,
                                       box_shape_holds, find_shape, penetration_index, shape_bounds)
-from fpsgl.core.space.traversal cimport pruning_radius, test_cached, test_mesh, touch_triangle
+from fpsgl.core.space.traversal cimport pruning_radius, query_bounds, test_cached, test_mesh, touch_triangle
 
 
 cdef inline void test_round(Query* query, const Shape* shape) noexcept nogil:
@@ -117,12 +117,6 @@ cdef inline void test_penetrating(Query* query, const QueryFilter* filter) noexc
     query.origin = origin
 
 
-cdef inline Box query_bounds(const Query* query) noexcept nogil:
-    """As far as its best contact yet."""
-    return box_swept(box_of_capsule(query.origin, query.axis, pruning_radius(query)),
-                     scaled(query.direction, query.best.distance))
-
-
 cdef inline bint run_query(const QueryFilter* filter, Query* query) noexcept nogil:
     cdef int kind, kinds = filter.kinds & filter.space.touchable, phase = enter_phase(filter.counters, IN_TREE)
     query.counters = filter.counters
@@ -142,6 +136,36 @@ cdef inline bint run_query(const QueryFilter* filter, Query* query) noexcept nog
             filter.space.searched[0] = box_union(filter.space.searched[0], query_bounds(query))
     enter_phase(filter.counters, phase)
     return query.best.shape != NULL
+
+
+cdef inline bint is_surely_clear(const QueryFilter* filter, Vec3 centre, double axis, double radius,
+                                 Vec3 motion) noexcept nogil:
+    """Whether bounds and cached planes alone show that a sweep would meet nothing. It takes no square root."""
+    cdef int kind, kinds = filter.kinds & filter.space.touchable & ~STATICS
+    cdef const QueryCache* nearby = filter.nearby
+    cdef const Shape* shape
+    cdef TreeWalk walk
+    radius = padded_radius(radius, axis)
+    cdef Box swept = box_swept(box_of_capsule(centre, axis, radius), motion)
+    if nearby == NULL or nearby.count < 0 or not is_cached(nearby, filter.space, filter.mask, swept):
+        return False
+    count_work(filter.counters, (nearby.count + 3) >> 2, 0, 0)
+    if touched_entries(nearby, swept, centre, axis, radius, motion):
+        return False
+    if kinds:
+        if filter.asker != NULL and filter.asker.penetrations.count:
+            return False
+        while kinds:
+            kind = lowest_bit(kinds)
+            kinds &= kinds - 1
+            start_walk(&walk, &filter.space.trees[kind], swept)
+            while (shape := <const Shape*>next_item(&walk)) != NULL:
+                if is_in_scope(filter, shape):
+                    return False
+        if filter.space.searched != NULL:
+            filter.space.searched[0] = box_union(filter.space.searched[0], swept)
+    count_work(filter.counters, 0, 0, 1)
+    return True
 
 
 cdef inline bint cast_ray(const QueryFilter* filter, Vec3 origin, Vec3 direction, double limit,

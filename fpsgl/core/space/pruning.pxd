@@ -1,9 +1,11 @@
 # A lower bound on how far a query travels before it can touch each of four boxes, in float32. Every rounding errs
 # towards visiting a box, so the exact tests alone decide a result.
 
-from fpsgl.core.common cimport (Box, INFINITY, Vec3, component, f4, f4_add, f4_at_most, f4_div, f4_max, f4_min, f4_mul,
-                                f4_splat, f4_sqrt, f4_store, f4_sub, fabs, highest, lowest, lowest_lane, sub, vec3)
-from fpsgl.core.geometry cimport Boxes4, BvhRef, MAX_MESH_DEPTH, NOWHERE, child_part, spread_box
+from fpsgl.core.common cimport (Box, INFINITY, Vec3, Vec3x4, along4, choose4, component, dot4, f4, f4_add, f4_along,
+                                f4_at_least, f4_at_most, f4_div, f4_load, f4_max, f4_min, f4_mul, f4_scaled, f4_splat,
+                                f4_sqrt, f4_square, f4_store, f4_sub, fabs, highest, lowest, lowest_bit, mul4, sub,
+                                sub4, sum4, vec3, vec3x4)
+from fpsgl.core.geometry cimport Boxes4, BvhRef, Leaf, MAX_MESH_DEPTH, NOWHERE, child_part, leaf_corner, spread_box
 from fpsgl.core.space.query cimport Query
 from fpsgl.core.space.query_cache cimport CACHE_SIZE
 from fpsgl.core.space.shapes cimport Shape
@@ -72,6 +74,46 @@ cdef inline int reachable_lanes(const SweepPruner* pruner, const Boxes4* boxes, 
     return lanes
 
 
+cdef inline Vec3x4 offset_to_edge(Vec3x4 start, Vec3x4 end, f4 height) noexcept nogil:
+    """From an upright axis that rises from the origin, as closer_edge finds it."""
+    cdef Vec3x4 edge = sub4(end, start)
+    cdef f4 zero = f4_splat(0), flat = f4_at_least(f4_along(f4_square(edge.x), edge.z, edge.z), 1 / NOWHERE)
+    cdef f4 pull = f4_sub(zero, f4_along(f4_mul(start.x, edge.x), start.z, edge.z))
+    cdef f4 y = f4_along(start.y, edge.y, f4_div(f4_min(f4_max(pull, zero), flat), flat))
+    cdef f4 squared = f4_along(flat, edge.y, edge.y)
+    pull = f4_along(pull, f4_sub(f4_min(f4_max(y, zero), height), start.y), edge.y)
+    cdef Vec3x4 point = along4(start, edge, f4_div(f4_min(f4_max(pull, zero), squared), squared))
+    point.y = f4_sub(point.y, f4_min(f4_max(point.y, zero), height))
+    return point
+
+
+cdef inline Vec3x4 shorter4(Vec3x4 a, Vec3x4 b) noexcept nogil:
+    return choose4(dot4(a, a), dot4(b, b), a, b)
+
+
+cdef inline int reachable_triangles(const SweepPruner* pruner, const Leaf* leaf, float limit,
+                                    float* distances) noexcept nogil:
+    """Raises the distances to a leaf's boxes by the plane across the way to each triangle's nearest edge. That way
+    need not be exact, since the corners are measured along it."""
+    cdef Vec3x4 low = vec3x4(pruner.core.low[0], pruner.core.low[1], pruner.core.low[2])
+    cdef Vec3x4 size = sub4(vec3x4(pruner.core.high[0], pruner.core.high[1], pruner.core.high[2]), low)
+    cdef Vec3x4 a = sub4(leaf_corner(leaf, 0), low), b = sub4(leaf_corner(leaf, 1), low)
+    cdef Vec3x4 c = sub4(leaf_corner(leaf, 2), low)
+    cdef Vec3x4 way = shorter4(shorter4(offset_to_edge(a, b, size.y), offset_to_edge(b, c, size.y)),
+                               offset_to_edge(c, a, size.y))
+    cdef f4 span = f4_sqrt(dot4(way, way))
+    cdef f4 rounding = f4_scaled(f4_sqrt(f4_max(f4_max(dot4(a, a), dot4(b, b)), dot4(c, c))), <float>PRUNE_PADDING)
+    cdef Vec3x4 own = mul4(way, size)
+    cdef f4 gap = f4_sub(f4_min(f4_min(dot4(way, a), dot4(way, b)), dot4(way, c)),
+                         f4_along(sum4(vec3x4(f4_at_least(own.x, 0), f4_at_least(own.y, 0), f4_at_least(own.z, 0))),
+                                  span, f4_add(pruner.radius, rounding)))
+    cdef f4 towards = f4_along(dot4(way, vec3x4(pruner.direction[0], pruner.direction[1], pruner.direction[2])), span,
+                               f4_splat(<float>PRUNE_PADDING))
+    cdef f4 enters = f4_max(f4_load(distances), f4_div(gap, f4_at_least(towards, 1 / NOWHERE)))
+    f4_store(distances, enters)
+    return f4_at_most(enters, f4_splat(limit))
+
+
 cdef inline double distance_to_box(const Box* box, const Box* moving, Vec3 inverse, double limit) noexcept nogil:
     """The slab test for one box of the broad phase. Infinite for a miss."""
     cdef Vec3 low = sub(box.low, moving.high), high = sub(box.high, moving.low)
@@ -100,10 +142,10 @@ cdef inline float search_limit(const Query* query) noexcept nogil:
 cdef inline int push_all_but_nearest(StackEntry* stack, int* depth, const Shape* shape, BvhRef parent, int lanes,
                                      const float* distances) noexcept nogil:
     """Returns the nearest lane, which is better kept in hand than stacked."""
-    cdef int nearest = lowest_lane(lanes), other, base = depth[0]
+    cdef int nearest = lowest_bit(lanes), other, base = depth[0]
     lanes &= lanes - 1
     while lanes:
-        other = lowest_lane(lanes)
+        other = lowest_bit(lanes)
         lanes &= lanes - 1
         if distances[other] < distances[nearest]:
             nearest, other = other, nearest

@@ -21,7 +21,7 @@ ctypedef struct QueryFilter:  # what a query may touch
     const Shape* asker  # optional; it does not touch itself
     int ignored_count
     void** ignored  # owners
-    const QueryCache* nearby  # optional
+    QueryCache* nearby  # optional
     ProfileCounters* counters  # optional
 
 ctypedef struct Contact:
@@ -52,16 +52,18 @@ cdef inline Query new_query(QueryType query_type, Vec3 origin, double axis, doub
     return Query(query_type, origin, axis, radius, direction, INFINITY, NULL, best)
 
 
-cdef inline void record_contact(Query* query, double distance, double depth, const ClosestPoint* closest,
+cdef inline bint record_contact(Query* query, double distance, double depth, const ClosestPoint* closest,
                                 const Shape* shape, int32_t row, BvhRef part) noexcept nogil:
+    """Returns whether it is the best."""
     cdef Contact* best = query.best
     if distance > best.distance:
-        return
+        return False
     if distance == best.distance and best.shape != NULL:
         if depth < best.depth or depth == best.depth and (
                 shape.id > best.shape.id or shape == best.shape and row > best.row):
-            return
+            return False
     best.distance, best.depth, best.shape, best.row, best.part = distance, depth, shape, row, part
     best.point, best.normal, best.feature = add(query.origin, closest.point), closest.normal, closest.feature
     if closest.feature == EDGE:
         best.edge = closest.edge
+    return True

@@ -1,7 +1,7 @@
 # A ray through one mesh. It has a loop of its own, because a ray needs half the arithmetic that a capsule does.
 
 from fpsgl.core.common cimport (INFINITY, Vec3, component, copysign, f4, f4_at_most, f4_load, f4_max, f4_min, f4_mul,
-                                f4_splat, f4_store, f4_sub, fabs, int32_t, lowest_lane)
+                                f4_splat, f4_store, f4_sub, fabs, int32_t, lowest_bit)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, ClosestPoint, FLOAT_ROUNDING, Node, Triangle, child_boxes, leaf_part,
                                   ray_triangle)
 from fpsgl.core.space.pruning cimport (PRUNE_PADDING, SEARCH_STACK, StackEntry, push_all_but_nearest, reciprocal,
@@ -53,7 +53,7 @@ cdef inline void trace_leaf(Query* query, const Ray* ray, const Shape* shape, Bv
     child_boxes(shape.mesh, part, &boxes)
     cdef int lanes = pierced_lanes(ray, <const float*>&boxes, search_limit(query), distances)
     while lanes:
-        one = leaf_part(~part >> 3, lowest_lane(lanes))
+        one = leaf_part(~part >> 3, lowest_bit(lanes))
         lanes &= lanes - 1
         row = placed_triangle(shape, one, origin, &triangle)
         distance = ray_triangle(&triangle, query.direction, query.best.distance, &closest)

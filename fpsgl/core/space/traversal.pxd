@@ -1,13 +1,15 @@
 # A capsule through a mesh's tree, or through a query cache, nearest box first.
 
-from fpsgl.core.common cimport INFINITY, Vec3, add, box_between, box_of_capsule, int32_t, lowest_lane, vec3
+from fpsgl.core.common cimport (Box, INFINITY, Vec3, add, box_between, box_of_capsule, box_swept, int32_t, lowest_bit,
+                                scaled, uint32_t, vec3)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, ClosestPoint, Triangle, child_boxes, child_part, closest_to_axis,
-                                  face_normal, is_triangle, node_boxes, sweep_triangle)
+                                  face_normal, is_triangle, node_boxes, read_triangle, sweep_triangle)
 from fpsgl.core.space.counters cimport IN_TREE, IN_TRIANGLES, ProfileCounters, count_work, enter_phase
 from fpsgl.core.space.pruning cimport (SEARCH_STACK, StackEntry, SweepPruner, aim_pruner, padded_radius,
-                                       push_all_but_nearest, push_sorted, reachable_lanes, search_limit)
+                                       push_all_but_nearest, push_sorted, reachable_lanes, reachable_triangles,
+                                       search_limit)
 from fpsgl.core.space.query cimport Query, RAY, SWEEP, record_contact
-from fpsgl.core.space.query_cache cimport QueryCache
+from fpsgl.core.space.query_cache cimport QueryCache, keep_plane, touched_entries
 from fpsgl.core.space.rays cimport trace_ray
 from fpsgl.core.space.shapes cimport Shape, mesh_point, mesh_vector, placed_triangle
 
@@ -48,6 +50,8 @@ cdef inline void traverse(Query* query, const SweepPruner* pruner, Vec3 local_or
             count_work(counters, 1, 0, 0)
             child_boxes(shape.mesh, part, &boxes)
             lanes = reachable_lanes(pruner, &boxes, limit, part >= 0, distances)
+            if part < 0 and lanes:
+                lanes &= reachable_triangles(pruner, &shape.mesh.leaves[~part >> 3], limit, distances)
             if not lanes:
                 break
             part = child_part(shape.mesh, part, push_all_but_nearest(stack, &depth, shape, part, lanes, distances))
@@ -61,6 +65,12 @@ cdef inline void traverse(Query* query, const SweepPruner* pruner, Vec3 local_or
 
 cdef inline double pruning_radius(const Query* query) noexcept nogil:
     return padded_radius(query.radius, query.axis)
+
+
+cdef inline Box query_bounds(const Query* query) noexcept nogil:
+    """As far as its best contact yet."""
+    return box_swept(box_of_capsule(query.origin, query.axis, pruning_radius(query)),
+                     scaled(query.direction, query.best.distance))
 
 
 cdef inline void test_mesh(Query* query, const Shape* shape) noexcept nogil:
@@ -78,21 +88,60 @@ cdef inline void test_mesh(Query* query, const Shape* shape) noexcept nogil:
     traverse(query, &pruner, origin, stack, 1)
 
 
-cdef inline void test_cached(Query* query, const QueryCache* nearby) noexcept nogil:
+cdef inline void test_cached_subtrees(Query* query, const QueryCache* nearby, uint32_t entries) noexcept nogil:
     cdef StackEntry stack[SEARCH_STACK]
     cdef SweepPruner pruner
     cdef Boxes4 boxes
     cdef float distances[4]
-    cdef int group, lanes, lane, depth = 0, groups = (nearby.count + 3) >> 2
+    cdef int group = 0, lanes, lane, depth = 0
     aim_pruner(&pruner, box_of_capsule(query.origin, query.axis, 0), pruning_radius(query), query.direction)
-    for group in range(groups):
-        node_boxes(&nearby.groups[group], &boxes)
-        lanes = reachable_lanes(&pruner, &boxes, search_limit(query), False, distances)
-        while lanes:
-            lane = lowest_lane(lanes)
-            lanes &= lanes - 1
-            depth = push_sorted(stack, 0, depth, distances[lane], nearby.groups[group].child[lane],
-                                nearby.shapes[4 * group + lane])
-    count_work(query.counters, groups, 0, 0)
-    if depth:
-        traverse(query, &pruner, query.origin, stack, depth)
+    while entries:
+        if entries & 15:
+            node_boxes(&nearby.groups[group].parts, &boxes)
+            lanes = entries & reachable_lanes(&pruner, &boxes, search_limit(query), False, distances)
+            while lanes:
+                lane = lowest_bit(lanes)
+                lanes &= lanes - 1
+                depth = push_sorted(stack, 0, depth, distances[lane], nearby.groups[group].parts.child[lane],
+                                    nearby.shapes[4 * group + lane])
+        entries >>= 4
+        group += 1
+    traverse(query, &pruner, query.origin, stack, depth)
+
+
+cdef inline bint test_cached_triangle(Query* query, QueryCache* nearby, int entry) noexcept nogil:
+    """Returns whether it is the best so far."""
+    cdef const Shape* shape = nearby.shapes[entry]
+    cdef BvhRef part = nearby.groups[entry >> 2].parts.child[entry & 3]
+    cdef Triangle triangle
+    cdef ClosestPoint closest
+    count_work(query.counters, 0, 1, 0)
+    enter_phase(query.counters, IN_TRIANGLES)
+    cdef int32_t row = read_triangle(shape.mesh, part, query.origin, &triangle)
+    cdef double distance = touch_triangle(query, &triangle, query.radius, &closest)
+    keep_plane(nearby, entry, &triangle, query.origin, closest.normal)
+    enter_phase(query.counters, IN_TREE)
+    return distance < INFINITY and record_contact(query, distance, query.radius - closest.separation, &closest, shape,
+                                                  row, part)
+
+
+cdef inline uint32_t entries_in_reach(const Query* query, const QueryCache* nearby) noexcept nogil:
+    count_work(query.counters, (nearby.count + 3) >> 2, 0, 0)
+    return touched_entries(nearby, query_bounds(query), query.origin, query.axis, pruning_radius(query),
+                           scaled(query.direction, query.best.distance))
+
+
+cdef inline void test_cached(Query* query, QueryCache* nearby) noexcept nogil:
+    """The triangle that the last such sweep met goes first, since a near hit puts most others out of reach."""
+    cdef uint32_t entries = entries_in_reach(query, nearby), triangles
+    cdef uint32_t* last_hit = &nearby.last_hit[query.direction.y == -1]
+    cdef int entry
+    while (triangles := entries & ~nearby.subtrees):
+        entry = lowest_bit(triangles & last_hit[0] or triangles)
+        entries ^= 1U << entry
+        if test_cached_triangle(query, nearby, entry):
+            last_hit[0] = 1U << entry
+            if entries:
+                entries &= entries_in_reach(query, nearby)
+    if entries:
+        test_cached_subtrees(query, nearby, entries)
