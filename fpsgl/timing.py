@@ -38,7 +38,7 @@ class Zone:
 
     def __exit__(self, *_: object) -> None:
         if self._marks is not None:
-            self._marks.extend((CLOSE, perf_counter()))
+            self._marks.fromlist([CLOSE, perf_counter()])
 
 
 @dataclass
@@ -126,7 +126,7 @@ class Timings(Mapping[str, float]):
                 raise TypeError(f"a zone's name must be a str, not {name!r}")
             name = name if len(self._numbers) < MAX_NAMES else REST
             number = self._numbers.setdefault(name, len(self._numbers))
-        self.frame.marks.extend((number, perf_counter()))
+        self.frame.marks.fromlist([number, perf_counter()])
         return self.frame.marks
 
     def _latest(self, count: int) -> list[FrameTimes]:

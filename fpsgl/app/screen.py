@@ -22,7 +22,7 @@ from fpsgl.app.ui.backend import ImGuiBackend
 from fpsgl.app.ui.draw_hud import HudPainter
 from fpsgl.app.ui.frame_graph import draw_frame_graph
 from fpsgl.app.ui.hud import Hud
-from fpsgl.app.ui.legend import legend
+from fpsgl.app.ui.legend import LegendCache
 from fpsgl.audio import Audio
 from fpsgl.control import Event, Settings
 from fpsgl.render import Renderer
@@ -64,7 +64,7 @@ class Screen:
         self.hud, self.debug_draw = Hud(), ControllerDebugDraw()
         self._hud_painter, self._live, self._demo = HudPainter(self._ui.texture), live, demo
         self.timings, self._timer = Timings(), PassTimer(self.window.ctx)
-        self._screenshot_due = False
+        self._legend, self._screenshot_due = LegendCache(self.window.printed_name, demo), False
 
     def frames(self) -> Iterator[float]:
         """Runs until the window closes, yielding the seconds since the last frame."""
@@ -159,10 +159,9 @@ class Screen:
             with Zone("hooks"):
                 draw_ui()
             panel_width = draw_panel() if self.router.panel_open else 0.0
-            keys = legend(player.settings, self.hud.keys, self.router.on_pad, window.printed_name, self._demo)
             hint = "Click to look around" if self.router.awaits_click else ""
             problems = [*problems, *self.renderer.shader_errors]
-            keys = keys if self._live else []
+            keys = self._legend.rows(player.settings, self.hud.keys, self.router.on_pad, seconds) if self._live else []
             self._hud_painter.draw(self.hud, player, seconds, keys, problems, hint, panel_width, self.router.on_pad)
             if self.timings.shown:
                 draw_frame_graph(self.timings, f"{TRACE_KEY.upper()} saves a trace")

@@ -138,14 +138,14 @@ class LevelAnimator:
 
     def pose(self, alpha: float) -> None:
         changed, self._unposed = self._unposed | self._schedule.awake, {}
-        for node, target in (key for each in changed for key in self._targets[each] if key in self._animated):
-            animated = self._animated[node, target]
-            playback = animated.playback()
-            channel, time = animated.channels[playback], playback._between(alpha)
-            if node.scene and animated.shown != (playback, time):
-                animated.shown = playback, time
+        for key in (key for each in changed for key in self._targets[each]):
+            if (animated := self._animated.get(key)) is None:
+                continue
+            (node, target), playback = key, animated.playback()
+            if (shown := (playback, time := playback._between(alpha))) != animated.shown and node.scene:
+                animated.shown, channel = shown, animated.channels[playback]
                 if animated.collides:  # straight from tick to tick, as a rider's camera goes
-                    setattr(node, target, channel.sampler.between(playback._previous, playback.time, alpha))
+                    setattr(node, target, channel.sampler.between(playback._previous, playback._time, alpha))
                 else:
                     setattr(node, target, channel.at(time))
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from fpsgl.scene import Channel, Node
 from fpsgl.scene.transforms import Components, quat_inverse, quat_multiply, rotate
 from fpsgl.scene.values import Array, Quaternion, Vector
 
-_priority = attrgetter("_priority")
+_priority, _jumped = attrgetter("_priority"), attrgetter("_jumped")
 
 
 class Animated:
@@ -25,7 +25,11 @@ class Animated:
         self.shown: object = None
 
     def playback(self) -> ClipPlayback:
-        return max(self.channels, key=_priority)
+        return max(self.channels, key=_priority) if len(self.channels) > 1 else next(iter(self.channels))
+
+    def value(self) -> Components:
+        playback = self.playback()
+        return self.channels[playback].at(playback._time)
 
 
 class ChainLink(NamedTuple):
@@ -50,13 +54,21 @@ class RigidDriver:
         self._playbacks = {playback for part in animated for playback in part.channels}
         for part in animated:
             part.collides = True
+        self._line: list[Any] = [
+            list(link[1:]) for link in links
+        ]  # as `rigid_pose` takes it, once these are filled in:
+        self._slots = [
+            (row, at, part) for row in self._line for at, part in enumerate(row) if isinstance(part, Animated)
+        ]
 
     def playbacks(self) -> set[ClipPlayback]:
         """All that can move or reshape its colliders."""
         return {playback for link in self.links for part in link.animated() for playback in part.channels}
 
     def pose(self) -> tuple[Vector, Quaternion]:
-        return rigid_pose([(value(link.position), value(link.rotation), value(link.scale)) for link in self.links])
+        for row, at, part in self._slots:
+            row[at] = part.value()
+        return rigid_pose(self._line)
 
     def attach(self, collider: Platform | Trigger, triangles: Array) -> None:
         position, rotation = self.pose()
@@ -66,7 +78,7 @@ class RigidDriver:
 
     def drive(self, teleport: bool = False) -> None:
         position, rotation = self.pose()
-        teleport = teleport or any(playback._jumped for playback in self._playbacks)
+        teleport = teleport or any(map(_jumped, self._playbacks))
         for collider, (offset, turn) in self.colliders.items():
             if isinstance(collider, Platform) and collider.world:
                 (collider.teleport if teleport else collider.move_to)(position, rotation)
@@ -79,10 +91,7 @@ class RigidDriver:
 
 
 def value(part: Components | Animated) -> Components:
-    if not isinstance(part, Animated):
-        return part
-    playback = part.playback()
-    return part.channels[playback].at(playback.time)
+    return part.value() if isinstance(part, Animated) else part
 
 
 def extremes(part: Components | Animated) -> list[Components]:

@@ -197,9 +197,8 @@ class Level:
     ) -> StaticMesh:
         """A mesh that never moves, and its node."""
         vertices = _placed(mesh, position, rotation)
-        solid = self._bindings.draw(
-            self.world.add_mesh(vertices, mesh.triangles), mesh, material, name, position, rotation
-        )
+        solid = self.world.add_mesh(vertices, mesh.triangles)
+        self._bindings.draw(solid, mesh, material, name, position, rotation)
         self._floor.keep_under(solid, vertices[:, 1].min(initial=math.inf))
         return solid
 
@@ -216,9 +215,8 @@ class Level:
     ) -> Trigger:
         """A trigger and its node, which draws `mesh`, or the box if there is only a material, or else nothing."""
         mesh = mesh or (Mesh.box(size) if material else None)
-        return self._bindings.draw(
-            self.world.add_trigger(size, position, rotation=rotation, props=props), mesh, material, name
-        )
+        trigger = self.world.add_trigger(size, position, rotation=rotation, props=props)
+        return self._bindings.draw(trigger, mesh, material, name)
 
     def add_model(
         self,

@@ -13,7 +13,7 @@ from fpsgl.render.materials import GpuMaterial, MaterialInputs
 from fpsgl.render.meshes import GpuMesh
 from fpsgl.render.programs import Program, ShaderVariant
 from fpsgl.render.resources import Owner
-from fpsgl.scene import Mesh, Node, Texture
+from fpsgl.scene import Mesh, Texture
 from fpsgl.scene.values import Array, Numbers
 
 ITEM_LAYOUT = "4f 4f 4f 4f 4f/i", "item_x", "item_y", "item_z", "item_color", "item_tag"
@@ -163,19 +163,19 @@ class Batch(Owner):
         }
         return tuple(sorted(defines | {name for name, is_on in switches.items() if is_on}))
 
-    def pose(self, node: Node) -> tuple[Numbers, Numbers, Numbers]:
-        """Sends the node's morph weights and joints. Returns the corners of the mesh's box, and a skin's origin."""
+    def pose(self, weights: Array, joints: Array | None) -> tuple[Numbers, Numbers, Numbers]:
+        """Sends morph weights and joints' matrices. Returns the corners of the mesh's box, and a skin's origin."""
         assert self._pose is not None
-        weights, joints, first = node.morph_weights[: self.key.mesh.morph_count], None, 0
+        weights, joints, first = weights[: self.key.mesh.morph_count], joints if self.key.skinned else None, 0
         reach: Any = 0.0, 0.0, 0.0
         if len(weights):
             first = len(targets := np.flatnonzero(weights))
             self._texels[:first] = 0
             self._texels[:first, 0], self._texels[:first, 1] = targets, weights[targets]
             reach = np.abs(weights) @ self.mesh.morph_reach[: len(weights)]
-        if self.key.skinned and node.skin is not None:
+        if joints is not None:
             # Joints go to the GPU relative to one of them, which keeps them precise far from the origin.
-            joints, texels = node.skin.matrices(), self._texels[first : first + self._joint_texels]
+            texels = self._texels[first : first + self._joint_texels]
             low, high, origin = joint_texels(joints, *self.mesh.joint_bounds, reach, texels)
         else:
             low, high, origin = self.key.mesh.bounds[0] - reach, self.key.mesh.bounds[1] + reach, (0, 0, 0)

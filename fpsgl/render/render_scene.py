@@ -13,7 +13,7 @@ from fpsgl.render.items import Batcher
 from fpsgl.render.materials import MaterialTable
 from fpsgl.render.probes import ProbeTextures
 from fpsgl.render.skydome import candidates
-from fpsgl.scene import Material, Node, Scene, SceneBuffers
+from fpsgl.scene import Material, Node, Scene, SceneBuffers, Skin
 from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.sky_light import SkyLight
 from fpsgl.scene.skydome import CANDIDATES, WIDE, SkyDomes, may_be_sky
@@ -138,10 +138,13 @@ class RenderScene:
 
     def _update_transforms(self, scene: Scene, buffers: SceneBuffers) -> None:
         items, revisions, since = self.items, buffers.row_revisions, self._scene_revision
+        joints: dict[Skin | None, Array] = {}  # the parts of a character share them
         for batch, (first, end) in self._posed:
             node = _node(scene, batch.key.posed_node)
+            if batch.key.skinned and node.skin and node.skin not in joints:
+                joints[node.skin] = node.skin.matrices()
             if batch.key.skinned or revisions[node.row] > since:
-                self.table.reshape(first, end, *batch.pose(node))
+                self.table.reshape(first, end, *batch.pose(node.morph_weights, joints.get(node.skin)))
         self.table.place(buffers.world, revisions, since)
         for node_id, span in items.instanced:
             if revisions[(node := _node(scene, node_id)).row] > since and node.instances is not None:

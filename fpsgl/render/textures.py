@@ -55,7 +55,7 @@ class Textures(Owner):
 
     def _image(self, texture: Texture, is_color: bool) -> moderngl.Texture:
         images, revisions = self._images[is_color], self._own_revisions[is_color]
-        if not texture.revision and texture not in revisions:
+        if not texture.revision and not (revisions and texture in revisions):
             return images.get(texture.image, lambda: self._upload(texture, is_color))
         image = images.get(texture, lambda: self._upload(texture, is_color))
         is_outdated = revisions.get(texture, texture.revision) != texture.revision

@@ -169,8 +169,9 @@ class Node:
 
     @rotation.setter
     def rotation(self, rotation: Numbers) -> None:
-        self._table.rotations[self._row] = values.quaternion(rotation, "rotation")
-        self._table.stale[self._row] = NEW_AXES
+        parts, first = self._table.quaternions, 4 * self._row
+        parts[first], parts[first + 1], parts[first + 2], parts[first + 3] = values.quaternion(rotation, "rotation")
+        self._table.flags[self._row] = NEW_AXES
 
     @property
     def yaw(self) -> float:

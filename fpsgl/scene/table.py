@@ -59,6 +59,7 @@ class NodeTable:
     def _open_views(self) -> None:
         """Setting one number through a memoryview takes a quarter of numpy's time."""
         self.coordinates: Any = self.positions.reshape(-1).data
+        self.quaternions: Any = self.rotations.reshape(-1).data
         self.flags = self.stale.data
         display = *self.world_display.T[: TINT.start], self.world_display[:, TINT]
         columns = self.row_revisions, self.row_layout_revisions, self.ids, self.world, *display
@@ -69,7 +70,8 @@ class NodeTable:
         )
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name not in ("coordinates", "flags", "_read_only")}
+        views = "coordinates", "quaternions", "flags", "_read_only"
+        return {name: value for name, value in vars(self).items() if name not in views}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)

@@ -10,7 +10,7 @@ from fpsgl.app.devices.action_map import ActionMap
 from fpsgl.app.devices.events import PAD_BUTTONS, Button
 from fpsgl.app.devices.gamepad import Gamepad, PadState, outside_dead_zone
 from fpsgl.app.devices.keyboard import KEYS
-from fpsgl.app.ui.legend import legend
+from fpsgl.app.ui.legend import LegendCache, legend
 from fpsgl.control import BUTTON_NAMES, KEY_NAMES
 
 CENTRED = (0, 0)
@@ -108,3 +108,16 @@ def test_a_pad_does_nothing_while_another_window_has_focus():
     gamepad = Gamepad(lambda: pad("pad_a", right=(1, 0)))
     assert gamepad.poll(focused=False) == []
     assert math.hypot(*gamepad.right_stick(0.15)) == 0
+
+
+def test_the_legend_follows_keys_and_settings_at_once_and_the_layout_soon():
+    layout, own, settings = {}, {"e": "Use"}, load_settings("default")
+    cache = LegendCache(lambda name: layout.get(name, name), demo=True)
+    assert ("E", "Use") in cache.rows(settings, own, False, 0)
+    own["e"] = "Open"
+    assert ("E", "Open") in cache.rows(settings, own, False, 0)
+    settings = settings.replace({"keys.jump": ["j"]})
+    assert ("J", "Jump") in cache.rows(settings, own, False, 0)
+    assert ("Stick", "Move") in cache.rows(settings, own, True, 0)
+    layout["e"] = "f"
+    assert ("F", "Open") in cache.rows(settings, own, True, 0.3)

@@ -22,6 +22,16 @@ def doorways(count):
     return Level(scene)
 
 
+def test_the_clips_and_the_triggers_of_each_door_are_listed():
+    level = doorways(2)
+    assert [playback.name for playback in level.playbacks] == ["Open0", "Slide0", "Grow0", "Open1", "Slide1", "Grow1"]
+    doors = {node.parent.position: triggers for node, triggers in level.triggers_by_node().items()}
+    assert {door: [trigger.position for trigger in doors[door]] for door in doors} == {
+        (0, 1, 0): [(0, 1, 0)],
+        (5, 1, 0): [(5, 1, 0)],
+    }
+
+
 def test_only_the_door_with_someone_at_it_is_sampled(monkeypatch):
     level = doorways(6)
     body = Character(level.world, (10, 0.02, 1.5))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from typing import TypeAlias
 
 from fpsgl.control import Settings
@@ -22,10 +21,10 @@ TOOL_ACTIONS = {
     "screenshot": "Screenshot",
 }
 SHORT_NAMES = {"escape": "Esc", "mouse_left": "Click", "mouse_right": "Right click", "mouse_middle": "Middle click"}
+LAYOUT_SECONDS = 0.25
 LOWER_CASE_ONLY = "ßµÿ"  # their capitals are two letters, or not in the font
 
 
-@lru_cache(maxsize=256)
 def key_label(name: str) -> str:
     if len(name) == 1 and name in LOWER_CASE_ONLY:
         return name
@@ -59,3 +58,19 @@ def legend(
         *((label(action), meaning) for action, meaning in TOOL_ACTIONS.items()),
     ]
     return [row for row in rows if row[0]]
+
+
+class LegendCache:
+    """glfw does not say when the keyboard's layout changes, so the rows are also worded again now and then."""
+
+    def __init__(self, printed: Callable[[str], str], demo: bool) -> None:
+        self._printed, self._demo, self._age = printed, demo, 0.0
+        self._last: tuple[Settings, list[tuple[str, str]], bool, Legend] | None = None
+
+    def rows(self, settings: Settings, own_keys: Mapping[str, str], pad: bool, seconds: float) -> Legend:
+        own, last = [(str(name), str(meaning)) for name, meaning in own_keys.items()], self._last
+        self._age += seconds
+        if not last or last[0] is not settings or last[1:3] != (own, pad) or self._age > LAYOUT_SECONDS:
+            last = self._last = settings, own, pad, legend(settings, own_keys, pad, self._printed, self._demo)
+            self._age = 0.0
+        return last[3]

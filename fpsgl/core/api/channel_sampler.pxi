@@ -2,12 +2,14 @@
 
 from fpsgl.core.common cimport as_tuple, quat, vec3
 from fpsgl.core.skeletal cimport BonePose, ChannelKeys, append_link, blend_values, sample_channel
+# Uses baking
 
 
 @cython.final
 cdef class ChannelSampler:
     cdef ChannelKeys keys
     cdef tuple arguments
+    cdef list held
     cdef double[::1] scratch
 
     def __cinit__(self, times, values, tangents, bint steps, bint is_rotation):
@@ -19,9 +21,11 @@ cdef class ChannelSampler:
         if is_rotation and width != 4 or tangents is not None and tangents.shape != (len(times), 2, width):
             raise ValueError("a rotation has four numbers, and a key has two tangents of its own width")
         self.arguments, self.scratch = (times, values, tangents, steps, is_rotation), np.empty(2 * width + 1)
-        self.keys = ChannelKeys(len(times), width, first_number(times), first_number(values), NULL, steps, is_rotation)
+        self.held, self.keys = [], ChannelKeys(len(times), width, NULL, NULL, NULL, steps, is_rotation)
+        self.keys.times = <const double*>array_data(self.held, times, np.float64, times.shape)
+        self.keys.values = <const double*>array_data(self.held, values, np.float64, values.shape)
         if tangents is not None:
-            self.keys.tangents = first_number(tangents)
+            self.keys.tangents = <const double*>array_data(self.held, tangents, np.float64, tangents.shape)
 
     def __reduce__(self):
         return ChannelSampler, self.arguments
@@ -36,10 +40,6 @@ cdef class ChannelSampler:
         sample_channel(&self.keys, end, value + self.keys.width)
         blend_values(&self.keys, value, value + self.keys.width, amount, value)
         return [value[i] for i in range(self.keys.width)]
-
-
-cdef double* first_number(object array) except NULL:
-    return <double*><size_t>array.ctypes.data
 
 
 def rigid_pose(line):
