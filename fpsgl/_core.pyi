@@ -528,7 +528,7 @@ def rigid_pose(line: Iterable[tuple[_Numbers, _Numbers, _Numbers]]) -> tuple[_Ve
 DRAW_ITEM: Final[np.dtype[np.void]]
 _Items: TypeAlias = NDArray[np.intp]
 _Planes: TypeAlias = NDArray[np.float64] | Sequence[_Numbers]  # at most six, each positive on its inner side
-_Run: TypeAlias = tuple[int, bool, bytes, int, list[tuple[int, int]]]
+_Run: TypeAlias = tuple[int, bool, bytes, int, list[tuple[int, int]], float]
 
 @final
 class ItemTable:
@@ -559,8 +559,13 @@ class ItemTable:
         """It differs when their shadows may."""
     def by_batch(self, items: _Items, direction: _Numbers) -> _Items:
         """And within a batch, in their order along a direction."""
-    def runs(self, items: _Items, ranges: NDArray[np.int64] | None = None) -> tuple[list[_Run], int]:
-        """Each run is a batch, whether it is mirrored, instance data, its copies and its ranges. Counts the indices."""
+    def runs(
+        self,
+        items: _Items,
+        ranges: NDArray[np.int64] | None = None,
+        tolerance: tuple[float, float, _Numbers] | None = None,
+    ) -> list[_Run]:
+        """Each run is a batch, whether it is mirrored, instance data, its copies, its ranges and the error allowed."""
     def nearest_character(self, eye: _Numbers) -> tuple[_Vector, _Vector] | None:
         """The box of the nearest skin that casts a shadow, with those that overlap it."""
 
@@ -639,3 +644,43 @@ class SensorScene:
     def look(
         self, lens: Any, beams: Any, positions: Any, rotations: Any, bodies: Any, outputs: Any, threads: int
     ) -> None: ...
+
+def simplify_triangles(
+    positions: ArrayLike,
+    triangles: ArrayLike,
+    points: ArrayLike,
+    wedges: ArrayLike,
+    attributes: ArrayLike,
+    errors: ArrayLike,
+) -> list[NDArray[np.int32]]: ...
+
+@final
+class DeferredLighting:
+    def __new__(
+        cls,
+        uniforms: NDArray[Any],
+        probes: object,
+        sun_map: NDArray[np.float32] | None,
+        lamp_map: NDArray[np.float32] | None,
+        clouds: NDArray[np.uint8] | None,
+        has_map: bool,
+    ) -> Self: ...
+    def light(self, image: NDArray[np.float32], start: int, stop: int) -> None: ...
+
+def add_blurred_picture(
+    source: NDArray[np.float32], target: NDArray[np.float32], spread: float, is_bright_pass: bool = False
+) -> None: ...
+def tone_map_picture(
+    light: NDArray[np.float32],
+    glow: NDArray[np.float32] | None,
+    glow_strength: float,
+    srgb: NDArray[np.uint8],
+    blue_first: bool,
+    shown: NDArray[np.uint8],
+    start: int,
+    stop: int,
+) -> None: ...
+def antialias_picture(source: NDArray[np.uint8], smooth: NDArray[np.uint8]) -> None: ...
+def upscale_picture(
+    source: NDArray[np.uint8], out: NDArray[np.uint8], turn_over: bool, start: int, stop: int
+) -> None: ...

@@ -1,4 +1,5 @@
-// Shades every mesh, in linear light times the exposure. With SHADOW_PASS or DEPTH_PASS it only decides what is covered.
+// Shades every mesh, in linear light times the exposure. With SHADOW_PASS or DEPTH_PASS it only decides what is covered,
+// and with GBUFFER_PASS it leaves the lighting to fpsgl/core/pixels/deferred.pxd, which must agree with this.
 #include "lib/view.glsl"
 #include "lib/frame.glsl"
 #include "lib/hooks.glsl"
@@ -22,6 +23,9 @@
 #ifdef REFRACTS
 #include "lib/glass.glsl"
 #endif
+#ifdef GBUFFER_PASS
+#include "lib/gbuffer.glsl"
+#endif
 #include "lib/lighting.glsl"
 #include "material"
 
@@ -43,16 +47,20 @@ uniform mat3x2 u_uv_transforms[10];
 
 #ifdef DEPTH_PASS
 layout(location = 0) out vec4 out_depth_id;
+#elif defined(GBUFFER_PASS)
+layout(location = 0) out uvec4 out_surface;
+layout(location = 1) out vec4 out_depth_id;
 #elif !defined(SHADOW_PASS)
 layout(location = 0) out vec4 out_color;
 layout(location = 1) out vec4 out_depth_id;
 #endif
 
 // Each map's define is a set of these bits.
-const int SECOND_UVS = 1, MIRROR_U = 2, MIRROR_V = 4;
+const int SECOND_UVS = 1, MIRROR_U = 2, MIRROR_V = 4, TRANSFORMED = 8;
 
 vec2 map_uv(int slot, int flags) {
-    return u_uv_transforms[slot] * vec3((flags & SECOND_UVS) != 0 ? v_uvs.zw : v_uvs.xy, 1.0);
+    vec2 uv = (flags & SECOND_UVS) != 0 ? v_uvs.zw : v_uvs.xy;
+    return (flags & TRANSFORMED) != 0 ? u_uv_transforms[slot] * vec3(uv, 1.0) : uv;
 }
 
 vec4 sample_map(sampler2D map, int slot, int flags) {
@@ -133,7 +141,11 @@ Surface read_surface(vec3 to_eye, vec3 normal) {
 }
 
 SurfaceLayers read_layers(vec3 normal) {
+#ifdef OWN_IOR
     float ratio = (u_strengths.w - 1.0) / (u_strengths.w + 1.0);
+#else
+    const float ratio = 0.2;  // for an index of refraction of 1.5
+#endif
     SurfaceLayers layers = SurfaceLayers(ratio * ratio, 0.0, u_layer_factors.z, u_layer_factors.w, normal);
 #ifdef TRANSMITS
     layers.transmission = u_layer_factors.x;
@@ -246,6 +258,8 @@ void main() {
 
 #if defined(SHADOW_PASS) || defined(DEPTH_PASS)
     if (coverage < DEPTH_ALPHA) discard;
+#elif defined(GBUFFER_PASS)
+    out_surface = pack_surface(s, face_normal(), depth);
 #else
     float clearness = fog_clearness(v_relative, squared * nearness), hides = 1.0;
 #ifdef UNLIT

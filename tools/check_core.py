@@ -29,6 +29,7 @@ LAYERS = (
     "codecs",
     "lighting",
     "sensors",
+    "pixels",
     "api",
 )
 WIDTH = 120

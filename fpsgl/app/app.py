@@ -149,7 +149,7 @@ class App:
 
     def draw(self, camera: Camera, alpha: float) -> None:
         """Draws the scene, `alpha` of the way through the last tick. Call it from your own version."""
-        self.renderer.draw(self.scene, camera)
+        self.renderer.draw(self.scene, camera, depth=getattr(self.draw, "__func__", None) is not App.draw)
 
     def draw_ui(self) -> None:
         """Called once a frame, for slimgui calls. Set `cursor_free` to let the mouse reach them."""

@@ -28,6 +28,9 @@ static inline f4 f4_choose(f4 a, f4 b, f4 yes, f4 no) { return vbslq_f32(vcleq_f
 static inline f4 f4_from_bytes(uint32_t bytes) {
     return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(bytes)))));
 }
+static inline f4 f4_field(f4 words, int shift, int32_t mask) {
+    return vcvtq_f32_u32(vandq_u32(vshlq_u32(vreinterpretq_u32_f32(words), vdupq_n_s32(-shift)), vdupq_n_u32(mask)));
+}
 static inline void f4_transpose(f4 *r) {
     f4 a = vzip1q_f32(r[0], r[2]), b = vzip1q_f32(r[1], r[3]), c = vzip2q_f32(r[0], r[2]), d = vzip2q_f32(r[1], r[3]);
     r[0] = vzip1q_f32(a, b), r[1] = vzip2q_f32(a, b), r[2] = vzip1q_f32(c, d), r[3] = vzip2q_f32(c, d);
@@ -61,6 +64,9 @@ static inline f4 f4_from_bytes(uint32_t bytes) {
     __m128i zero = _mm_setzero_si128();
     return _mm_cvtepi32_ps(_mm_unpacklo_epi16(_mm_unpacklo_epi8(_mm_cvtsi32_si128((int)bytes), zero), zero));
 }
+static inline f4 f4_field(f4 words, int shift, int32_t mask) {
+    return _mm_cvtepi32_ps(_mm_and_si128(_mm_srli_epi32(_mm_castps_si128(words), shift), _mm_set1_epi32(mask)));
+}
 static inline void f4_transpose(f4 *r) { _MM_TRANSPOSE4_PS(r[0], r[1], r[2], r[3]); }
 
 #else
@@ -87,6 +93,10 @@ static inline f4 f4_floor(f4 a) F4_EACH(floorf(a.lane[i]))
 static inline void f4_store_whole(int32_t *p, f4 a) { for (int i = 0; i < 4; i++) p[i] = (int32_t)a.lane[i]; }
 static inline f4 f4_choose(f4 a, f4 b, f4 yes, f4 no) F4_EACH(a.lane[i] <= b.lane[i] ? yes.lane[i] : no.lane[i])
 static inline f4 f4_from_bytes(uint32_t bytes) F4_EACH((float)(bytes >> 8 * i & 255))
+static inline f4 f4_field(f4 words, int shift, int32_t mask) {
+    union { f4 floats; uint32_t bits[4]; } u = {words};
+    F4_EACH((float)(u.bits[i] >> shift & mask))
+}
 static inline void f4_transpose(f4 *r) {
     f4 rows[4] = {r[0], r[1], r[2], r[3]};
     for (int i = 0; i < 16; i++) r[i >> 2].lane[i & 3] = rows[i & 3].lane[i >> 2];

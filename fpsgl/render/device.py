@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from fpsgl.render.context import is_software
 from fpsgl.render.programs import BLOCK_BINDINGS, Program, Programs, ShaderVariant
 from fpsgl.render.resources import Owner, WeakCache
+from fpsgl.render.software.opengl import OpenGL
 from fpsgl.render.textures import Textures
 from fpsgl.scene.values import Array, Numbers
 
@@ -78,6 +80,10 @@ class Device(Owner):
         corners = self.own(ctx.buffer(np.array([(0, 0), (1, 0), (0, 1), (1, 1)], "f4"))), "2f", "in_corner"
         self._rectangles = self.own(ctx.buffer(reserve=16, dynamic=True))
         self._quad = self.own(VertexArrays(ctx, [corners, (self._rectangles, "4f/i", "in_rectangle")]))
+
+    @cached_property
+    def gl(self) -> OpenGL:
+        return OpenGL(self.ctx)
 
     def set_block(self, name: str, block: Array | bytes) -> None:
         refill(self._blocks[name], block)

@@ -11,6 +11,8 @@ import moderngl
 import numpy as np
 
 from fpsgl._core import cube_faces
+from fpsgl.render.depth_map import DepthMap
+from fpsgl.render.detail import Tolerance
 from fpsgl.render.device import Device
 from fpsgl.render.lighting import Lamp
 from fpsgl.render.quality import Quality
@@ -47,9 +49,9 @@ class LampShadows(Owner):
         self._device = device
         self._across = self._tile = self._shadow_size = 0
         self._cubes: dict[int, Cube] = {}  # by node, the least recently used first
-        self._atlases: dict[str, tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
+        self._atlases: dict[str, DepthMap] = {}
 
-    def draw(self, submitter: DrawSubmitter, lamps: list[Lamp], quality: Quality, uniforms: Array) -> moderngl.Texture:
+    def draw(self, submitter: DrawSubmitter, lamps: list[Lamp], quality: Quality, uniforms: Array) -> DepthMap:
         """Brings the lamps' tiles up to date, and fills their fields of the frame's uniforms."""
         scene = submitter.scene
         self._lay_out(min(len(scene.lights), quality.lamp_shadows), quality.shadow_size)
@@ -68,8 +70,8 @@ class LampShadows(Owner):
                 dynamic = dynamic[~scene.skinned[dynamic]]
             if name == "all":
                 self._draw_dynamic(submitter, lamp, cube, faces, dynamic)
-        atlas = self._atlas(name)[0]
-        atlas.compare_func = "<="
+        atlas = self._atlas(name)
+        atlas.texture.compare_func = "<="
         return atlas
 
     @property
@@ -116,22 +118,21 @@ class LampShadows(Owner):
         for face in faces:
             if (key := table.shadow_key(casters[face])) != cube.copied[face]:
                 _, to_clip = self._use("all", lamp, cube, face)
-                restore(self._device, self._atlas("static")[0], [WHOLE_MAP])
-                cast(submitter, np.array(casters[face], np.intp), to_clip)
+                restore(self._device, self._atlas("static").texture, [WHOLE_MAP])
+                cast(submitter, np.array(casters[face], np.intp), to_clip, Tolerance(0, 2 / self._tile, lamp.position))
                 cube.copied[face] = key
 
-    def _atlas(self, name: str) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
+    def _atlas(self, name: str) -> DepthMap:
         if name not in self._atlases:
-            ctx, side = self._device.ctx, self._across * self._tile
-            texture = self.own(ctx.depth_texture((side, side)))
-            self._atlases[name] = texture, self.own(ctx.framebuffer(depth_attachment=texture))
+            self._atlases[name] = self.own(DepthMap(self._device.ctx, (self._across * self._tile,) * 2))
         return self._atlases[name]
 
     def _use(self, name: str, lamp: Lamp, cube: Cube, face: int) -> tuple[moderngl.Framebuffer, Array]:
         """Readies a tile, and looks out through it, with no far plane."""
-        framebuffer, (row, column) = self._atlas(name)[1], divmod(6 * cube.slot + face, self._across)
+        framebuffer, (row, column) = self._atlas(name).framebuffer, divmod(6 * cube.slot + face, self._across)
         framebuffer.viewport = column * self._tile, row * self._tile, self._tile, self._tile
         framebuffer.use()
+        self._atlas(name).changed(framebuffer.viewport)
         to_clip, position = FACE_AXES[face] * (self._share, self._share, 1, 1), np.array(lamp.position)
         to_clip[3] = -position @ to_clip[:3] - (0, 0, 2 * NEAR, 0)
         self._device.set_view(to_clip, lamp.position)

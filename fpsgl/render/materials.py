@@ -15,7 +15,8 @@ from fpsgl.scene.material import MAPS, uv_transform
 
 MATTE_ROUGHNESS = 0.7
 CLEAR_ROUGHNESS = 0.1  # up to which a pane blurs nothing, as in shaders/mesh.frag.glsl
-SECOND_UVS, MIRROR_U, MIRROR_V = 1, 2, 4  # as in shaders/mesh.frag.glsl
+USUAL_IOR = 1.5
+SECOND_UVS, MIRROR_U, MIRROR_V, TRANSFORMED = 1, 2, 4, 8  # as in shaders/mesh.frag.glsl
 _COLOR_MAPS = ("color_map", "emissive_map")
 _MAP_UNITS = (*range(Unit.shadow_map), *range(Unit.layer_maps, Unit.end))
 _NUMBER_TYPES = {"f": "f4", "i": "i4", "I": "u4", "d": "f8"}
@@ -47,6 +48,7 @@ class GpuMaterial(NamedTuple):
         defines = [f"{name.upper()} {_flags(texture)}" for name, texture in zip(MAPS, maps, strict=True) if texture]
         switches = {"UNLIT": material.unlit, "DOUBLE_SIDED": material.double_sided, "CLEARCOAT": coated}
         switches |= {"MASK": mode == "mask", "BLEND": mode == "blend", "ADDS_LIGHT": mode == "add"}
+        switches["OWN_IOR"] = material.ior != USUAL_IOR
         bends = material.thickness > 0 or material.roughness > CLEAR_ROUGHNESS
         is_tinted = len(set(material.color)) > 1 or material.color_map is not None
         switches |= {"TRANSMITS": transmits, "REFRACTS": transmits and bool(bends or is_tinted or material.shader)}
@@ -97,6 +99,11 @@ class GpuMaterial(NamedTuple):
     def without_blending(self) -> "GpuMaterial":
         defines = tuple(define for define in self.defines if define != "BLEND")
         return self._replace(defines=defines, blended=False, may_be_opaque=False)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a G-buffer holds all that lighting it takes."""
+        return not (self.shader or self.self_lit or {"CLEARCOAT", "OWN_IOR"} & {*self.defines})
 
     @property
     def has_holes(self) -> bool:
@@ -168,6 +175,7 @@ def _flags(texture: Texture) -> int:
         SECOND_UVS * texture.uv_set
         + MIRROR_U * (texture.wrap[0] == "mirror")
         + MIRROR_V * (texture.wrap[1] == "mirror")
+        + TRANSFORMED * (not np.array_equal(uv_transform(texture), uv_transform(None)))
     )
 
 

@@ -1,12 +1,15 @@
 """Meshes on the GPU. A large one is cut into clusters, so that the part out of view costs nothing."""
 
+from bisect import bisect
 from collections import Counter
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
 
+from fpsgl.render.detail import levels_of_detail
 from fpsgl.render.device import Device, fill_data_texture, refill
 from fpsgl.render.resources import Owner
 from fpsgl.scene import Mesh
@@ -38,6 +41,8 @@ class GpuMesh(Owner):
         self.defines: tuple[str, ...] = () if self.mode == moderngl.TRIANGLES else ("NO_FACES",)
         self._pieces: dict[bool, IndexRanges] = {}
         self._buffers: dict[str, tuple[moderngl.Buffer, Array]] = {}  # with the mesh's array that each was filled from
+        self._errors: list[float] = []  # of its levels of detail, and their ranges
+        self._levels: list[tuple[int, int]] = []
         self._revision = -1
         self.update(mesh)
         if mesh.joints is not None:
@@ -105,6 +110,15 @@ class GpuMesh(Owner):
             ranges = np.column_stack([counts.cumsum() - counts, counts])
             self._pieces[clustered] = IndexRanges(self.own(self._ctx.buffer(indices)), ranges, bounds)
         return self._pieces[clustered]
+
+    def level_of_detail(self, mesh: Mesh, error: float) -> tuple[int, int]:
+        """The range of the coarsest within this error. They follow the whole mesh in its index buffer."""
+        if not self._levels:
+            self._errors, levels = map(list, zip(*levels_of_detail(mesh), strict=True))
+            refill(self._pieces[False].indices, np.concatenate(levels).astype(mesh.indices.dtype))
+            sizes = [level.size for level in levels]
+            self._levels = list(zip(accumulate(sizes, initial=0), sizes, strict=False))
+        return self._levels[bisect(self._errors, error) - 1]
 
 
 def _linear_rgba(colors: Array) -> Array:

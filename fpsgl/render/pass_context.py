@@ -8,6 +8,8 @@ import numpy as np
 
 from fpsgl.render.batch import MeshPass
 from fpsgl.render.debug import Label
+from fpsgl.render.depth_map import DepthMap
+from fpsgl.render.detail import Tolerance
 from fpsgl.render.device import Unit
 from fpsgl.render.grid import Grid
 from fpsgl.render.lamp_shadows import LampShadows
@@ -38,6 +40,7 @@ class Request(NamedTuple):
     effects: list[Any]
     destination: moderngl.Framebuffer | None = None  # without one, the picture is left in the view's targets
     wants_ids: bool = False
+    wants_depth: bool = True  # in the destination
 
 
 @dataclass
@@ -66,6 +69,7 @@ class PassContext:
             self.sorting_eye = self.eye - np.multiply(camera.forward, ORTHOGRAPHIC_DISTANCE * camera.ortho_height)
         self.uniforms = frame_uniforms(scene, camera, aspect, self.exposure, self.adaptation)
         self.pixel_angle = 0 if camera.ortho_height else 2 * camera.reach(1)[1] / targets.size[1]
+        self.pixel = Tolerance((camera.ortho_height or 0) / targets.size[1], self.pixel_angle, camera.position)
         self.uniforms["overhang"] = min(2 * self.pixel_angle, LONGEST_OVERHANG)
         self.lamps = set_lights(self.uniforms, scene, camera.position, self.planes, quality)
 
@@ -78,6 +82,9 @@ class PassContext:
         grid = Grid.least_claim(scene.environment.grid, scene.is_grey_box)
         defines = ("PUNCTUAL_LIGHTS",) * bool(scene.lights) + ("MULTISAMPLED",) * bool(targets.samples)
         self.shading = MeshPass(defines, shades=True, matte_highlights=quality.matte_highlights, grid=grid)
+        self.sun_map: DepthMap | None = None
+        self.lamp_map: DepthMap | None = None
+        self.has_sky = False  # whether a pass has drawn it
         self.light = targets.light  # the latest picture, which each effect replaces
         self.glow: moderngl.Texture | None = None
         self.sprites: SpriteQueue | None = None  # those still to draw

@@ -14,6 +14,7 @@ from fpsgl.render.device import UNLIT_OVER, Unit
 from fpsgl.render.effect_passes import decal_pass, far_sprite_pass, near_sprite_pass, view_model_pass
 from fpsgl.render.panorama import Panorama
 from fpsgl.render.pass_context import PassContext
+from fpsgl.render.software.deferred import can_defer, draw_deferred
 from fpsgl.render.sorting import back_to_front
 from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.values import Array
@@ -30,10 +31,12 @@ def shadow_pass(c: PassContext) -> None:
         c.shading = c.shading.plus(f"SHADOW_TAPS {c.quality.shadow_taps}")
     if has_sun:
         sphere = _orthographic_sphere(c) if c.camera.ortho_height and len(c.opaque) else None
-        c.view.shadows.draw(c.submitter, c.eye, c.planes, c.pixel_angle, c.uniforms, sphere).use(Unit.shadow_map)
+        c.sun_map = c.view.shadows.draw(c.submitter, c.eye, c.planes, c.pixel_angle, c.uniforms, sphere)
+        c.sun_map.texture.use(Unit.shadow_map)
         c.shading = c.shading.plus(f"CASCADES {c.quality.cascades}")
     if c.scene.lights and c.quality.lamp_shadows:  # even with none in view, so that no shader is compiled when one is
-        c.lamp_shadows.draw(c.submitter, c.lamps, c.quality, c.uniforms).use(Unit.lamp_shadow_map)
+        c.lamp_map = c.lamp_shadows.draw(c.submitter, c.lamps, c.quality, c.uniforms)
+        c.lamp_map.texture.use(Unit.lamp_shadow_map)
         c.shading = c.shading.plus("LAMP_SHADOWS")
 
 
@@ -64,7 +67,7 @@ def bind_camera(c: PassContext) -> None:
 def depth_prepass(c: PassContext) -> None:
     if c.has_prepass:
         c.clear(c.targets.prepass)
-        c.submitter.draw(c.opaque, DEPTH_PASS)
+        c.submitter.draw(c.opaque, DEPTH_PASS, tolerance=c.pixel)
 
 
 def ssao_pass(c: PassContext) -> None:
@@ -91,8 +94,12 @@ def transparent_id_pass(c: PassContext) -> None:
 
 
 def opaque_pass(c: PassContext) -> None:
-    c.clear(c.canvas)
-    c.submitter.draw(c.opaque, c.shading.plus("HAS_SSAO") if c.quality.ambient_occlusion else c.shading)
+    if can_defer(c):
+        c.submitter.draw(draw_deferred(c), c.shading, tolerance=c.pixel)
+    else:
+        c.clear(c.canvas)
+        shading = c.shading.plus("HAS_SSAO") if c.quality.ambient_occlusion else c.shading
+        c.submitter.draw(c.opaque, shading, tolerance=c.pixel)
     # The opaque texels of blended things write depth, so that they are right in any order.
     c.submitter.draw(c.transparent[c.scene.may_be_opaque[c.transparent]], c.shading.plus("OPAQUE_TEXELS"))
 
@@ -100,6 +107,8 @@ def opaque_pass(c: PassContext) -> None:
 def sky_pass(c: PassContext) -> None:
     c.ctx.enable_only(moderngl.DEPTH_TEST)
     environment = c.scene.environment
+    if c.has_sky:
+        return
     if environment.background is not None:
         c.device.fullscreen_pass("sky", "BACKGROUND", background=tuple(srgb_to_linear(environment.background)))
     elif environment.map is not None:

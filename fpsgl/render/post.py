@@ -11,11 +11,9 @@ from fpsgl.render.device import OVER
 from fpsgl.render.materials import apply_uniforms
 from fpsgl.render.pass_context import PassContext
 from fpsgl.render.programs import ShaderVariant
-from fpsgl.render.targets import read_floats
+from fpsgl.render.software.opengl import SAMPLE_BUFFERS
 from fpsgl.scene import Shader
 from fpsgl.scene.values import Check, Checked, instance_of
-
-FAINTEST_GLOW = 0.01  # a glow that is nowhere brighter than this does not show
 
 
 @dataclass(eq=False)
@@ -42,15 +40,11 @@ def effects_pass(c: PassContext) -> None:
 
 def bloom_pass(c: PassContext) -> None:
     """Halves what is brighter than white again and again, and adds the halves back up."""
-    if not c.scene.environment.bloom:
+    if not c.scene.environment.bloom or _finishes_in_core(c):
         return
     levels = c.targets.bloom
     levels[0].use()
     c.device.fullscreen_pass("bloom", "BRIGHT_PASS", source=c.light, spread=1)
-    glow = levels[0].color_attachments[0]
-    # On a software rasteriser, looking costs far less than the rest. A GPU would have to wait.
-    if c.device.is_software and read_floats(glow)[..., :3].max() * c.scene.environment.bloom < FAINTEST_GLOW:
-        return
     for larger, smaller in pairwise(levels):
         smaller.use()
         c.device.fullscreen_pass("bloom", source=larger.color_attachments[0], spread=1)
@@ -59,11 +53,14 @@ def bloom_pass(c: PassContext) -> None:
     for smaller, larger in pairwise(reversed(levels)):
         larger.use()
         c.device.fullscreen_pass("bloom", source=smaller.color_attachments[0], spread=0.6)
-    c.glow = glow
+    c.glow = levels[0].color_attachments[0]
 
 
 def tone_map_pass(c: PassContext) -> None:
     """Straight into the destination, unless the picture must be stretched."""
+    if _finishes_in_core(c):
+        _tone_map_in_core(c)
+        return
     defines, inputs = [], dict[str, Any](light=c.light)
     if c.glow:
         defines.append("BLOOM")
@@ -80,6 +77,29 @@ def tone_map_pass(c: PassContext) -> None:
         c.destination.use()
         shown = c.targets.shown.color_attachments[0]
         c.device.fullscreen_pass("present", color=shown, depth=c.targets.depth, upwards=1)
+
+
+def _finishes_in_core(c: PassContext) -> bool:
+    """On a software rasteriser, unless the destination is multisampled: nothing can be copied into that."""
+    if not c.device.is_software:
+        return False
+    (c.destination or c.targets.shown).use()
+    return not c.device.gl.integer(SAMPLE_BUFFERS)
+
+
+def _tone_map_in_core(c: PassContext) -> None:
+    targets, display, bloom = c.targets, c.targets.display, c.scene.environment.bloom
+    c.light.read_into(targets.texels)
+    if not c.destination:
+        targets.shown.color_attachments[0].write(display.tone_map(targets.texels, bloom))
+        return
+    display.show(targets.texels, bloom, c.destination)
+    if c.request.wants_depth:
+        c.ctx.enable_only(moderngl.DEPTH_TEST)
+        c.ctx.depth_func = "1"
+        c.device.gl.color_mask(0, 0, 0, 0)
+        c.device.fullscreen_pass("stretch_depth", depth=targets.depth)
+        c.destination.use()  # with its own mask again
 
 
 def label_pass(c: PassContext) -> None:

@@ -22,6 +22,7 @@ class Quality:
     lamps: int = MAX_LIGHTS  # the most point, spot and further directional lights in one frame
     lamp_shadows: int = 32  # how many of those cast shadows
     matte_highlights: bool = True  # False shades rough non-metals as purely diffuse
+    mesh_error: float = 0.0  # pixels by which `draw` may move a surface, to use a simpler level of detail
     max_pixels: int | None = None  # `draw` fills a larger viewport by stretching a picture of this area
 
     def __post_init__(self) -> None:
@@ -37,6 +38,8 @@ class Quality:
                 raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
         if not 0 < self.shadow_distance < 1e9:
             raise ValueError(f"shadow_distance must be a positive number of metres, not {self.shadow_distance!r}")
+        if not 0 <= self.mesh_error < 1e9:
+            raise ValueError(f"mesh_error must be a number of pixels, 0 or more, not {self.mesh_error!r}")
         if self.max_pixels is not None and not self.max_pixels >= 1:
             raise ValueError(f"max_pixels must be None or at least 1, not {self.max_pixels!r}")
 
@@ -59,6 +62,7 @@ LEVELS = {
         lamps=8,
         lamp_shadows=8,
         matte_highlights=False,
+        mesh_error=0.75,
         max_pixels=max(640 * 360, PIXELS_A_CORE * (os.cpu_count() or 1)),
     ),
     "medium": Quality(

@@ -108,6 +108,8 @@ class RenderScene:
         rows["deforms"] = self.skinned | self.custom
         self.may_be_opaque = items.per_item([batch.material.may_be_opaque for batch in batches])
         self.has_faces = items.per_item([len(batch.key.mesh.triangles) for batch in batches])
+        self.is_plain = self.has_faces & items.per_item([batch.material.is_plain for batch in batches])
+        self.is_matte = items.per_item([batch.material.matte for batch in batches])
         self.refracts = items.per_item(["REFRACTS" in batch.material.defines for batch in batches])
         self.blurs = items.per_item([batch.material.blurs for batch in batches])
         self._updated = np.flatnonzero(items.per_item([any(batch.revisions) for batch in batches]) & ~rows["deforms"])

@@ -93,8 +93,11 @@ class Renderer:
         """One "file:line: message" for each shader whose last save failed, and whose last good version is in use."""
         return list(self._device.programs.errors.values())
 
-    def draw(self, scene: Scene, camera: Camera) -> None:
-        """Fills the bound framebuffer's viewport with sRGB colour, and with depth for `camera.projection_matrix`."""
+    def draw(self, scene: Scene, camera: Camera, *, depth: bool = True) -> None:
+        """Fills the bound framebuffer's viewport with sRGB colour, and with depth for `camera.projection_matrix`.
+
+        `depth=False` says that you have no use for the depth, which saves a software rasteriser time.
+        """
         with self._drawing() as destination:
             if destination is None:
                 raise ValueError("no framebuffer is bound: call use() on one first, or call capture() instead")
@@ -104,7 +107,7 @@ class Renderer:
                 return
             shrink = min(math.sqrt((self._quality.max_pixels or math.inf) / (width * height)), 1)
             size = max(round(width * shrink), 1), max(round(height * shrink), 1)
-            request = Request(camera, *self.debug.take(), self.effects, destination)
+            request = Request(camera, *self.debug.take(), self.effects, destination, wants_depth=depth)
             self._render(scene, size, request, self.auto_exposure, time.perf_counter())
 
     def draw_to(self, texture: Texture, scene: Scene, camera: Camera) -> None:
@@ -225,7 +228,8 @@ class Renderer:
         instance_of(Camera)(request.camera, "camera")
         self._unfinished = True
         prepared = self._prepare(scene, live=request.destination is not None)
-        submitter, environment = DrawSubmitter(self._device, prepared, Stats()), scene.environment
+        mesh_error = self._quality.mesh_error if request.destination else 0
+        submitter, environment = DrawSubmitter(self._device, prepared, Stats(), mesh_error), scene.environment
         view = self._views.get(self._quality, size, (id(scene), request.camera.position))
         lamp_shadows = self._lamp_shadows.get(scene, lambda: LampShadows(self._device))
         self.stats, radiance, drawn = submitter.stats, None, None

@@ -13,6 +13,8 @@ import numpy as np
 
 from fpsgl._core import shadow_footprints
 from fpsgl.render.batch import SHADOW_PASS
+from fpsgl.render.depth_map import DepthMap
+from fpsgl.render.detail import Tolerance
 from fpsgl.render.device import GL_DEPTH_CLAMP, Device
 from fpsgl.render.lighting import Plane
 from fpsgl.render.quality import Quality
@@ -38,6 +40,7 @@ class Cascade:
     projection: tuple[object, ...] = ()  # all that the static map depends on, but its centre and what casts
     casters: object = field(default_factory=object)  # the scene's `static_revision`
     centre: Numbers = 0, 0, 0  # in the sun's axes
+    width: float = 1.0
     to_clip: Array = field(default_factory=lambda: np.eye(4))
     origin: Vector = 0, 0, 0  # its centre in the world
     planes: list[Plane] = field(default_factory=list)  # round all that can cast into it
@@ -47,7 +50,7 @@ class Cascade:
     def move(self, axes: list[Vector], centre: Numbers, width: float) -> None:
         self.centre, self.origin = centre, tuple((np.transpose(axes) @ centre).tolist())
         self.to_clip[:3, :3], self.to_clip[3, :3] = np.transpose(axes) * 2 / width, np.multiply(centre, -2) / width
-        self.planes = _planes(WHOLE_MAP, self.to_clip)
+        self.planes, self.width = _planes(WHOLE_MAP, self.to_clip), width
 
 
 class CascadedShadowMap(Owner):
@@ -57,7 +60,7 @@ class CascadedShadowMap(Owner):
         useful = max(TEXELS_A_PIXEL << (max(picture) - 1).bit_length(), SMALLEST_MAP)
         self.size = min(quality.shadow_size, device.max_size // max(quality.cascades, 1), useful)
         self.slack = math.inf  # metres that the eye may go before a map must be redrawn
-        self._maps: dict[str, tuple[moderngl.Texture, moderngl.Framebuffer]] = {}
+        self._maps: dict[str, DepthMap] = {}
 
     def draw(
         self,
@@ -67,7 +70,7 @@ class CascadedShadowMap(Owner):
         pixel_angle: float,
         uniforms: Array,
         sphere: tuple[Array, float] | None = None,
-    ) -> moderngl.Texture:
+    ) -> DepthMap:
         """Brings the map up to date, and fills its fields of the frame's uniforms. A `sphere` is what it must cover."""
         ctx, scene = self._device.ctx, submitter.scene
         position, axes = eye.tolist(), _light_axes(scene.to_sun)
@@ -108,8 +111,8 @@ class CascadedShadowMap(Owner):
             uniforms["cascade_reach"][index], self.slack = reach, min(self.slack, reach * SLACK)
             uniforms["cascades"][index] = cascade.centre[0] - x, cascade.centre[1] - y, cascade.centre[2] - z, 1 / width
         ctx.disable_direct(GL_DEPTH_CLAMP)
-        shadow_map = self._maps["all" if has_dynamic else "static"][0]
-        shadow_map.compare_func = "<="
+        shadow_map = self._maps["all" if has_dynamic else "static"]
+        shadow_map.texture.compare_func = "<="
         return shadow_map
 
     def _focus(self, scene: RenderScene, eye: Numbers, sphere: tuple[Array, float] | None) -> tuple[Vector, float]:
@@ -122,10 +125,8 @@ class CascadedShadowMap(Owner):
 
     def _use(self, name: str, index: int) -> moderngl.Framebuffer:
         if name not in self._maps:
-            texture = self.own(self._device.ctx.depth_texture((self.size * len(self._cascades), self.size)))
-            texture.repeat_x = texture.repeat_y = False
-            self._maps[name] = texture, self.own(self._device.ctx.framebuffer(depth_attachment=texture))
-        framebuffer = self._maps[name][1]
+            self._maps[name] = self.own(DepthMap(self._device.ctx, (self.size * len(self._cascades), self.size)))
+        framebuffer = self._maps[name].framebuffer
         framebuffer.viewport = index * self.size, 0, self.size, self.size
         framebuffer.use()
         return framebuffer
@@ -135,6 +136,7 @@ class CascadedShadowMap(Owner):
         (left, bottom), (width, height) = low.astype(int).tolist(), (high.astype(int) - low.astype(int)).tolist()
         framebuffer.scissor = index * self.size + left, bottom, width, height
         framebuffer.clear(viewport=framebuffer.scissor)
+        self._maps["static"].changed(framebuffer.scissor)
         margin = np.array([-2, -2, 2, 2]) / self.size  # the scissor is rounded to texels
         casters, planes = np.flatnonzero(submitter.scene.static_casters), _planes(margin + rectangle, to_clip)
         cast(submitter, submitter.scene.table.inside(casters, planes), to_clip)
@@ -142,20 +144,22 @@ class CascadedShadowMap(Owner):
     def _redraw_dynamic(self, submitter: DrawSubmitter, index: int, items: Array) -> None:
         scene, cascade, framebuffer = submitter.scene, self._cascades[index], self._use("all", index)
         if scene.has_static_casters:
-            restore(self._device, self._maps["static"][0], cascade.overdrawn)
+            restore(self._device, self._maps["static"].texture, cascade.overdrawn)
         else:
             framebuffer.clear(viewport=framebuffer.viewport)
-        cascade.overdrawn = shadow_footprints(
-            scene.centres[items], scene.reaches[items], cascade.to_clip, 4 / self.size
-        )
-        cast(submitter, items, cascade.to_clip)
+        footprints = shadow_footprints(scene.centres[items], scene.reaches[items], cascade.to_clip, 4 / self.size)
+        for rectangle in _merged(cascade.overdrawn + footprints) if cascade.overdrawn else footprints:
+            left, bottom, right, top = (int((edge + 1) / 2 * self.size + 0.5) for edge in rectangle)
+            self._maps["all"].changed((index * self.size + left, bottom, right - left, top - bottom))
+        cascade.overdrawn = footprints
+        cast(submitter, items, cascade.to_clip, Tolerance(cascade.width / self.size))
 
 
-def cast(submitter: DrawSubmitter, items: Array, to_clip: Array) -> None:
+def cast(submitter: DrawSubmitter, items: Array, to_clip: Array, texel: Tolerance | None = None) -> None:
     """Draws items into the shadow map that is bound."""
     if len(items):
         submitter.device.ctx.polygon_offset = POLYGON_OFFSET
-        submitter.draw(submitter.scene.table.by_batch(items, to_clip[:3, 2]), SHADOW_PASS)
+        submitter.draw(submitter.scene.table.by_batch(items, to_clip[:3, 2]), SHADOW_PASS, tolerance=texel)
         submitter.device.ctx.polygon_offset = 0.0, 0.0
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import moderngl
 
 from fpsgl.render.batch import SHADOW_PASS, MeshPass
+from fpsgl.render.detail import Tolerance, has_levels
 from fpsgl.render.device import LIT_OVER, UNLIT_OVER, Device
 from fpsgl.render.render_scene import RenderScene
 from fpsgl.scene.values import Array
@@ -23,18 +24,27 @@ class DrawSubmitter:
     device: Device
     scene: RenderScene
     stats: Stats
+    mesh_error: float = 0.0  # pixels
 
-    def draw(self, items: Array, mesh_pass: MeshPass, ranges: Array | None = None) -> None:
-        """Draws the items in the order given. Neighbours that share a batch, a winding and a range share a call."""
+    def draw(
+        self, items: Array, mesh_pass: MeshPass, ranges: Array | None = None, tolerance: Tolerance | None = None
+    ) -> None:
+        """Draws the items in the order given. Neighbours that share a batch, a winding and a range share a call.
+
+        A `tolerance`, of one pixel or texel, lets it use levels of detail.
+        """
         if not len(items):
             return
-        ctx, batches, (runs, indices) = self.device.ctx, self.scene.items.batches, self.scene.table.runs(items, ranges)
-        self.stats.triangles += indices // 3
+        ctx, batches = self.device.ctx, self.scene.items.batches
+        runs = self.scene.table.runs(items, ranges, tolerance if self.mesh_error else None)
         applied = winding = None
         culled: object = ...
         ctx.enable(moderngl.PROGRAM_POINT_SIZE)
-        for number, mirrored, instance_data, copies, calls in runs:
+        for number, mirrored, instance_data, copies, calls, error in runs:
             batch = batches[number]
+            if error and not batch.material.has_holes and has_levels(batch.key.mesh):
+                calls = [batch.mesh.level_of_detail(batch.key.mesh, error * self.mesh_error)]
+            self.stats.triangles += copies * sum([count for _, count in calls]) // 3
             material, (_, program, array, inputs) = batch.material, batch.bind(mesh_pass)
             if applied != (program, batch.key.group):
                 applied = program, batch.key.group

@@ -11,6 +11,7 @@ import numpy as np
 
 from fpsgl.render.device import Device
 from fpsgl.render.resources import Owner
+from fpsgl.render.software.display import Display
 from fpsgl.scene.values import Array
 
 BLOOM_SHRINK = 4  # the glow is first gathered in a picture so many times smaller
@@ -47,6 +48,7 @@ class Targets(Owner):
     def __init__(self, device: Device, size: tuple[int, int], samples: int) -> None:
         ctx, samples = device.ctx, min(samples, device.ctx.max_samples)
         self._ctx, self.size, self.samples = ctx, size, 1 << (samples.bit_length() - 1) if samples > 1 else 0
+        self._device = device
         self._floats = "f4" if device.is_software else "f2"  # a processor spends longer on half floats than it saves
         self.light, self.depth = self._image(size, self._floats), self.own(ctx.depth_texture(size))
         self.depth.repeat_x = self.depth.repeat_y = False
@@ -72,6 +74,30 @@ class Targets(Owner):
     @cached_property
     def picture_with_ids(self) -> moderngl.Framebuffer:
         return self._framebuffer([self.light, self.depth_id], self.depth)
+
+    @cached_property
+    def surfaces(self) -> moderngl.Texture:
+        """The G-buffer, as shaders/lib/gbuffer.glsl packs it."""
+        image = self._image(self.size, "u4")
+        image.filter = moderngl.NEAREST, moderngl.NEAREST
+        return image
+
+    @cached_property
+    def gbuffer(self) -> moderngl.Framebuffer:
+        return self._framebuffer([self.surfaces], self.depth)
+
+    @cached_property
+    def gbuffer_with_ids(self) -> moderngl.Framebuffer:
+        return self._framebuffer([self.surfaces, self.depth_id], self.depth)
+
+    @cached_property
+    def texels(self) -> Array:
+        """Room for the core to work on `surfaces` or `light`."""
+        return np.empty((*self.size[::-1], 4), "f4")
+
+    @cached_property
+    def display(self) -> Display:
+        return self.own(Display(self._ctx, self._device.gl, self.size, self._bloom_sizes))
 
     @cached_property
     def light_alone(self) -> moderngl.Framebuffer:
@@ -109,11 +135,15 @@ class Targets(Owner):
 
     @cached_property
     def bloom(self) -> list[Any]:
+        return [self._framebuffer([self._image(size, self._floats)]) for size in self._bloom_sizes]
+
+    @property
+    def _bloom_sizes(self) -> list[tuple[int, int]]:
         """Each half the size of the last."""
         sizes = [np.maximum(np.array(self.size) // BLOOM_SHRINK, 1)]
         while sizes[-1].min() >= 2 * SMALLEST_BLOOM:
             sizes.append(sizes[-1] // 2)
-        return [self._framebuffer([self._image(tuple(size.tolist()), self._floats)]) for size in sizes]
+        return [tuple(size.tolist()) for size in sizes]
 
     def read_light(self) -> Array:
         return np.ascontiguousarray(read_floats(self.light)[::-1, :, :3], np.float32)

@@ -14,3 +14,6 @@ def srgb_to_linear(color: ArrayLike) -> Array:
 def linear_to_srgb(color: ArrayLike) -> Array:
     linear = np.minimum(np.maximum(color, 0.0), 1.0)
     return np.asarray(np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055))
+
+
+SRGB_BYTES = (255 * linear_to_srgb(np.linspace(0, 1, 4097))).round().astype(np.uint8)  # for even steps of light

@@ -53,3 +53,9 @@ def cloud_map() -> Array:
     phases = np.sin(across * 12.9898 + down * 78.233) * 43758.5453
     noise = np.fft.irfft2(np.exp(1j * phases) / (12 + 1.8 * across**2 + down**2) ** 0.9)
     return np.asarray(127.5 + 127.5 * np.tanh(0.8 * (noise - noise.mean()) / noise.std()), np.uint8)
+
+
+@cache
+def cloud_quads() -> Array:
+    """For the core: each texel of `cloud_map`, the next across, the next down and the next both ways."""
+    return np.stack([np.roll(cloud_map(), (-down, -across), (0, 1)) for down in (0, 1) for across in (0, 1)], axis=-1)

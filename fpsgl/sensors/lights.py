@@ -2,23 +2,21 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from fpsgl._core import SensorScene
 from fpsgl.scene import Environment, Light, Node, Scene
-from fpsgl.scene.color import linear_to_srgb, srgb_to_linear
+from fpsgl.scene.color import SRGB_BYTES, srgb_to_linear
 from fpsgl.scene.environment_map import EnvironmentMap
-from fpsgl.scene.sky import DAYLIGHT, Sun, cloud_map
+from fpsgl.scene.sky import DAYLIGHT, Sun, cloud_quads
 from fpsgl.scene.sky_light import SkyLight
 from fpsgl.scene.transforms import normalized
 from fpsgl.scene.values import Array
 
 SKY_DAYLIGHT, SKY_PLAIN, SKY_PANORAMA = range(3)
 PANORAMA_SIZE = 512
-SRGB_BYTES = (255 * linear_to_srgb(np.linspace(0, 1, 4097))).round().astype(np.uint8)
 FAINTEST_LIGHT = 0.002  # where a light with no range is taken to end
 
 
@@ -54,7 +52,7 @@ class SensorLighting:
                 self._panorama = environment.map, _octahedral(environment.map)
             panorama = self._panorama[1]
         core.set_lighting(
-            sky, _clouds(), panorama, SRGB_BYTES, scene.probes, records, lamps + (sun[2] * max(sun[1]) > 0)
+            sky, cloud_quads(), panorama, SRGB_BYTES, scene.probes, records, lamps + (sun[2] * max(sun[1]) > 0)
         )
         self._key = key
 
@@ -102,11 +100,6 @@ def _light(light: Light, matrix: Array, bulb: float) -> dict[str, Any]:
         "bulb": bulb,
         "casts_shadow": is_local and light.casts_shadow,
     }
-
-
-@cache
-def _clouds() -> Array:
-    return np.stack([np.roll(cloud_map(), (-down, -across), (0, 1)) for down in (0, 1) for across in (0, 1)], axis=-1)
 
 
 def _octahedral(source: EnvironmentMap) -> Array:

@@ -152,9 +152,9 @@ def test_khronos_reference_compiler_accepts_every_shader_as_strict_glsl_330(tmp_
     always = [f"DATA_TEXTURE_WIDTH {device.DATA_TEXTURE_WIDTH}"]
     switches = (
         "NORMALS UVS UVS2 TANGENTS COLORS MORPH SKIN NO_FACES DOUBLE_SIDED GRID MATTE PUNCTUAL_LIGHTS HAS_SSAO MASK"
-        " CLEARCOAT ENVIRONMENT_MAP PROBES MULTISAMPLED"
+        " CLEARCOAT ENVIRONMENT_MAP PROBES MULTISAMPLED OWN_IOR"
     )
-    switches = [*switches.split(), *(f"{name.upper()} 7" for name in MAPS[:5])]
+    switches = [*switches.split(), *(f"{name.upper()} 15" for name in MAPS[:5])]
     layers = ["TRANSMITS", "REFRACTS", "CLEARCOAT", *(f"{name.upper()} 7" for name in MAPS[5:])]
     variants = [programs.ShaderVariant("rectangle", name) for name in ("copy_depth", "label")]
     variants += [programs.ShaderVariant("lines", "lines")]
@@ -169,6 +169,7 @@ def test_khronos_reference_compiler_accepts_every_shader_as_strict_glsl_330(tmp_
                 "ssao",
                 "ssao_blur",
                 "present",
+                "stretch_depth",
                 "meter",
                 "bloom BRIGHT_PASS",
                 "tone_map BLOOM WITH_DEPTH",
@@ -180,7 +181,16 @@ def test_khronos_reference_compiler_accepts_every_shader_as_strict_glsl_330(tmp_
         programs.ShaderVariant("mesh", "mesh", defines) for defines in [(*layers,), ("TRANSMITS",), ("ADDS_LIGHT",)]
     ]
     dice = random.Random(0)
-    for job in ["SHADOW_PASS", "DEPTH_PASS", "UNLIT", "BLEND", "OPAQUE_TEXELS", "TRANSLUCENT_TEXELS", "LIT"] * 5:
+    for job in [
+        "SHADOW_PASS",
+        "DEPTH_PASS",
+        "UNLIT",
+        "BLEND",
+        "OPAQUE_TEXELS",
+        "TRANSLUCENT_TEXELS",
+        "LIT",
+        "GBUFFER_PASS",
+    ] * 4:
         shadows = [f"CASCADES {dice.randint(1, 4)}", f"SHADOW_TAPS {dice.randint(1, 3)}", "LAMP_SHADOWS"]
         shadows *= dice.randint(0, 1)
         defines = *always, job, *shadows, *dice.sample(switches, len(switches) // 2)

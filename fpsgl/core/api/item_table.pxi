@@ -4,12 +4,16 @@ from fpsgl.core.common cimport (Basis, Box, Vec3, absolute, add, as_tuple, box_p
                                 int64_t, length, memcpy, out_of, sub, uint8_t, vec3)
 from fpsgl.core.skeletal cimport Affine, affine_point, affine_product, load_affine
 from fpsgl.core.rendering cimport (CullingFrustum, DrawItem, DrawKey, InstanceData, MAX_FRUSTUM_PLANES, MapRectangle,
-                                   cube_faces_reached, extrude_frustum, holds_lamp, item_box, no_box, part_diagonal,
-                                   place_item, reaches_frustum, rectangle_area, run_of, shadow_exceeds, share_distances,
-                                   sort_draw_keys, sorting_distance)
+                                   allowed_error, cube_faces_reached, extrude_frustum, holds_lamp, item_box, no_box,
+                                   part_diagonal, place_item, reaches_frustum, rectangle_area, run_of, shadow_exceeds,
+                                   share_distances, sort_draw_keys, sorting_distance)
 from fpsgl.core.lighting cimport narrow
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
+
+cdef enum:
+    FEWEST_SIMPLIFIED = 600  # indices: a smaller mesh costs too little to be worth levels of detail
+    ERROR_SPREAD = 3  # a copy that may be this many times coarser than the others starts another draw call
 
 DRAW_ITEM = np.dtype([
     ("centre", "f8", 3), ("half", "f8", 3),  # of its box in the world
@@ -190,12 +194,16 @@ cdef class ItemTable:
             keys[i] = DrawKey(0, run_of(item), dot(item.centre, away), items[i])
         return items_of(sort_draw_keys(keys, items.shape[0]), items.shape[0])
 
-    def runs(self, const Py_ssize_t[::1] items not None, const int64_t[:, :] ranges=None):
+    def runs(self, const Py_ssize_t[::1] items not None, const int64_t[:, :] ranges=None, tolerance=None):
         cdef Py_ssize_t i, start = 0, end, copies, count = items.shape[0]
         cdef const DrawItem* head
         cdef const DrawItem* item
-        cdef int64_t first, size, head_first = 0, head_size = 0, indices = 0
+        cdef int64_t first, size, head_first = 0, head_size = 0
         cdef list calls, runs = []
+        cdef double metres = 0, angle = 0, error = 0, least = 0
+        cdef Vec3 eye = vec3(0, 0, 0)
+        if tolerance is not None:
+            metres, angle, eye = tolerance[0], tolerance[1], read_any_vector(tolerance[2])
         if ranges is not None and not (ranges.shape[0] == count and ranges.shape[1] == 2):
             raise ValueError("ranges must have a first index and a count for each item")
         while start < count:
@@ -204,21 +212,27 @@ cdef class ItemTable:
                 item = self.item(items[end])
                 first = item.first_index if ranges is None else ranges[end, 0]
                 size = item.index_count if ranges is None else ranges[end, 1]
+                if (metres or angle) and size >= FEWEST_SIMPLIFIED and not item.clustered:
+                    error = allowed_error(item, metres, angle, eye)
+                else:
+                    error = 0
                 if end == start:
-                    head_first, head_size = first, size
+                    head_first, head_size, least = first, size, error
+                elif error > ERROR_SPREAD * least:
+                    break
                 elif run_of(item) != run_of(head) or not (head.clustered or first == head_first and size == head_size):
                     break
                 if end == start or head.clustered:
                     calls.append((first, size))
-                end, indices = end + 1, indices + size
+                end, least = end + 1, min(least, error)
             copies = 1 if head.clustered else end - start
             data = PyBytes_FromStringAndSize(NULL, copies * sizeof(InstanceData))
             for i in range(copies):
                 memcpy(<char*>data + i * sizeof(InstanceData), &self.item(items[start + i]).instance,
                        sizeof(InstanceData))
-            runs.append((head.batch, head.mirrored != 0, data, copies, calls))
+            runs.append((head.batch, head.mirrored != 0, data, copies, calls, least))
             start = end
-        return runs, indices
+        return runs
 
     def nearest_character(self, eye):
         cdef Vec3 gap, origin = read_any_vector(eye)

@@ -23,4 +23,5 @@ cdef extern from "simd.h" nogil:
     f4 f4_floor(f4 a)  # these two take numbers that an int32_t can hold
     void f4_store_whole(int32_t* lanes, f4 a)  # rounds towards zero
     f4 f4_from_bytes(uint32_t bytes)  # the lowest byte first
+    f4 f4_field(f4 words, int shift, int32_t mask)  # the number in some of each lane's bits
     void f4_transpose(f4* rows)

@@ -1,7 +1,7 @@
 # A draw item: one cluster, or one instance, of one part of a node. It is what the renderer culls, sorts and draws.
 
-from fpsgl.core.common cimport (Basis, Box, INFINITY, Vec3, absolute, add, along, component, int64_t, scaled, sqrt, sub,
-                                uint8_t, vec3)
+from fpsgl.core.common cimport (Basis, Box, INFINITY, Vec3, absolute, add, along, component, highest, int64_t, length,
+                                scaled, sqrt, sub, uint8_t, vec3)
 from fpsgl.core.skeletal cimport Affine, affine_point, axes_determinant
 
 cdef extern from *:
@@ -71,6 +71,16 @@ cdef inline double part_diagonal(const DrawItem* item) noexcept nogil:
             side = component(item.part_size, i) * item.instance.matrix[i][j]
             squared += side * side
     return sqrt(squared)
+
+
+cdef inline double allowed_error(const DrawItem* item, double metres, double angle, Vec3 eye) noexcept nogil:
+    """In its mesh's space, for a `Tolerance` of fpsgl/render/detail.py. A skin's scale is known only by its box."""
+    cdef double scale = 2 * length(item.half) / length(item.part_size) if item.skinned else 0
+    cdef int i
+    for i in range(0 if item.skinned else 3):
+        scale = max(scale, length(vec3(item.instance.matrix[i][0], item.instance.matrix[i][1],
+                                       item.instance.matrix[i][2])))
+    return (metres + angle * length(highest(sub(absolute(sub(item.centre, eye)), item.half), vec3(0, 0, 0)))) / scale
 
 
 cdef inline Box item_box(const DrawItem* item) noexcept nogil:

@@ -195,26 +195,31 @@ cdef inline Vec3x4 with_least_light(const SensorSky* sky, float lantern, const S
     return along4(light, spread4(scaled(vec3(2, 2.4, 3.1), lantern)), f4_mul(f4_square(above), above))
 
 
+cdef inline Vec3x4 with_reflection(const Surface4* s, Vec3x4 diffuse, Vec3x4 mirrored) noexcept nogil:
+    """A glossy surface's share of each."""
+    cdef f4 one = f4_splat(1), kept = f4_line(f4_square(s.roughness), -0.3, 1)
+    cdef f4 rise = f4_mul(fresnel_rise(f4_abs(dot4(s.normal, s.to_eye))), f4_square(f4_complement(s.roughness)))
+    cdef f4 entering = f4_complement(f4_mul(f4_mix(f4_scaled(kept, PLAIN_REFLECTANCE), one, rise), s.specular))
+    cdef Vec3x4 share = scaled4(mix4(scaled4(head_on_reflectance(s), kept), grey4(one), rise), s.specular)
+    return add4(scaled4(diffuse, f4_mul(entering, s.diffuse)), mul4(mirrored, share))
+
+
 cdef inline Vec3x4 indirect_light(const Tile* tile, const Lighting* lighting, float lantern, const Surface4* s,
                                   int lanes) noexcept nogil:
     cdef const SensorSky* sky = &lighting.sky
-    cdef f4 open_sky, one = f4_splat(1)
+    cdef f4 open_sky
     cdef Vec3x4 around = (baked_light(tile, &lighting.probes, s, s.normal, lanes, &open_sky) if lighting.has_probes
                           else ambient_towards(sky, s.normal))
     cdef Vec3x4 light = mul4(with_least_light(sky, lantern, s, around, s.normal), s.color)
     if not s.is_glossy:
         return light
-    cdef f4 nv = dot4(s.normal, s.to_eye), rough = f4_square(s.roughness), kept = f4_line(rough, -0.3, 1)
-    cdef f4 rise = f4_mul(fresnel_rise(f4_abs(nv)), f4_square(f4_complement(s.roughness)))
+    cdef f4 nv = dot4(s.normal, s.to_eye), rough = f4_square(s.roughness)
     cdef Vec3x4 ray = sub4(scaled4(s.normal, f4_add(nv, nv)), s.to_eye), mirrored = mirrored_sky(sky, ray, s.roughness)
     if lighting.has_probes:
         if f4_at_most(s.metallic, f4_splat(0)) != 15:  # anything else mirrors too little to be worth another look
             around = baked_light(tile, &lighting.probes, s, ray, lanes, &open_sky)
         mirrored = mix4(around, mirrored, f4_mul(smooth_rise(f4_line(open_sky, 1 / 0.3, -0.5)), f4_complement(rough)))
-    cdef f4 entering = f4_complement(f4_mul(f4_mix(f4_scaled(kept, PLAIN_REFLECTANCE), one, rise), s.specular))
-    cdef Vec3x4 share = scaled4(mix4(scaled4(head_on_reflectance(s), kept), grey4(one), rise), s.specular)
-    mirrored = with_least_light(sky, lantern, s, mirrored, ray)
-    return add4(scaled4(light, f4_mul(entering, s.diffuse)), mul4(mirrored, share))
+    return with_reflection(s, light, with_least_light(sky, lantern, s, mirrored, ray))
 
 
 cdef inline Vec3x4 pixel_rays(const RayFan* fan, int x, int y) noexcept nogil:
