@@ -4,8 +4,7 @@
 from fpsgl.core.common cimport (Vec3x4, along4, dot4, f4, f4_abs, f4_add, f4_along, f4_at_least, f4_at_most, f4_choose,
                                 f4_clamp, f4_complement, f4_field, f4_floor, f4_from_bytes, f4_inverse, f4_line, f4_mul,
                                 f4_of_bits, f4_of_lanes, f4_scaled, f4_splat, f4_store, f4_store_whole, f4_sub, grey4,
-                                int32_t, lowest_lane, memset, mul4, scaled4, spread4, sub4, sum4, uint32_t, vec3,
-                                vec3x4)
+                                int32_t, memset, mul4, scaled4, spread4, sub4, sum4, uint32_t, vec3, vec3x4)
 from fpsgl.core.lighting cimport (BspNode, COARSE_LINK, COARSE_STRIDE, LEAST_FACE_WEIGHT, ProbeGrid, RGBE_BIAS,
                                   SKY_LEVELS)
 
@@ -99,10 +98,11 @@ cdef inline void gather_probe_light(const ProbeGrid* grid, ProbeCache* cache, co
     cdef const BspNode* node
     cdef const float* corners
     cdef int32_t link
-    cdef int lane, group, behind, corner, face, i
+    cdef int lane = 0, group, behind, corner, face, i
     while lanes:
         # The first lane that is left walks the tree, and those that go the same way go with it.
-        lane = lowest_lane(lanes)
+        while not lanes >> lane & 1:
+            lane += 1
         link = place.roots[lane]
         group = lanes & f4_at_most(f4_abs(f4_sub(place.cell, f4_splat(link))), f4_splat(0))
         while link >= 0:
