@@ -29,10 +29,11 @@ def test_what_reaches_the_view_is_queued_once_and_copies_of_a_mesh_share_a_draw_
     opaque, faded, transparent = table.queues([(1, 0, 0, 5), (0, -1, 0, 10)], ORIGIN)
     expected = np.flatnonzero((corners[..., 0].max(axis=1) >= -5) & (corners[..., 1].min(axis=1) <= 10))
     assert (sorted(opaque), len(faded), len(transparent)) == (list(expected), 0, 0)
-    runs, indices = table.runs(opaque)
+    runs = table.runs(opaque)
     assert len(runs) == len(set(table.items[["batch", "mirrored"]][opaque].tolist()))
     assert b"".join(run[2] for run in runs) == table.items["instance"][opaque].tobytes()
-    assert indices == 36 * len(opaque)
+    assert sum(run[3] for run in runs) == len(opaque)
+    assert all(run[4] == [(0, 36)] for run in runs)
 
 
 @pytest.mark.parametrize("count", [0, 1, 5, 100, 257])
