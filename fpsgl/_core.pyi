@@ -665,7 +665,9 @@ class DeferredLighting:
         clouds: NDArray[np.uint8] | None,
         has_map: bool,
     ) -> Self: ...
-    def light(self, image: NDArray[np.float32], start: int, stop: int) -> None: ...
+    def light(
+        self, image: NDArray[np.float32], emission: NDArray[np.float32] | None, start: int, stop: int
+    ) -> None: ...
 
 def add_blurred_picture(
     source: NDArray[np.float32], target: NDArray[np.float32], spread: float, is_bright_pass: bool = False

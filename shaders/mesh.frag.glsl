@@ -24,6 +24,7 @@
 #include "lib/glass.glsl"
 #endif
 #ifdef GBUFFER_PASS
+#include "lib/color.glsl"
 #include "lib/gbuffer.glsl"
 #endif
 #include "lib/lighting.glsl"
@@ -47,6 +48,10 @@ uniform mat3x2 u_uv_transforms[10];
 
 #ifdef DEPTH_PASS
 layout(location = 0) out vec4 out_depth_id;
+#elif defined(EMISSION_TARGET)
+layout(location = 0) out uvec4 out_surface;
+layout(location = 1) out vec4 out_emission;
+layout(location = 2) out vec4 out_depth_id;
 #elif defined(GBUFFER_PASS)
 layout(location = 0) out uvec4 out_surface;
 layout(location = 1) out vec4 out_depth_id;
@@ -66,6 +71,14 @@ vec2 map_uv(int slot, int flags) {
 vec4 sample_map(sampler2D map, int slot, int flags) {
     vec2 uv = map_uv(slot, flags), folded = 1.0 - abs(mod(uv, 2.0) - 1.0);
     return texture(map, vec2((flags & MIRROR_U) != 0 ? folded.x : uv.x, (flags & MIRROR_V) != 0 ? folded.y : uv.y));
+}
+
+vec4 sample_color(sampler2D map, int slot, int flags) {
+    vec4 texel = sample_map(map, slot, flags);
+#ifdef LATE_DECODE
+    texel.rgb = decode_srgb(texel.rgb);
+#endif
+    return texel;
 }
 
 vec3 unit_or_zero(vec3 v) {
@@ -112,7 +125,7 @@ vec3 mapped_normal(vec3 normal, sampler2D map, int slot, int flags, float streng
 Surface read_surface(vec3 to_eye, vec3 normal) {
     vec4 base = v_color;
 #ifdef COLOR_MAP
-    base *= sample_map(color_map, 0, COLOR_MAP);
+    base *= sample_color(color_map, 0, COLOR_MAP);
 #endif
     Surface s = Surface(v_relative + view.origin.xyz, to_eye, v_uvs.xy, normal, base.rgb, base.a * u_factors.x,
                         u_factors.y, u_factors.z, 1.0, u_emissive);
@@ -132,7 +145,7 @@ Surface read_surface(vec3 to_eye, vec3 normal) {
     s.occlusion = mix(1.0, sample_map(occlusion_map, 3, OCCLUSION_MAP).r, u_strengths.y);
 #endif
 #ifdef EMISSIVE_MAP
-    s.emissive *= sample_map(emissive_map, 4, EMISSIVE_MAP).rgb;
+    s.emissive *= sample_color(emissive_map, 4, EMISSIVE_MAP).rgb;
 #endif
 #ifdef SURFACE_HOOK
     surface(s);
@@ -259,7 +272,14 @@ void main() {
 #if defined(SHADOW_PASS) || defined(DEPTH_PASS)
     if (coverage < DEPTH_ALPHA) discard;
 #elif defined(GBUFFER_PASS)
+#ifdef EMISSION_TARGET
+    out_emission = vec4(s.emissive, 0.0);
+#endif
+#ifdef PERSPECTIVE
+    out_surface = pack_surface(s, face_normal(), 1.0 / gl_FragCoord.w);  // the same depth, with no uniform to read
+#else
     out_surface = pack_surface(s, face_normal(), depth);
+#endif
 #else
     float clearness = fog_clearness(v_relative, squared * nearness), hides = 1.0;
 #ifdef UNLIT

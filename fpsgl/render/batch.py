@@ -140,7 +140,10 @@ class Batch(Owner):
         for unit in _SHARED_MAPS:
             program.set(unit.name, unit)
         return Pipeline(
-            variant, program, self.arrays[program], MaterialInputs(self.material, program, mesh_pass.blends)
+            variant,
+            program,
+            self.arrays[program],
+            MaterialInputs(self.material, program, mesh_pass.blends, "LATE_DECODE" in variant.defines),
         )
 
     def _defines(self, mesh_pass: MeshPass) -> tuple[str, ...]:

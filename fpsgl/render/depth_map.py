@@ -4,6 +4,7 @@ import moderngl
 import numpy as np
 
 from fpsgl.render.resources import Owner
+from fpsgl.render.software import opengl as gl
 from fpsgl.scene.values import Array
 
 Viewport = tuple[int, int, int, int]  # left, bottom, width and height
@@ -24,6 +25,26 @@ class DepthMap(Owner):
             self._changes.add(patch)
             if len(self._changes) > MOST_PATCHES:
                 self._copy, self._changes = None, set()
+
+    def scroll_with(self, other: "DepthMap", viewport: Viewport, right: int, up: int, calls: gl.OpenGL) -> None:
+        """Moves what this map has in a viewport by so many texels, and leaves the same in the other.
+
+        What is uncovered is yet to be drawn. The other's copy scrolls as it is, and so is wrong wherever it differed.
+        """
+        left, bottom, width, height = viewport
+        width, height = width - abs(right), height - abs(up)
+        start = left + max(-right, 0), bottom + max(-up, 0)
+        end = start[0] + right, start[1] + up
+        (x, y), rows, columns = end, slice(start[1], start[1] + height), slice(start[0], start[0] + width)
+        for copy in [one.depths() for one in (self, other) if one._copy is not None]:
+            copy[y : y + height, x : x + width] = copy[rows, columns]
+        for source, target, corner in (self, other, start), (other, self, end):
+            target.framebuffer.scissor = viewport
+            target.framebuffer.use()
+            calls.bind_framebuffer(gl.READ_FRAMEBUFFER, source.framebuffer.glo)
+            spans = [edge for x, y in (corner, end) for edge in (x, y, x + width, y + height)]
+            calls.blit_framebuffer(*spans, gl.DEPTH_BUFFER_BIT, gl.NEAREST)
+        self.framebuffer.use()
 
     def depths(self) -> Array:
         """[height, width], bottom row first. Only what has changed is read back."""

@@ -14,6 +14,8 @@ MOST_TRIANGLES = 100_000  # more would hold up a frame
 FINEST, COARSEST, STEPS = 2**-10, 2**-4, 19  # errors, as shares of the mesh's diagonal
 WORTHWHILE = 0.8  # a level is kept if it has at most this share of the last one's triangles,
 LEAST_AREA = 0.7  # and at least this share of the mesh's area: leaves that are each too small to see must not all go
+# Errors across, on average. Larger triangles are cheap, and may be layers whose order the least error would upset.
+WIDEST_TRIANGLES = 2.0
 # How far a point is taken to have moved, over the width of its triangles, when each of these changes by 1.
 NORMAL_WEIGHT, COLOR_WEIGHT, SKIN_WEIGHT = 0.1, 0.5, 0.3
 
@@ -38,10 +40,10 @@ def levels_of_detail(mesh: Mesh) -> list[tuple[float, Array]]:
     steps = simplify_triangles(
         positions, mesh.triangles, _firsts(mesh.vertices), _firsts(wedges), _attributes(mesh), errors
     )
-    levels, least_area = [(0.0, mesh.triangles)], LEAST_AREA * _area(positions[mesh.triangles])
+    levels, area = [(0.0, mesh.triangles)], _area(positions[mesh.triangles])
     for error, triangles in zip(errors.tolist(), steps, strict=True):
-        if len(triangles) <= WORTHWHILE * len(levels[-1][1]) and _area(positions[triangles]) > least_area:
-            levels.append((error, triangles))
+        if len(triangles) <= WORTHWHILE * len(levels[-1][1]) and _area(positions[triangles]) > LEAST_AREA * area:
+            levels.append((max(error, math.sqrt(area / len(triangles)) / WIDEST_TRIANGLES), triangles))
     return levels
 
 

@@ -103,7 +103,7 @@ class GpuMaterial(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether a G-buffer holds all that lighting it takes."""
-        return not (self.shader or self.self_lit or {"CLEARCOAT", "OWN_IOR"} & {*self.defines})
+        return not (self.shader or {"UNLIT", "CLEARCOAT", "OWN_IOR"} & {*self.defines})
 
     @property
     def has_holes(self) -> bool:
@@ -114,8 +114,8 @@ class GpuMaterial(NamedTuple):
 class MaterialInputs:
     """Those of a material's numbers and maps that one program reads. A shadow's program often reads none."""
 
-    def __init__(self, material: GpuMaterial, program: Program, is_blending: bool) -> None:
-        self._material, self._program = material, program
+    def __init__(self, material: GpuMaterial, program: Program, is_blending: bool, late_decode: bool) -> None:
+        self._material, self._program, self._late_decode = material, program, late_decode
         uniforms = *material.uniforms, ("u_is_blending", is_blending)
         self._uniforms = [(name, value) for name, value in uniforms if name in program.uniforms]
         self._maps: list[tuple[Texture, int, bool]] = []
@@ -129,7 +129,7 @@ class MaterialInputs:
         for name, value in self._uniforms:
             program.set(name, value)
         for texture, unit, is_color in self._maps:
-            textures.bind(texture, unit, is_color)
+            textures.bind(texture, unit, is_color, self._late_decode)
         if material.shader is not None and material.own_uniforms is not None:
             apply_uniforms(material.shader, material.own_uniforms, program, textures)
 

@@ -62,7 +62,7 @@ LEVELS = {
         lamps=8,
         lamp_shadows=8,
         matte_highlights=False,
-        mesh_error=0.75,
+        mesh_error=1.0,
         max_pixels=max(640 * 360, PIXELS_A_CORE * (os.cpu_count() or 1)),
     ),
     "medium": Quality(

@@ -1,7 +1,8 @@
 """The sun's cascaded shadow maps.
 
 Cascades are nested spheres around the eye, so turning the head changes nothing. Each map is a little wider than its
-sphere and lies on a fixed lattice of texels, so it is redrawn only every few metres, and its edges never crawl.
+sphere and lies on a fixed lattice of texels, so it moves only every few metres, and its edges never crawl. On a
+software rasteriser it then scrolls, and only the strip that comes into it is drawn.
 Static casters are drawn once, into a map of their own. Dynamic ones are drawn over a copy of it, and erased again.
 """
 
@@ -28,6 +29,7 @@ Rectangle = tuple[float, float, float, float]  # of a map, from -1 to 1: left, b
 
 CASCADE_RATIO = 4.0  # of each reach to the one inside it
 SLACK = 0.2  # of a cascade's reach: how far the eye may go before the map follows
+DEPTH_RATIO = 4  # of a map's range of depths to its width, as in shaders/lib/shadow.glsl
 BORDER = 8  # texels kept free at a map's edge, for the filter
 TEXELS_A_PIXEL, SMALLEST_MAP = 8, 512  # a small picture gets small maps
 POLYGON_OFFSET = 0.25, 64.0
@@ -50,6 +52,7 @@ class Cascade:
     def move(self, axes: list[Vector], centre: Numbers, width: float) -> None:
         self.centre, self.origin = centre, tuple((np.transpose(axes) @ centre).tolist())
         self.to_clip[:3, :3], self.to_clip[3, :3] = np.transpose(axes) * 2 / width, np.multiply(centre, -2) / width
+        self.to_clip[:, 2] /= DEPTH_RATIO
         self.planes, self.width = _planes(WHOLE_MAP, self.to_clip), width
 
 
@@ -90,20 +93,17 @@ class CascadedShadowMap(Owner):
                 uniforms["cascade_reach"][index] = -1  # the next map's texels are already smaller than any pixel
                 continue
             projection, (before, changed) = (reach, *scene.to_sun), scene.static_change
-            strayed = max(abs(a - b) for a, b in zip(middle, cascade.centre, strict=True))
-            if outdated := projection != cascade.projection or strayed > reach * SLACK:
-                cascade.move(axes, tuple(round(at * self.size / width) * width / self.size for at in middle), width)
-            dirty, to_clip = [], cascade.to_clip
-            if outdated or cascade.casters not in (scene.static_revision, before):
-                dirty = [WHOLE_MAP]
-            elif cascade.casters is before:
-                dirty = shadow_footprints(changed[:, 0], changed[:, 1], to_clip, 4 / self.size)
+            is_valid = projection == cascade.projection and cascade.casters in (scene.static_revision, before)
+            dirty, to_clip = self._follow(index, axes, middle, reach, width, is_valid), cascade.to_clip
+            if cascade.casters is before and WHOLE_MAP not in dirty:
+                footprints = shadow_footprints(changed[:, 0], changed[:, 1], to_clip, 4 / self.size)
+                dirty += [_around(footprints)] if footprints else []
             redraw_dynamic = has_dynamic and (dirty or cascade.dynamic_key != dynamic_key)
             if dirty or redraw_dynamic:
                 self._device.set_view(to_clip, cascade.origin)
-            if dirty:
-                self._redraw_static(submitter, index, _around(dirty), to_clip)
-                cascade.dynamic_key, cascade.overdrawn = (), _merged(cascade.overdrawn + dirty)
+            for rectangle in dirty:
+                self._redraw_static(submitter, index, rectangle, to_clip)
+                cascade.dynamic_key, cascade.overdrawn = (), _merged([*cascade.overdrawn, rectangle])
             cascade.projection, cascade.casters = projection, scene.static_revision
             if redraw_dynamic:
                 cascade.dynamic_key = dynamic_key
@@ -114,6 +114,28 @@ class CascadedShadowMap(Owner):
         shadow_map = self._maps["all" if has_dynamic else "static"]
         shadow_map.texture.compare_func = "<="
         return shadow_map
+
+    def _follow(
+        self, index: int, axes: list[Vector], middle: list[float], reach: float, width: float, is_valid: bool
+    ) -> list[Rectangle]:
+        """Moves a cascade if the focus has strayed from it. Returns what must be drawn."""
+        cascade, texel = self._cascades[index], width / self.size
+        x, y, z = (at - old for at, old in zip(middle, cascade.centre, strict=True))
+        steps = [round(away / texel) if abs(away) > reach * SLACK else 0 for away in (x, y)]
+        is_valid = is_valid and abs(z) < (DEPTH_RATIO - 1) / 2 * width
+        if is_valid and not any(steps):
+            return []
+        if not (is_valid and self._device.is_software and max(map(abs, steps)) < self.size / 3):
+            cascade.move(axes, tuple(round(at / texel) * texel for at in middle), width)
+            return [WHOLE_MAP]
+        cascade.move(axes, np.add(cascade.centre, np.multiply([*steps, 0], texel)).tolist(), width)
+        viewport = self._use("all", index).viewport
+        self._maps["static"].scroll_with(self._maps["all"], viewport, -steps[0], -steps[1], self._device.gl)
+        x, y = (2 * step / self.size for step in steps)
+        moved = np.clip(np.reshape(cascade.overdrawn, (-1, 4)) - (x, y, x, y), -1, 1)
+        cascade.overdrawn = list(map(tuple, moved.tolist()))
+        strips = (1 - x, -1, 1, 1), (-1, -1, -1 - x, 1), (-1, 1 - y, 1, 1), (-1, -1, 1, -1 - y)
+        return [strip for strip in strips if _area(strip) > 0]
 
     def _focus(self, scene: RenderScene, eye: Numbers, sphere: tuple[Array, float] | None) -> tuple[Vector, float]:
         """Seen from afar, shadows reach further, from the scene's nearest point. In a small scene they are finer."""
@@ -133,7 +155,7 @@ class CascadedShadowMap(Owner):
 
     def _redraw_static(self, submitter: DrawSubmitter, index: int, rectangle: Rectangle, to_clip: Array) -> None:
         framebuffer, (low, high) = self._use("static", index), (np.reshape(rectangle, (2, 2)) + 1) / 2 * self.size
-        (left, bottom), (width, height) = low.astype(int).tolist(), (high.astype(int) - low.astype(int)).tolist()
+        (left, bottom), (width, height) = np.rint([low, np.rint(high) - np.rint(low)]).astype(int).tolist()
         framebuffer.scissor = index * self.size + left, bottom, width, height
         framebuffer.clear(viewport=framebuffer.scissor)
         self._maps["static"].changed(framebuffer.scissor)

@@ -10,6 +10,9 @@ from fpsgl.render.device import LIT_OVER, UNLIT_OVER, Device
 from fpsgl.render.render_scene import RenderScene
 from fpsgl.scene.values import Array
 
+# llvmpipe sets triangles up on the calling thread, and its other threads start on them only at a flush.
+FLUSH_TRIANGLES = 4000
+
 
 @dataclass
 class Stats:
@@ -38,6 +41,7 @@ class DrawSubmitter:
         ctx, batches = self.device.ctx, self.scene.items.batches
         runs = self.scene.table.runs(items, ranges, tolerance if self.mesh_error else None)
         applied = winding = None
+        flush_at = self.stats.triangles + FLUSH_TRIANGLES
         culled: object = ...
         ctx.enable(moderngl.PROGRAM_POINT_SIZE)
         for number, mirrored, instance_data, copies, calls, error in runs:
@@ -62,6 +66,9 @@ class DrawSubmitter:
                 for first, count in calls:
                     array.render(batch.mesh.mode, count, first, copies)
                 self.stats.draw_calls += len(calls)
+            if self.device.is_software and self.stats.triangles > flush_at:
+                flush_at = self.stats.triangles + FLUSH_TRIANGLES
+                self.device.gl.flush()
 
 
 def _cull(ctx: moderngl.Context, side: str | None) -> None:

@@ -48,7 +48,7 @@ class Targets(Owner):
     def __init__(self, device: Device, size: tuple[int, int], samples: int) -> None:
         ctx, samples = device.ctx, min(samples, device.ctx.max_samples)
         self._ctx, self.size, self.samples = ctx, size, 1 << (samples.bit_length() - 1) if samples > 1 else 0
-        self._device = device
+        self._device, self._gbuffers = device, dict[tuple[bool, bool], moderngl.Framebuffer]()
         self._floats = "f4" if device.is_software else "f2"  # a processor spends longer on half floats than it saves
         self.light, self.depth = self._image(size, self._floats), self.own(ctx.depth_texture(size))
         self.depth.repeat_x = self.depth.repeat_y = False
@@ -82,13 +82,16 @@ class Targets(Owner):
         image.filter = moderngl.NEAREST, moderngl.NEAREST
         return image
 
-    @cached_property
-    def gbuffer(self) -> moderngl.Framebuffer:
-        return self._framebuffer([self.surfaces], self.depth)
+    def gbuffer(self, with_emission: bool, with_ids: bool) -> moderngl.Framebuffer:
+        """Emission goes to `light`."""
+        if (key := (with_emission, with_ids)) not in self._gbuffers:
+            images = [self.surfaces, *[self.light] * with_emission, *([self.depth_id] if with_ids else [])]
+            self._gbuffers[key] = self._framebuffer(images, self.depth)
+        return self._gbuffers[key]
 
     @cached_property
-    def gbuffer_with_ids(self) -> moderngl.Framebuffer:
-        return self._framebuffer([self.surfaces, self.depth_id], self.depth)
+    def emission(self) -> Array:
+        return np.empty_like(self.texels)
 
     @cached_property
     def texels(self) -> Array:

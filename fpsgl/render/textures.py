@@ -7,6 +7,7 @@ import moderngl
 import numpy as np
 
 from fpsgl.render.resources import Owner, WeakCache
+from fpsgl.render.software import opengl as gl
 from fpsgl.scene import Texture
 from fpsgl.scene.sky import CLOUD_MAP_SIZE, cloud_map
 from fpsgl.scene.values import Array
@@ -37,16 +38,27 @@ class Textures(Owner):
     def clouds(self) -> moderngl.Texture:
         return self.own(self._ctx.texture((CLOUD_MAP_SIZE, CLOUD_MAP_SIZE), 1, cloud_map()))
 
-    def bind(self, texture: Texture, unit: int, is_color: bool) -> None:
-        """A colour is decoded from sRGB as it is sampled. Anything else is taken as plain numbers."""
-        image, sampler = self.sampled(texture, is_color)
+    @cached_property
+    def can_skip_decode(self) -> bool:
+        return "GL_EXT_texture_sRGB_decode" in self._ctx.extensions
+
+    def bind(self, texture: Texture, unit: int, is_color: bool, skip_decode: bool = False) -> None:
+        """A colour is decoded from sRGB as it is sampled. Anything else is taken as plain numbers.
+
+        `skip_decode` leaves that to the shader, which does it once where llvmpipe would for each of eight texels.
+        """
+        image, sampler = self.sampled(texture, is_color, skip_decode)
         image.use(unit)
         sampler.use(unit)
 
-    def sampled(self, texture: Texture, is_color: bool) -> tuple[moderngl.Texture, moderngl.Sampler]:
-        key = *texture.wrap, texture.min_filter, texture.mipmaps, texture.mag_filter, self.anisotropy
+    def sampled(
+        self, texture: Texture, is_color: bool, skip_decode: bool = False
+    ) -> tuple[moderngl.Texture, moderngl.Sampler]:
+        key = *texture.wrap, texture.min_filter, texture.mipmaps, texture.mag_filter, self.anisotropy, skip_decode
         if (sampler := self._samplers.get(key)) is None:
             sampler = self._samplers[key] = self.own(self._sampler(texture))
+            if skip_decode:
+                gl.OpenGL(self._ctx).skip_srgb_decode(sampler)
         return self._image(texture, is_color), sampler
 
     def translucent_cells(self, texture: Texture) -> Array:

@@ -1,8 +1,8 @@
 // The G-buffer: what fpsgl/core/pixels/deferred.pxd needs to light a surface, in four words. From the lowest bit:
 //   x  depth, a float; 0 where nothing is drawn
-//   y  the normal, 10 + 10 + 10
+//   y  the normal, 10 + 10 + 10; and 1 if a second target has its emission
 //   z  the square root of the colour, 10 + 11 + 10; and 1 if it has highlights
-//   w  the triangle's normal, which only biases look-ups, 4 + 4 + 4; the root of occlusion, 8; roughness, 7; metallic, 5
+//   w  the triangle's normal, which only biases look-ups, 4 + 4 + 4; occlusion, 8; roughness, 7; metallic, 5
 int pack_fields(vec3 steps, ivec3 shifts) {
     ivec3 fields = ivec3(steps + 0.5) << shifts;
     return fields.x | fields.y | fields.z;
@@ -22,6 +22,10 @@ uvec4 pack_surface(Surface s, vec3 face, float depth) {
 #else
     color |= 1 << 31;
 #endif
-    int finish = pack_fields(vec3(sqrt(s.occlusion), s.roughness, s.metallic) * vec3(255, 127, 31), ivec3(12, 20, 27));
-    return uvec4(floatBitsToInt(max(depth, 1e-20)), pack_direction(s.normal, 10), color, finish | pack_direction(face, 4));
+    int finish = pack_fields(vec3(s.occlusion, s.roughness, s.metallic) * vec3(255, 127, 31), ivec3(12, 20, 27));
+    int normal = pack_direction(s.normal, 10);
+#ifdef EMISSION_TARGET
+    normal |= 1 << 30;
+#endif
+    return uvec4(floatBitsToInt(max(depth, 1e-20)), normal, color, finish | pack_direction(face, 4));
 }

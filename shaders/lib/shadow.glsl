@@ -2,7 +2,9 @@
 uniform sampler2DShadow shadow_map;
 
 float cascade_light(vec4 cascade, float index, vec3 point, vec3 normal) {
-    vec3 mapped = (point - cascade.xyz) * cascade.w + 0.5 + normal * (SHADOW_LIFT_TEXELS * frame.shadow_texel);
+    const float DEPTH_RATIO = 4.0;  // as in fpsgl/render/shadows.py
+    vec3 mapped = (point - cascade.xyz) * cascade.w + normal * (SHADOW_LIFT_TEXELS * frame.shadow_texel);
+    mapped = mapped * vec3(1.0, 1.0, 1.0 / DEPTH_RATIO) + 0.5;
     vec2 texel = frame.shadow_texel * vec2(1.0 / float(CASCADES), 1.0);
     return shadow_filter(shadow_map, texel, vec2(mapped.x + index, mapped.y) / frame.shadow_texel, mapped.z);
 }

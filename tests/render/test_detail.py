@@ -64,7 +64,7 @@ def test_a_flat_sheet_keeps_its_outline_and_its_facing():
 def test_a_painted_stripe_outlasts_the_plain_sheet_round_it():
     is_stripe = np.arange(400) % 20 == 9
     mesh = sheet(20, colors=np.where(is_stripe[:, None], (1.0, 0, 0), (0, 1.0, 1.0)))
-    _, triangles = [level for level in levels_of_detail(mesh) if level[0] < 0.01][-1]
+    _, triangles = [level for level in levels_of_detail(mesh) if level[0] < 0.03][-1]
     assert len(triangles) < len(mesh.triangles) / 2
     assert np.ptp(mesh.vertices[triangles[is_stripe[triangles]], 2]) == 1
 
@@ -84,3 +84,10 @@ def test_tangles_fans_and_repeated_vertices_give_valid_levels():
         triangles[:200, 0] = 0
         for _, level in levels_of_detail(Mesh(vertices, triangles)):
             assert 0 <= level.min() <= level.max() < count
+
+
+def test_large_triangles_are_left_alone_however_flat_they_lie(renderer):
+    scene, mesh = Scene(), sheet(20)
+    scene.environment.sun_intensity = 0
+    scene.add(mesh, position=(-10, -1, -20), scale=20)
+    assert drawn(renderer, scene, 9)[0] == len(mesh.triangles)

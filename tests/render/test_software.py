@@ -153,3 +153,15 @@ def test_pictures_of_any_size_are_enlarged_whole():
         assert (enlarged(np.full((height, width), 77), size) == 77).all()
         large = enlarged(random.integers(40, 200, (height, width)), size)
         assert 40 <= large.min() <= large.max() < 200
+
+
+@pytest.mark.parametrize("heading", [(1, 0, 0), (-1, 0, -1), (0, 0.3, 1)])
+def test_shadow_maps_that_scroll_with_the_eye_match_ones_drawn_whole(renderer, with_shaders, heading):
+    scene, random = porch(), np.random.default_rng(5)
+    for x, z in random.uniform(-40, 40, (300, 2)):
+        scene.add(Mesh.box((0.7, 3, 0.7)), position=(x, 1.5, z))
+    for step in range(12):
+        eye = np.multiply(heading, 2.2 * step) + np.array([0, 9, 0])
+        scene.find("ball").position = eye[0], 0.7, eye[2] - 3
+        camera = Camera.look_at(eye, (eye[0], 0, eye[2] - 2), fov=110)
+        assert_alike(*(one.capture(scene, camera, (100, 70)) for one in (renderer, with_shaders)))

@@ -96,11 +96,15 @@ cdef class DeferredLighting:
                                                                    (CLOUD_SIZE, CLOUD_SIZE, 4))
         return 0
 
-    def light(self, float[:, :, ::1] image not None, int start, int stop):
+    def light(self, float[:, :, ::1] image not None, const float[:, :, ::1] emission, int start, int stop):
         """Turns these rows of a G-buffer into light. Given clouds, it also draws the sky."""
         cdef DeferredFrame frame = self.frame
         check_picture(image.shape, start, stop)
         frame.height, frame.width = image.shape[0], image.shape[1]
+        if emission is not None:
+            if emission.shape[0] != frame.height or emission.shape[1] != frame.width or emission.shape[2] != 4:
+                raise ValueError("image and emission must have one shape")
+            frame.emission = &emission[0, 0, 0]
         with nogil:
             light_rows(&frame, &image[0, 0, 0], start, stop)
 

@@ -1,12 +1,15 @@
 # Lights the G-buffer of shaders/lib/gbuffer.glsl, four pixels at a time, as shaders/mesh.frag.glsl lights a fragment.
 
-from fpsgl.core.common cimport (Vec3x4, add4, along4, choose4, clamp4, dot4, f4, f4_add, f4_along, f4_at_least,
-                                f4_at_most, f4_choose, f4_complement, f4_div, f4_field, f4_inverse, f4_line, f4_load,
-                                f4_min, f4_mix, f4_mul, f4_of, f4_saturate, f4_scaled, f4_splat, f4_sqrt, f4_square,
-                                f4_store, f4_transpose, grey4, mix4, mul4, scaled4, splat4, sub4, sum4, unit4, vec3x4)
+from fpsgl.core.common cimport (Vec3x4, add4, along4, choose4, clamp4, dot4, f4, f4_abs, f4_add, f4_along, f4_at_least,
+                                f4_at_most, f4_choose, f4_complement, f4_div, f4_field, f4_inverse, f4_line, f4_min,
+                                f4_mix, f4_mul, f4_of, f4_saturate, f4_scaled, f4_splat, f4_sqrt, f4_square, f4_store,
+                                f4_transpose, grey4, memset, mix4, mul4, scaled4, splat4, sub4, sum4, transposed4,
+                                unit4, vec3x4)
 from fpsgl.core.lighting cimport LOOKUP_BIAS, ProbeGrid
-from fpsgl.core.sensors cimport (BRIGHTEST_LIGHT, EYE_BIAS, SensorSky, SkyImages, Surface4, ambient_towards, daylight,
-                                 direct_light, mirrored_sky, smooth_rise, with_least_light, with_reflection)
+from fpsgl.core.sensors cimport (BRIGHTEST_LIGHT, EYE_BIAS, SMOOTH_OFFSET, SensorSky, SkyImages, Surface4,
+                                 ambient_towards, daylight, direct_light, mirrored_sky, smooth_rise, with_least_light,
+                                 with_reflection)
+from fpsgl.core.pixels.float_images cimport load_quad
 from fpsgl.core.pixels.probe_cache cimport (GridPlace4, ProbeCache, ProbeLight4, aim_probe_light, empty_probe_cache,
                                             gather_probe_light, locate_in_grid)
 from fpsgl.core.pixels.shadow_maps cimport LampShadows, SunShadows, lamp_visibility, place_in_cascades, shadow_filter
@@ -15,6 +18,8 @@ cdef enum:
     SPAN_QUADS = 16
 
 cdef extern from *:
+    const float SHARED_SPACINGS "0.15f"
+    const float SHARED_COSINE "0.997f"
     const float BRIGHTEST_ROOT "1.5f"  # as in shaders/lib/gbuffer.glsl
 
 ctypedef struct DeferredFrame:
@@ -25,6 +30,7 @@ ctypedef struct DeferredFrame:
     LampShadows lamp_shadows
     int width
     int height
+    const float* emission  # a second picture, which counts only where the G-buffer says so; or NULL
     # The rest are fields of shaders/lib/frame.glsl.
     const float* right
     const float* up
@@ -50,8 +56,14 @@ ctypedef struct Pixels4:  # a quad of neighbours in a row, on its way from surfa
     Surface4 surface
     Vec3x4 face
     f4 occlusion
+    f4 emits  # 1 or 0
     Vec3x4 mirrored  # the ray from the eye, once reflected
     GridPlace4 place
+    int baked_lanes  # those for which `baked` has been looked up in this pair of rows, at these points and normals
+    Vec3x4 baked_point
+    Vec3x4 baked_normal
+    bint is_baked_glossy
+    bint shares_light  # with the quad below
     ProbeLight4 baked[2]  # along the normal, and along that ray
     Vec3x4 in_shadow_map
     f4 sun  # how much of it shines: at first, only for being beyond the shadows' reach
@@ -141,15 +153,26 @@ cdef inline void read_pixels(const DeferredFrame* frame, Vec3x4 across, f4* texe
         s.point = add4(scaled4(ray, s.depth), across) if is_parallel else scaled4(ray, s.depth)
         unpack_surface(texels, s)
         s.fog = f4_complement(fog_clearness(frame, s.point.y, f4_sqrt(dot4(s.point, s.point))))
-        p.face = unpack_direction(texels[3], 4)
-        p.occlusion = f4_square(f4_scaled(f4_field(texels[3], 12, 255), 1 / 255.0))
+        p.face, p.emits = unpack_direction(texels[3], 4), f4_field(texels[1], 30, 1)
+        p.occlusion = f4_scaled(f4_field(texels[3], 12, 255), 1 / 255.0)
         if s.is_glossy:
             p.mirrored = sub4(scaled4(s.normal, f4_scaled(dot4(s.normal, s.to_eye), 2)), s.to_eye)
+
+
+cdef inline bint can_share_light(const DeferredFrame* frame, const Pixels4* p) noexcept nogil:
+    """Baked light changes slowly, so a quad takes that of the one below it, if they are close and in one plane."""
+    cdef Vec3x4 offset = scaled4(sub4(p.surface.point, p.baked_point), f4_splat(frame.probe_eye[3]))
+    cdef int alike = (f4_at_most(dot4(offset, offset), f4_splat(SHARED_SPACINGS * SHARED_SPACINGS))
+                      & f4_at_most(f4_abs(dot4(offset, p.baked_normal)), f4_splat(SMOOTH_OFFSET))
+                      & f4_at_most(f4_splat(SHARED_COSINE), dot4(p.surface.normal, p.baked_normal)))
+    return not p.lanes & ~(alike & p.baked_lanes) and p.surface.is_glossy == p.is_baked_glossy
 
 
 cdef inline void locate_pixels(const DeferredFrame* frame, Pixels4* p) noexcept nogil:
     cdef Vec3x4 point = along4(splat4(frame.probe_eye), p.surface.point, f4_splat(frame.probe_eye[3]))
     point = along4(along4(point, p.face, f4_splat(<float>LOOKUP_BIAS)), p.surface.to_eye, f4_splat(<float>EYE_BIAS))
+    p.baked_lanes, p.baked_point, p.baked_normal = p.lanes, p.surface.point, p.surface.normal
+    p.is_baked_glossy = p.surface.is_glossy
     locate_in_grid(&frame.probes, point, &p.place)
     aim_probe_light(&p.baked[0], p.surface.normal)
     if p.surface.is_glossy:
@@ -182,13 +205,17 @@ cdef inline Vec3x4 light_surface(const DeferredFrame* frame, const Pixels4* p) n
     return add4(light, punctual_lights(frame, s, p.face)) if frame.light_count else light
 
 
-cdef inline void write_pixels(const DeferredFrame* frame, const Pixels4* p, f4* texels) noexcept nogil:
+cdef inline void write_pixels(const DeferredFrame* frame, const Pixels4* p, int x, int y, f4* texels) noexcept nogil:
     cdef float far = 1e6
     cdef const Surface4* s = &p.surface
     cdef Vec3x4 fog = splat4(frame.sky.fog_color), light = fog, ray, sky
     cdef f4 zero = f4_splat(0), as_is = zero, hidden, sky_as_is = f4_splat(frame.sky_as_is)
     if p.lanes:
-        light = scaled4(light_surface(frame, p), f4_splat(frame.sky.exposure))
+        light = light_surface(frame, p)
+        if frame.emission != NULL and f4_at_most(p.emits, zero) != 15:
+            load_quad(frame.emission + 4 * <size_t>y * frame.width, x, frame.width, texels)
+            light = choose4(p.emits, zero, light, add4(light, transposed4(texels, &hidden)))
+        light = scaled4(light, f4_splat(frame.sky.exposure))
         light, as_is = mix4(clamp4(light, 0, BRIGHTEST_LIGHT), fog, s.fog), f4_scaled(s.fog, frame.sky.fog_color[3])
     if p.lanes != 15 and frame.images.clouds != NULL:
         ray = sub4(grey4(zero), s.to_eye)
@@ -201,26 +228,28 @@ cdef inline void write_pixels(const DeferredFrame* frame, const Pixels4* p, f4* 
     f4_transpose(texels)
 
 
-cdef inline void light_span(const DeferredFrame* frame, ProbeCache* cache, float* row, int x, int y) noexcept nogil:
+cdef inline void light_span(const DeferredFrame* frame, ProbeCache* cache, Pixels4* span, float* row, int x,
+                            int y) noexcept nogil:
     """Each step is a loop of its own, so that the processor can work on several quads while one waits for memory."""
     cdef int count = min(SPAN_QUADS, (frame.width - x + 3) // 4), last = frame.width - 1, quad, i
     cdef Vec3x4 upwards = scaled4(splat4(frame.up), f4_splat((2 * y + 1) / <float>frame.height - 1))
-    cdef Pixels4 span[SPAN_QUADS]
     cdef Pixels4* p
     cdef f4 texels[4]
     cdef f4 screen_x
     for quad in range(count):
-        for i in range(4):
-            texels[i] = f4_load(row + 4 * min(x + 4 * quad + i, last))
+        load_quad(row, x + 4 * quad, frame.width, texels)
         screen_x = f4_line(f4_add(f4_splat(x + 4 * quad), f4_of(0.5, 1.5, 2.5, 3.5)), 2 / <float>frame.width, -1)
         read_pixels(frame, along4(upwards, splat4(frame.right), screen_x), texels, &span[quad])
     if frame.probes.tree != NULL:
         for quad in range(count):
-            if span[quad].lanes:
-                locate_pixels(frame, &span[quad])
+            p = &span[quad]
+            p.baked_lanes *= y & 1
+            p.shares_light = not p.lanes or (p.baked_lanes and can_share_light(frame, p))
+            if not p.shares_light:
+                locate_pixels(frame, p)
         for quad in range(count):
             p = &span[quad]
-            if p.lanes:
+            if not p.shares_light:
                 gather_probe_light(&frame.probes, cache, &p.place, p.lanes, p.baked, 1 + p.surface.is_glossy)
     for quad in range(count):
         span[quad].is_sunlit = False
@@ -231,7 +260,7 @@ cdef inline void light_span(const DeferredFrame* frame, ProbeCache* cache, float
         if p.is_sunlit:
             p.sun = f4_mix(shadow_filter(&frame.sun_shadows.map, p.in_shadow_map), f4_splat(1), p.sun)
     for quad in range(count):
-        write_pixels(frame, &span[quad], texels)
+        write_pixels(frame, &span[quad], x + 4 * quad, y, texels)
         for i in range(4):
             if x + 4 * quad + i <= last:
                 f4_store(row + 4 * (x + 4 * quad + i), texels[i])
@@ -240,8 +269,10 @@ cdef inline void light_span(const DeferredFrame* frame, ProbeCache* cache, float
 cdef inline void light_rows(const DeferredFrame* frame, float* image, int start, int stop) noexcept nogil:
     """In place: each texel of the G-buffer becomes one of light."""
     cdef ProbeCache cache
-    cdef int span, y
+    cdef Pixels4 span[SPAN_QUADS]
+    cdef int column, y
     empty_probe_cache(&cache)
-    for span in range((frame.width - 1) // (4 * SPAN_QUADS) + 1):
+    for column in range((frame.width - 1) // (4 * SPAN_QUADS) + 1):
+        memset(span, 0, sizeof(span))
         for y in range(start, stop):
-            light_span(frame, &cache, image + 4 * <size_t>y * frame.width, 4 * SPAN_QUADS * span, y)
+            light_span(frame, &cache, span, image + 4 * <size_t>y * frame.width, 4 * SPAN_QUADS * column, y)

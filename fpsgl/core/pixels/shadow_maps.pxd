@@ -8,6 +8,7 @@ from fpsgl.core.sensors cimport smooth_rise
 
 cdef extern from *:
     const float SHADOW_LIFT_TEXELS "1.1f"
+    const float CASCADE_DEPTH_RATIO "4.0f"
     const float LAMP_NEAR "0.02f"
 
 ctypedef struct DepthMap:
@@ -73,7 +74,8 @@ cdef inline Vec3x4 place_in_cascades(const SunShadows* sun, Vec3x4 relative, Vec
         left = f4_choose(away, reach, left, f4_splat(i * size))
     point = along4(along4(grey4(f4_splat(0.5)), sub4(point, centre), scale), turned_to_light(sun.to_light, lift),
                    f4_splat(SHADOW_LIFT_TEXELS / size))
-    return vec3x4(f4_along(left, point.x, f4_splat(size)), f4_scaled(point.y, size), point.z)
+    return vec3x4(f4_along(left, point.x, f4_splat(size)), f4_scaled(point.y, size),
+                  f4_line(point.z, 1 / CASCADE_DEPTH_RATIO, 0.5 - 0.5 / CASCADE_DEPTH_RATIO))
 
 
 cdef inline Vec3x4 abs4(Vec3x4 v) noexcept nogil:

@@ -1,9 +1,9 @@
 # From linear light to sRGB bytes, as shaders/tone_map.frag.glsl does it.
 
-from fpsgl.core.common cimport (Vec3x4, along4, clamp4, f4, f4_add, f4_load, f4_of, f4_scaled, f4_splat, f4_store_whole,
-                                grey4, int32_t, memcpy, transposed4, uint32_t, uint8_t)
+from fpsgl.core.common cimport (Vec3x4, along4, clamp4, f4, f4_add, f4_of, f4_scaled, f4_splat, f4_store_whole, grey4,
+                                int32_t, memcpy, transposed4, uint32_t, uint8_t)
 from fpsgl.core.sensors cimport Blend4, SRGB_STEPS, shown_light
-from fpsgl.core.pixels.bloom cimport FloatImage, sample_columns, sample_row
+from fpsgl.core.pixels.float_images cimport FloatImage, load_quad, sample_columns, sample_row
 
 ctypedef struct ToneMapping:
     const float* light  # four numbers a pixel
@@ -32,8 +32,7 @@ cdef inline void tone_map_row(const ToneMapping* given, int y, float* glow_row) 
     if job.glow.texels != NULL:
         sample_row(&job.glow, (y + 0.5) * job.glow.height / job.height, glow_row)
     for x in range(0, job.width, 4):
-        for i in range(4):
-            texels[i] = f4_load(light + 4 * min(x + i, last))
+        load_quad(light, x, job.width, texels)
         blend.light = transposed4(texels, &blend.as_is)
         if job.glow.texels != NULL:
             sample_columns(glow_row, job.glow.width, f4_scaled(f4_add(f4_splat(x), f4_of(0.5, 1.5, 2.5, 3.5)), scale),

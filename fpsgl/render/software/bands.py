@@ -12,6 +12,7 @@ LEAST_PIXELS = 8192  # in a band: fewer are done sooner than a thread wakes
 def in_bands(work: Callable[[int, int], None], width: int, height: int, bands_a_thread: int = 6) -> None:
     """Calls `work(start, stop)`, which releases the GIL, for all rows. More bands even out uneven work."""
     rows = max(-(-height // (THREADS * bands_a_thread)), -(-LEAST_PIXELS // width))
+    rows += rows % 2  # lighting goes by pairs of rows
     starts = iter(range(0, height, rows))
 
     def take_bands() -> None:

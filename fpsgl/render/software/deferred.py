@@ -19,14 +19,28 @@ def draw_deferred(c: PassContext) -> Array:
     is_plain = scene.is_plain[c.opaque]
     if environment.map is not None:  # the core mirrors only the gradient sky
         is_plain &= scene.is_matte[c.opaque] & (not c.quality.matte_highlights)
-    c.clear(targets.gbuffer_with_ids if c.request.wants_ids else targets.gbuffer)
-    c.submitter.draw(c.opaque[is_plain], c.shading._replace(defines=("GBUFFER_PASS",)), tolerance=c.pixel)
+    emission = targets.emission if _fill_gbuffer(c, c.opaque[is_plain]) else None
     c.has_sky = environment.map is None and environment.background is None
     sun_map, lamp_map = (shadows.depths() if shadows else None for shadows in (c.sun_map, c.lamp_map))
     clouds = cloud_quads() if c.has_sky else None
     lighting = DeferredLighting(c.uniforms, scene.probes, sun_map, lamp_map, clouds, environment.map is not None)
     targets.surfaces.read_into(targets.texels)
-    in_bands(partial(lighting.light, targets.texels), *targets.size)
+    if emission is not None:
+        targets.light.read_into(emission)
+    in_bands(partial(lighting.light, targets.texels, emission), *targets.size)
     targets.light.write(targets.texels)
     c.canvas.use()
     return c.opaque[~is_plain]
+
+
+def _fill_gbuffer(c: PassContext, items: Array) -> bool:
+    """Whether any of them is emissive."""
+    switches = {"PERSPECTIVE": not c.camera.ortho_height, "LATE_DECODE": c.device.textures.can_skip_decode}
+    filling = c.shading._replace(defines=("GBUFFER_PASS", *(name for name, is_on in switches.items() if is_on)))
+    emits = c.scene.table.items["self_lit"][items]
+    c.clear(c.targets.gbuffer(False, c.request.wants_ids))
+    c.submitter.draw(items[~emits], filling, tolerance=c.pixel)
+    if has_emission := bool(emits.any()):
+        c.targets.gbuffer(True, c.request.wants_ids).use()
+        c.submitter.draw(items[emits], filling.plus("EMISSION_TARGET"), tolerance=c.pixel)
+    return has_emission
