@@ -10,6 +10,8 @@ from fpsgl.core.lighting cimport (Bake, BakeMaterial, BspNode, Clustering, Lamp,
                                   sample_air, trace_bounce, trace_direct, weigh_needs)
 # Uses arguments
 
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+
 BAKE_MATERIAL = np.dtype([
     ("albedo", "f4", 3), ("emission", "f4", 3), ("coverage", "f4"), ("cutoff", "f4"), ("emitter_density", "f4"),
     ("has_alpha", "i4"), ("double_sided", "i4"), ("casts_shadow", "i4"), ("maps", "i4", (2, 5)),
@@ -23,7 +25,10 @@ cdef const void* array_data(list held, object array, object dtype, tuple shape) 
     """Of an array that `held` then keeps alive. -1 in `shape` is any length."""
     array = np.ascontiguousarray(array, dtype).reshape(shape)
     held.append(array)
-    return <const void*><size_t>array.ctypes.data
+    cdef Py_buffer view  # `array.ctypes` takes several times as long, and a frame asks for the light at the eye
+    PyObject_GetBuffer(array, &view, PyBUF_SIMPLE)
+    PyBuffer_Release(&view)
+    return view.buf
 
 
 cdef int check_rows(object rows, Py_ssize_t count) except -1:
