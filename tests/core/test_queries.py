@@ -70,17 +70,60 @@ def test_rays_agree_with_brute_force_singly_and_in_batches(seed):
         assert (hit.point, hit.collider.id) == (tuple(batch.point[row]), batch.collider[row]) if hit else not found[row]
 
 
-def test_no_ray_slips_through_a_seam():
+@pytest.mark.parametrize("seed", range(4))
+def test_a_batch_meets_what_single_rays_meet_among_shapes_of_every_kind(seed):
+    rng, world, centre = np.random.default_rng(seed), fpsgl.World(), np.array([3e6, 0, 0]) * (seed % 2)
+    shared = fpsgl.TriangleMesh(*mesh(rng.normal(size=(30, 3, 3))))
+    for i, place in enumerate(centre + rng.uniform(-8, 8, (12, 6, 3))):
+        world.add_mesh(*mesh(rng.normal(size=(1 + 3 * i, 3, 3)) + place[0]), layer=1 + i % 2)
+        world.add_instance(shared, place[1], rng.normal(size=4), (1, 1, 0.01, 3)[i % 4], kinematic=i % 4 == 0)
+        world.add_box((1, 2, 1), place[2], rotation=rng.normal(size=4))
+        world.add_sphere(0.7, place[3]).enabled = i > 2
+        world.add_trigger((3, 3, 3), place[4])
+        fpsgl.Character(world, place[5])
+    origins, directions = centre + rng.uniform(-9, 9, (700, 3)), rng.normal(size=(700, 3))
+    for scope in ({}, {"mask": 1, "ignore": world.colliders[::5]}):
+        batch = world.raycast_batch(origins, directions, 12, threads=2, **scope)
+        hits = [world.raycast(*ray, 12, **scope) for ray in zip(origins, directions, strict=True)]
+        assert batch.collider.tolist() == [hit.collider.id if hit else -1 for hit in hits]
+        assert batch.distance.tolist() == [hit.distance if hit else np.inf for hit in hits]
+        assert 100 < np.isfinite(batch.distance).sum() < 600
+
+
+def test_a_batch_in_an_empty_world_meets_nothing():
+    assert np.isinf(fpsgl.World().raycast_batch(np.zeros((99, 3)), (0, 1, 0)).distance).all()
+
+
+@pytest.mark.parametrize("count", [5, 900])
+@pytest.mark.parametrize(
+    ("origin", "direction", "cause"),
+    [(np.nan, 1, "origins.*row 4"), (0, np.inf, "directions.*row 4"), (0, 0, "zero, but row 4")],
+)
+def test_one_bad_ray_in_a_batch_is_named(yard, count, origin, direction, cause):
+    origins, directions = np.zeros((count, 3)), np.ones((count, 3))
+    origins[4], directions[4] = origin, direction
+    with pytest.raises(ValueError, match=cause):
+        yard.raycast_batch(origins, directions, threads=2)
+
+
+def test_rays_may_be_columns_of_a_table_or_of_any_kind_of_number(yard):
+    table = np.zeros(40, [("tag", "u1"), ("origin", "f8", 3), ("direction", ">i2", 3)])
+    table["origin"][:, 1], table["direction"] = np.arange(1, 41), (0, -2, 0)
+    assert yard.raycast_batch(table["origin"][::-1], table["direction"]).distance.tolist() == list(range(40, 0, -1))
+
+
+@pytest.mark.parametrize(("spacing", "shift"), [(0.37, 0), (0.01, 0), (0.37, 5000), (300, 0)])
+def test_no_ray_slips_through_a_seam(spacing, shift):
     rng = np.random.default_rng(0)
-    vertices, triangles = mesh(landscape(rng.uniform(0, 0.1, (30, 30)), 0.37))
+    vertices, triangles = mesh(landscape(rng.uniform(0, spacing / 4, (30, 30)), spacing) + shift)
     world = fpsgl.World()
     world.add_mesh(vertices, triangles)
     corners = vertices[triangles].astype(float)
     targets = np.concatenate([corners[:, 0], (corners[:, 0] + corners[:, 1]) / 2])
-    targets = targets[np.abs(targets).max(axis=1) < 5]
-    for eye in ((0.3, 9, 0.1), (0, 20, 0)):
+    targets = targets[np.abs(targets - shift).max(axis=1) < 13 * spacing]
+    for eye in np.array([(0.8, 24, 0.3), (0, 54, 0), (900, 3000, 0)]) * spacing + shift:
         assert np.isfinite(world.raycast_batch(eye, targets - eye).distance).all()
-    assert np.isfinite(world.raycast_batch(targets + np.array([0, 3, 0]), (0, -1, 0)).distance).all()
+    assert np.isfinite(world.raycast_batch(targets + np.array([0, spacing, 0]), (0, -1, 0)).distance).all()
 
 
 @pytest.fixture

@@ -136,12 +136,16 @@ cdef object as_rows(object value, str name, int width, str kinds):
     return array
 
 
-cdef object read_rows(object value, str name, double limit, int width=3, Py_ssize_t count=-1):
-    """A checked float64 copy, which no other thread can change while the GIL is released."""
+cdef object limited_rows(object value, str name, int width=3):
     rows = as_rows(value, name, width, "fiu")
     if len(rows) > MAX_ROWS:
         raise ValueError(f"{name} can have {MAX_ROWS:,} rows, not {len(rows):,}")
-    rows = np.array(rows, np.float64, order="C")
+    return rows
+
+
+cdef object read_rows(object value, str name, double limit, int width=3, Py_ssize_t count=-1):
+    """A checked float64 copy, which no other thread can change while the GIL is released."""
+    rows = np.array(limited_rows(value, name, width), np.float64, order="C")
     cdef const double[::1] numbers = rows.reshape(-1)
     cdef Py_ssize_t i
     if 0 <= count != len(rows):

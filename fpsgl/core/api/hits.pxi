@@ -1,16 +1,15 @@
 # Queries' results and arguments.
 
 from fpsgl.core.common cimport INFINITY, Vec3, as_tuple, fabs, int32_t, length, unit_or, vec3
-from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, PLATFORM, Query, QueryFilter, SOLIDS, SWEEP, Shape,
-                               cast_ray, new_query, run_query)
+from fpsgl.core.space cimport (CHARACTER, Contact, PLATFORM, Query, QueryFilter, SOLIDS, SWEEP, Shape, new_query,
+                               run_query)
 from fpsgl.core.mover cimport Controller, MoveHit, hit_of
-# Uses arguments, collider, threads, world
+# Uses arguments, collider, world
 
 from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from collections import namedtuple
 
-RayHits = namedtuple("RayHits", "distance point normal collider triangle", module=__name__)
 Probe = namedtuple("Probe", "start end blocked", module=__name__)
 
 cdef const double LONGEST_RAY = 1e8  # longer than the world is wide
@@ -88,9 +87,9 @@ cdef inline double read_reach(object max_distance) except -1:
 
 cdef inline Vec3 direction_of(Vec3 v) noexcept nogil:
     """Of unit length, however short v is; zero for zero."""
-    cdef double largest = max(fabs(v.x), fabs(v.y), fabs(v.z))
-    if 0 < largest < SMALLEST_SIZE:
-        v = vec3(v.x / largest, v.y / largest, v.z / largest)
+    cdef double size = fabs(v.x) + fabs(v.y) + fabs(v.z)
+    if 0 < size < SMALLEST_SIZE:
+        v = vec3(v.x / size, v.y / size, v.z / size)
     return unit_or(v, v)
 
 
@@ -106,48 +105,3 @@ cdef Hit sweep(World world, Vec3 centre, double axis, double radius, object moti
     world.check_readable()
     run_query(&filter, &query)
     return hit_or_none(&contact)
-
-
-@cython.final
-@cython.internal
-cdef class RayBatch(Batch):
-    cdef QueryFilter filter
-    cdef double reach
-    cdef const double[:, ::1] origins, directions
-    cdef double[::1] distance
-    cdef double[:, ::1] point, normal
-    cdef int32_t[::1] collider, triangle
-
-    cdef void work(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-        cdef Contact hit
-        cdef Py_ssize_t i
-        for i in range(start, stop):
-            if cast_ray(&self.filter, (<const Vec3*>&self.origins[i, 0])[0],
-                        direction_of((<const Vec3*>&self.directions[i, 0])[0]), self.reach, &hit):
-                self.collider[i], self.triangle[i] = hit.shape.id, row_in_collider(hit.shape, hit.row)
-                if hit.shape.kind == CHARACTER:
-                    self.collider[i] -= max(self.triangle[i], 0)
-            else:
-                hit.distance, hit.point, hit.normal = INFINITY, vec3(0, 0, 0), vec3(0, 0, 0)
-                self.collider[i] = self.triangle[i] = -1
-            self.distance[i] = hit.distance
-            (<Vec3*>&self.point[i, 0])[0], (<Vec3*>&self.normal[i, 0])[0] = hit.point, hit.normal
-
-
-cdef object cast_rays(World world, origins, directions, max_distance, mask, ignore, threads):
-    cdef RayBatch batch = RayBatch()
-    cdef Py_ssize_t i
-    batch.world, batch.reach = world, read_reach(max_distance)
-    origins, directions = np.broadcast_arrays(origins, directions)
-    batch.origins = read_rows(origins, "origins", 2 * MAX_COORDINATE)
-    batch.directions = read_rows(directions, "directions", MAX_SPEED)
-    batch.count = count = len(batch.origins)
-    for i in range(batch.count):
-        if batch.directions[i, 0] == batch.directions[i, 1] == batch.directions[i, 2] == 0:
-            raise ValueError(f"directions cannot be zero, but row {i} is")
-    _ignored = read_scope(world, mask, ignore, &batch.filter)
-    hits = RayHits(np.empty(count), np.empty((count, 3)), np.empty((count, 3)), np.empty(count, np.int32),
-                   np.empty(count, np.int32))
-    batch.distance, batch.point, batch.normal, batch.collider, batch.triangle = hits
-    batch.run(read_threads(threads), False)
-    return hits

@@ -7,7 +7,7 @@ from fpsgl.core.space cimport (CHARACTER, Contact, MAX_COORDINATE, QueryFilter, 
 from fpsgl.core.mover cimport (Controller, TriggerVolume, VolumeKind, carry_characters, cross_triggers_in_step,
                                move_platforms, move_triggers, water_at)
 from fpsgl.core.props cimport Island, cross_triggers_with_props, free_island, give_way_to_props, move_props, set_gravity
-# Uses arguments, character, collider, hits, platform, prop, saving, triangle_mesh, trigger
+# Uses arguments, character, collider, hits, platform, prop, ray_batch, saving, triangle_mesh, trigger
 
 
 cdef int refuse_to_write() except -1:  # apart, so that the check inlines

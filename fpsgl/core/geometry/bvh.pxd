@@ -77,11 +77,15 @@ cdef inline void child_boxes(const Mesh* mesh, BvhRef part, Boxes4* boxes) noexc
         boxes.low[axis], boxes.high[axis] = f4_min(f4_min(a, b), c), f4_max(f4_max(a, b), c)
 
 
-cdef inline void prefetch_part(const Mesh* mesh, BvhRef part) noexcept nogil:
-    cdef const char* start = <const char*>&mesh.nodes[part] if part >= 0 else <const char*>&mesh.leaves[~part >> 3]
-    prefetch(start)
-    prefetch(start + CACHE_LINE)
-    prefetch(start + (sizeof(Node) if part >= 0 else sizeof(Leaf)) - 1)
+cdef inline const void* prefetch_part(const Mesh* mesh, BvhRef part) noexcept nogil:
+    """Returns the address of its node or leaf."""
+    cdef size_t is_leaf = part >> 31  # all bits or none: a branch would be a coin toss
+    cdef size_t start = (is_leaf & (<size_t>mesh.leaves + (~part >> 3) * sizeof(Leaf))
+                         | ~is_leaf & (<size_t>mesh.nodes + part * sizeof(Node)))
+    prefetch(<const void*>start)
+    prefetch(<const void*>(start + CACHE_LINE))
+    prefetch(<const void*>(start + sizeof(Node) - 1))
+    return <const void*>start
 
 
 cdef inline BvhRef child_part(const Mesh* mesh, BvhRef part, int lane) noexcept nogil:

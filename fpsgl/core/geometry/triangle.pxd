@@ -3,8 +3,8 @@
 # Coordinates are relative to the query, so they are small however far from the origin it is. The capsule's axis runs
 # from (0, 0, 0) to (0, axis, 0).
 
-from fpsgl.core.common cimport (INFINITY, Vec3, add, along, clamp, cross, dot, fabs, flattened, length, negated, raised,
-                                scaled, sqrt, sub, unit_or, vec3)
+from fpsgl.core.common cimport (INFINITY, Vec3, add, along, clamp, copysign, cross, dot, fabs, flattened, length,
+                                negated, raised, scaled, sqrt, sub, unit_or, vec3)
 
 cdef extern from *:
     const double SWEEP_PRECISION "1e-10"  # metres; 1e-6 gives false normals at seams
@@ -209,11 +209,11 @@ cdef inline double ray_triangle(const Triangle* triangle, Vec3 direction, double
     if rate * rate <= GRAZING * GRAZING * dot(normal, normal):
         return INFINITY
     cdef double size = dot(triangle.a, triangle.a) + dot(triangle.b, triangle.b) + dot(triangle.c, triangle.c)
-    if edges_passed_outside(triangle, vec3(0, 0, 0), direction if rate > 0 else negated(direction), RAY_SLACK * size):
+    if edges_passed_outside(triangle, vec3(0, 0, 0), scaled(direction, copysign(1, rate)), RAY_SLACK * size):
         return INFINITY
     cdef double distance = dot(normal, triangle.a) / rate
     if not 0 <= distance <= limit:
         return INFINITY
     closest.separation, closest.feature, closest.point = 0, FACE, scaled(direction, distance)
-    closest.normal = scaled(normal, (1 if rate < 0 else -1) / length(normal))
+    closest.normal = scaled(normal, -copysign(1, rate) / length(normal))
     return distance

@@ -8,9 +8,10 @@ from fpsgl.core.lighting.layout cimport face_of, fraction_of
 from fpsgl.core.lighting.probe_grid cimport CubeFaces, LOOKUP_BIAS, corner_weights, faces_towards, find_region
 from fpsgl.core.lighting.regions cimport Bake, ProbeFace, Sample, sample_normal
 from fpsgl.core.lighting.surfaces cimport (BakeMaterial, ENDLESS, EVERY_SURFACE, SHADOW_CASTERS, SurfaceHit, Surfaces,
-                                           WRAP_CLAMP, base_color, brightness, coverage_at, filtered, first_surface,
-                                           front_normal, material_of, next_random, sphere_point, texel_at,
-                                           triangle_corner, widened, wrapped_texel)
+                                           WAVEFRONT, WRAP_CLAMP, base_color, brightness, coverage_at, filtered,
+                                           first_surface, front_normal, material_of, nearest_triangles, next_random,
+                                           sphere_point, stopping_surface, texel_at, triangle_corner, widened,
+                                           wrapped_texel)
 
 cdef enum:
     EMITTER_CANDIDATES = 2
@@ -39,6 +40,13 @@ ctypedef struct LightSources:
     int32_t sky_size
     const float* glare  # the brightest parts of the sky, which it leaves out: a direction and an irradiance each
     int32_t glare_count
+
+ctypedef struct BounceRays:  # waiting to be traced together
+    int count
+    Sample* samples[WAVEFRONT]
+    Vec3 origins[WAVEFRONT]
+    Vec3 directions[WAVEFRONT]
+    double chances[WAVEFRONT]  # for picking a spot of glare
 
 ctypedef struct LightChoice:
     # A reservoir for resampled importance sampling (Talbot 2005): of many candidates, one gets a shadow ray.
@@ -205,36 +213,57 @@ cdef inline void trace_direct(Bake* bake, const LightSources* sources, int32_t s
                                           &random), False)
 
 
+cdef inline void gather_bounces(Bake* bake, const LightSources* sources, BounceRays* rays,
+                                uint64_t* random) noexcept nogil:
+    cdef SurfaceHit hits[WAVEFRONT]
+    cdef SurfaceHit hit
+    cdef Sample* sample
+    cdef Vec3 point, normal, direction, light
+    cdef double faint
+    cdef int i
+    nearest_triangles(&bake.surfaces.mesh, rays.origins, rays.directions, rays.count, hits)
+    for i in range(rays.count):
+        sample, point, direction = rays.samples[i], rays.origins[i], rays.directions[i]
+        normal = sample_normal(sample)
+        hit = stopping_surface(&bake.surfaces, hits[i], point, direction, ENDLESS, EVERY_SURFACE, random)
+        if hit.row < 0:
+            light = sky_towards(sources, direction)
+        else:
+            light = radiance_from(bake, hit, point, direction, dot(direction, normal), random)
+        if sources.emitter_count:
+            faint = FAINT_EMITTER * brightness(widened(
+                bake.faces[6 * <size_t>bake.regions[sample.region].probes[0] + face_of(normal)].light))
+            light = add(light, emitter_light(&bake.surfaces, sources, point, normal, faint, random))
+        if sources.glare_count:
+            light = add(light, glare_light(&bake.surfaces, sources, point, normal, rays.chances[i], random))
+        record_ray(sample, light, hit.row < 0)
+    rays.count = 0
+
+
 cdef inline void trace_bounce(Bake* bake, const LightSources* sources, int32_t start, int32_t stop, double rays_a_need,
                               uint64_t seed) noexcept nogil:
     """Neighbours that face the same way share one low-discrepancy sequence of directions, as they share probes."""
     cdef uint64_t random = seed << 32 | <uint64_t>start
     cdef double places[6][2]
     cdef double* place
-    cdef double due = next_random(&random), faint = 0
+    cdef double due = next_random(&random)
+    cdef BounceRays rays
     cdef Sample* sample
-    cdef SurfaceHit hit
-    cdef Vec3 point, normal, direction, light
+    cdef Vec3 normal
     cdef int32_t i
+    rays.count = 0
     for i in range(12):
         places[i // 2][i % 2] = next_random(&random)
     for i in range(start, stop):
         sample = &bake.samples[i]
-        point, normal = widened(sample.position), sample_normal(sample)
+        normal = sample_normal(sample)
         place, due = places[face_of(normal)], due + rays_a_need * sample.need
-        if sources.emitter_count and due >= 1:
-            faint = FAINT_EMITTER * brightness(widened(
-                bake.faces[6 * <size_t>bake.regions[sample.region].probes[0] + face_of(normal)].light))
         while due >= 1:
             place[0], place[1], due = fraction_of(place[0] + R2_FIRST), fraction_of(place[1] + R2_SECOND), due - 1
-            direction = unit_or(along(normal, sphere_point(place[0], place[1]), 0.999), normal)
-            hit = first_surface(&bake.surfaces, point, direction, ENDLESS, EVERY_SURFACE, &random)
-            if hit.row < 0:
-                light = sky_towards(sources, direction)
-            else:
-                light = radiance_from(bake, hit, point, direction, dot(direction, normal), &random)
-            if sources.emitter_count:
-                light = add(light, emitter_light(&bake.surfaces, sources, point, normal, faint, &random))
-            if sources.glare_count:
-                light = add(light, glare_light(&bake.surfaces, sources, point, normal, place[0], &random))
-            record_ray(sample, light, hit.row < 0)
+            rays.samples[rays.count], rays.origins[rays.count] = sample, widened(sample.position)
+            rays.directions[rays.count] = unit_or(along(normal, sphere_point(place[0], place[1]), 0.999), normal)
+            rays.chances[rays.count] = place[0]
+            rays.count += 1
+            if rays.count == WAVEFRONT:
+                gather_bounces(bake, sources, &rays, &random)
+    gather_bounces(bake, sources, &rays, &random)

@@ -4,11 +4,12 @@
 from fpsgl.core.common cimport (Vec3, Vec3x4, cross, cross4, dot4, f4, f4_add, f4_at_most, f4_inverse, f4_load, f4_mul,
                                 f4_splat, f4_store, fabs, floor, int32_t, lowest_bit, sin_cos_degrees, spread4, sqrt,
                                 sub, sub4, uint32_t, uint64_t, unit_or, vec3)
-from fpsgl.core.geometry cimport BvhRef, Leaf, Mesh, Node, leaf_corner
-from fpsgl.core.space cimport Ray, SEARCH_STACK, StackEntry, aim_ray, pierced_lanes
+from fpsgl.core.geometry cimport BvhRef, Leaf, Mesh, leaf_corner, prefetch_part
+from fpsgl.core.space cimport NO_PART, Ray, aim_ray, next_part, open_node, shorten_ray, start_ray
 
 cdef enum:
     MAX_SEE_THROUGH = 16  # layers of leaves or glass, after which a ray is stopped
+    WAVEFRONT = 48  # rays
     WRAP_CLAMP = 1
     WRAP_MIRROR = 2
 
@@ -105,43 +106,55 @@ cdef inline void hit_leaf(const Leaf* leaf, Vec3x4 origin, Vec3x4 direction, flo
 
 cdef inline SurfaceHit nearest_triangle(const Mesh* mesh, Vec3 origin, Vec3 direction, float start,
                                         float reach) noexcept nogil:
-    cdef StackEntry stack[SEARCH_STACK]
     cdef SurfaceHit hit = SurfaceHit(reach, 0, 0, -1)
-    cdef float distances[4]
     cdef Vec3x4 origins = spread4(origin), directions = spread4(direction)
     cdef BvhRef part = mesh.root
-    cdef int depth = 0, lanes
     cdef Ray ray
+    start_ray(&ray, reach)
     aim_ray(&ray, origin, direction)
-    while True:
-        if part < 0:
-            hit_leaf(&mesh.leaves[~part >> 3], origins, directions, start, &hit)
+    while part != NO_PART:
+        if part >= 0:
+            open_node(&ray, &mesh.nodes[part])
         else:
-            lanes = pierced_lanes(&ray, <const float*>&mesh.nodes[part], hit.distance, distances)
-            if lanes:
-                part = nearest_child(&mesh.nodes[part], lanes, distances, stack, &depth)
-                continue
-        while depth and stack[depth - 1].distance > hit.distance:
-            depth -= 1
-        if depth == 0:
-            return hit
-        depth -= 1
-        part = stack[depth].part
+            hit_leaf(&mesh.leaves[~part >> 3], origins, directions, start, &hit)
+            if hit.distance < ray.limit:
+                shorten_ray(&ray, hit.distance)
+        part = next_part(&ray)
+    return hit
 
 
-cdef inline BvhRef nearest_child(const Node* node, int lanes, const float* distances, StackEntry* stack,
-                                 int* depth) noexcept nogil:
-    """Returns the nearest child, and pushes the others."""
-    cdef int nearest = lowest_bit(lanes), lane
-    lanes &= lanes - 1
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - 1
-        if distances[lane] < distances[nearest]:
-            lane, nearest = nearest, lane
-        stack[depth[0]].distance, stack[depth[0]].part = distances[lane], node.child[lane]
-        depth[0] += 1
-    return node.child[nearest]
+cdef inline void nearest_triangles(const Mesh* mesh, const Vec3* origins, const Vec3* directions, int count,
+                                   SurfaceHit* hits) noexcept nogil:
+    """Of up to WAVEFRONT endless rays, whose steps overlap as in space/ray_stream.pxd."""
+    cdef Ray rays[WAVEFRONT]
+    cdef BvhRef parts[WAVEFRONT]
+    cdef int going[WAVEFRONT]
+    cdef int at_nodes[WAVEFRONT]
+    cdef int at_leaves[WAVEFRONT]
+    cdef int i, ray, nodes, leaves
+    for ray in range(count):
+        start_ray(&rays[ray], ENDLESS)
+        aim_ray(&rays[ray], origins[ray], directions[ray])
+        hits[ray], parts[ray], going[ray] = SurfaceHit(ENDLESS, 0, 0, -1), mesh.root, ray
+    while count:
+        nodes = leaves = 0
+        for i in range(count):
+            ray = at_nodes[nodes] = at_leaves[leaves] = going[i]
+            nodes += parts[ray] >= 0
+            leaves += (parts[ray] < 0) & (parts[ray] != NO_PART)
+        for i in range(nodes):
+            ray = going[i] = at_nodes[i]
+            open_node(&rays[ray], &mesh.nodes[parts[ray]])
+        for i in range(leaves):
+            ray = going[nodes + i] = at_leaves[i]
+            hit_leaf(&mesh.leaves[~parts[ray] >> 3], spread4(origins[ray]), spread4(directions[ray]), 0, &hits[ray])
+            if hits[ray].distance < rays[ray].limit:
+                shorten_ray(&rays[ray], hits[ray].distance)
+        count = nodes + leaves
+        for i in range(count):
+            ray = going[i]
+            parts[ray] = next_part(&rays[ray])
+            prefetch_part(mesh, parts[ray])
 
 
 cdef inline const BakeMaterial* material_of(const Surfaces* surfaces, int32_t row) noexcept nogil:
@@ -199,19 +212,23 @@ cdef inline double coverage_at(const Surfaces* surfaces, SurfaceHit hit) noexcep
 
 cdef inline SurfaceHit first_surface(const Surfaces* surfaces, Vec3 origin, Vec3 direction, double reach,
                                      int blockers, uint64_t* random) noexcept nogil:
-    """Its row is -1 where nothing stops the ray. What is partly clear stops it by chance."""
-    cdef SurfaceHit hit
-    cdef float start = 0
+    """Its row is -1 where nothing stops the ray."""
+    cdef SurfaceHit nearest = nearest_triangle(&surfaces.mesh, origin, direction, 0, <float>reach)
+    return stopping_surface(surfaces, nearest, origin, direction, reach, blockers, random)
+
+
+cdef inline SurfaceHit stopping_surface(const Surfaces* surfaces, SurfaceHit hit, Vec3 origin, Vec3 direction,
+                                        double reach, int blockers, uint64_t* random) noexcept nogil:
+    """From a ray's nearest hit on. What is partly clear stops it by chance."""
     cdef double coverage
-    for _ in range(MAX_SEE_THROUGH):
-        hit = nearest_triangle(&surfaces.mesh, origin, direction, start, <float>reach)
+    for _ in range(MAX_SEE_THROUGH - 1):
         if hit.row < 0:
             break
         if blockers != SHADOW_CASTERS or material_of(surfaces, hit.row).casts_shadow:
             coverage = coverage_at(surfaces, hit)
             if coverage >= 1 or coverage > (WALL_COVERAGE if blockers == WALLS else next_random(random)):
                 break
-        start = hit.distance * (1 + EDGE_OVERLAP)
+        hit = nearest_triangle(&surfaces.mesh, origin, direction, hit.distance * (1 + EDGE_OVERLAP), <float>reach)
     return hit
 
 

@@ -247,8 +247,10 @@ cdef inline bint is_way_clear(Mover* mover, Vec3 motion) noexcept nogil:
     """True only if sweep_capsule would meet nothing."""
     cdef const CharacterBody* body = mover.body
     cdef double shortest = (BAND + 2 * NEGLIGIBLE) / LOOK_AHEAD
-    return dot(motion, motion) > shortest * shortest and is_surely_clear(
-        &mover.filter, lower_centre(body), axis_of(body), body.radius + CONTACT_DISTANCE, scaled(motion, 1 + LOOK_AHEAD))
+    if dot(motion, motion) <= shortest * shortest:
+        return False
+    return is_surely_clear(&mover.filter, lower_centre(body), axis_of(body), body.radius + CONTACT_DISTANCE,
+                           scaled(motion, 1 + LOOK_AHEAD))
 
 
 cdef inline double stopping_distance(const Contact* hit, Vec3 direction, double distance,

@@ -7,9 +7,9 @@
 from fpsgl.core.common cimport (Basis, INFINITY, Vec3, Vec3x4, add, add4, along4, cross4, dot4, f4, f4_abs, f4_add,
                                 f4_along, f4_at_least, f4_at_most, f4_choose, f4_clamp, f4_floor, f4_inverse, f4_line,
                                 f4_load, f4_max, f4_min, f4_mul, f4_of, f4_of_bits, f4_scaled, f4_splat, f4_store,
-                                f4_sub, f4_transpose, int32_t, into, least4, load4, lowest_bit, negated, scaled4,
-                                splat4, spread4, sub4, vec3, vec3x4)
-from fpsgl.core.geometry cimport Boxes4, BvhRef, Leaf, Mesh, child_boxes, leaf_part
+                                f4_sub, f4_transpose, int32_t, into, least4, lowest_bit, negated, scaled4, splat4,
+                                spread4, sub4, vec3, vec3x4)
+from fpsgl.core.geometry cimport Boxes4, BvhRef, Leaf, Mesh, child_boxes, leaf_corner, leaf_part
 from fpsgl.core.sensors.facets cimport Facet, RayFan, facet_alpha, prepare_facet
 from fpsgl.core.sensors.scene cimport (IS_MIRRORED, IS_SEEN, IS_TRANSLUCENT, Instance, SensorMaterial, SensorWorld,
                                        alpha_varies, greatest_alpha, part_of)
@@ -207,8 +207,8 @@ cdef inline Vec3x4 edge_plane(Vec3x4 a, Vec3x4 b) noexcept nogil:
 cdef inline void draw_leaf(Tile* tile, const Projection* projection, int32_t index) noexcept nogil:
     cdef const Leaf* leaf = &projection.tree.leaves[index]
     cdef const Instance* instance = projection.instance
-    cdef Vec3x4 a = projected(projection, load4(leaf.corner[0][0])), b = projected(projection, load4(leaf.corner[1][0]))
-    cdef Vec3x4 c = projected(projection, load4(leaf.corner[2][0]))
+    cdef Vec3x4 a = projected(projection, leaf_corner(leaf, 0)), b = projected(projection, leaf_corner(leaf, 1))
+    cdef Vec3x4 c = projected(projection, leaf_corner(leaf, 2))
     cdef ScreenBounds bounds = corner_bounds(tile, a)
     cdef PixelRects rects
     take_corner(tile, &bounds, b)

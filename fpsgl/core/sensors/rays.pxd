@@ -3,10 +3,10 @@
 
 from fpsgl.core.common cimport (INFINITY, Vec3, Vec3x4, cross4, dot4, f4, f4_abs, f4_add, f4_at_least, f4_at_most,
                                 f4_choose, f4_complement, f4_inverse, f4_lane, f4_max, f4_min, f4_mul, f4_of_vector,
-                                f4_scaled, f4_splat, f4_store, f4_sub, int32_t, into, lane_vector, load4, lowest_bit,
-                                mul4, spread4, sub, sub4, vec3, vec3x4)
+                                f4_scaled, f4_splat, f4_store, f4_sub, int32_t, into, lane_vector, lowest_bit, mul4,
+                                spread4, sub, sub4, vec3, vec3x4)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, Leaf, MAX_MESH_DEPTH, Mesh, NOWHERE, NO_TRIANGLE, child_boxes,
-                                  child_part, is_triangle, leaf_part)
+                                  child_part, is_triangle, leaf_corner, leaf_part)
 from fpsgl.core.sensors.facets cimport Facet, RayFan, facet_alpha, prepare_facet
 from fpsgl.core.sensors.raster cimport COVERING_ALPHA
 from fpsgl.core.sensors.scene cimport (CASTS_SHADOW, IS_INSIDE_OUT, IS_SEEN, Instance, SensorMaterial, SensorPart,
@@ -74,8 +74,8 @@ cdef inline void meet_leaf(RayPacket* rays, const LocalRays* local, const Instan
                            int32_t index) noexcept nogil:
     """Moller and Trumbore's test, with the triple products ordered so that the rays share the normal."""
     cdef const Leaf* leaf = &instance.geometry.tree.leaves[index]
-    cdef Vec3x4 a = load4(leaf.corner[0][0])
-    cdef Vec3x4 b = sub4(load4(leaf.corner[1][0]), a), c = sub4(load4(leaf.corner[2][0]), a)
+    cdef Vec3x4 a = leaf_corner(leaf, 0)
+    cdef Vec3x4 b = sub4(leaf_corner(leaf, 1), a), c = sub4(leaf_corner(leaf, 2), a)
     cdef Vec3x4 normal = cross4(c, b), offset, moment
     cdef f4 least = f4_splat(-RAY_OVERLAP), missed = f4_splat(-1), scale, u, v, distance
     cdef float distances[PACKET][4]

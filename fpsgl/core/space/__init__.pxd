@@ -3,6 +3,8 @@ from fpsgl.core.space.counters cimport *
 from fpsgl.core.space.pruning cimport *
 from fpsgl.core.space.query cimport *
 from fpsgl.core.space.query_cache cimport *
+from fpsgl.core.space.ray_stream cimport *
 from fpsgl.core.space.rays cimport *
 from fpsgl.core.space.shapes cimport *
+from fpsgl.core.space.top_level cimport *
 from fpsgl.core.space.traversal cimport *

@@ -74,15 +74,19 @@ cdef inline Box query_bounds(const Query* query) noexcept nogil:
 
 
 cdef inline void test_mesh(Query* query, const Shape* shape) noexcept nogil:
+    if query.query_type == RAY:
+        trace_ray(query, shape)
+    else:
+        sweep_mesh(query, shape)
+
+
+cdef inline void sweep_mesh(Query* query, const Shape* shape) noexcept nogil:
     cdef StackEntry stack[SEARCH_STACK]
     cdef SweepPruner pruner
     cdef Vec3 origin = mesh_point(shape, query.origin), axis = vec3(0, query.axis, 0), direction = query.direction
     cdef double radius = pruning_radius(query)
     if not shape.aligned:
         axis, direction, radius = mesh_vector(shape, axis), mesh_vector(shape, direction), radius / shape.scale
-    if query.query_type == RAY:
-        trace_ray(query, shape, origin, direction)
-        return
     aim_pruner(&pruner, box_between(origin, add(origin, axis)), radius, direction)
     stack[0] = StackEntry(0, shape.mesh.root, shape)
     traverse(query, &pruner, origin, stack, 1)
