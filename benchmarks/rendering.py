@@ -27,7 +27,8 @@ VIEWS = {
 }
 CASES = {
     "level": "Level, one 1024 shadow map",
-    "level-sun": "The same, with the sun moving",
+    "level-baked": "The same, with bounced light baked in fpsgl alone",
+    "level-sun": "With the sun moving, and no baked light",
     "level-overhead": "The level from a second camera, overhead and 25 m away",
     "level-alternating": "The two cameras in turn",
     **{
@@ -81,6 +82,9 @@ def with_fpsgl(case: str, level: str, start: Vector, shadows: bool) -> Draw:
             fpsgl.load_scene(level),
             Renderer(quality=dataclasses.replace(Quality.named("low"), cascades=1)),
         )
+        if case == "level-baked":
+            scene.environment.sun_direction = to_sun(0)
+            fpsgl.bake_lighting(scene, focus=start)
 
         def draw_level(frame: int) -> object:
             scene.environment.sun_direction = to_sun(frame if case == "level-sun" else 0)

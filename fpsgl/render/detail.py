@@ -15,7 +15,7 @@ FINEST, COARSEST, STEPS = 2**-10, 2**-4, 19  # errors, as shares of the mesh's d
 WORTHWHILE = 0.8  # a level is kept if it has at most this share of the last one's triangles,
 LEAST_AREA = 0.7  # and at least this share of the mesh's area: leaves that are each too small to see must not all go
 # Errors across, on average. Larger triangles are cheap, and may be layers whose order the least error would upset.
-WIDEST_TRIANGLES = 2.0
+WIDEST_TRIANGLES = 3.0
 # How far a point is taken to have moved, over the width of its triangles, when each of these changes by 1.
 NORMAL_WEIGHT, COLOR_WEIGHT, SKIN_WEIGHT = 0.1, 0.5, 0.3
 

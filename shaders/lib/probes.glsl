@@ -1,4 +1,5 @@
-// Baked light. core/lighting/probe_grid.pxd describes the data, and looks it up in the same way.
+// Baked light. core/lighting/probe_grid.pxd describes the data, and looks it up in the same way,
+// as does core/pixels/probe_cache.pxd.
 // Both loops mostly run once. They are loops because llvmpipe skips no other kind of branch.
 uniform isampler2D probe_tree;
 uniform usampler2D probe_blocks;

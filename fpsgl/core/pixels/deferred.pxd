@@ -12,7 +12,7 @@ from fpsgl.core.sensors cimport (BRIGHTEST_LIGHT, EYE_BIAS, SMOOTH_OFFSET, Senso
 from fpsgl.core.pixels.float_images cimport load_quad
 from fpsgl.core.pixels.probe_cache cimport (GridPlace4, ProbeCache, ProbeLight4, aim_probe_light, empty_probe_cache,
                                             gather_probe_light, locate_in_grid)
-from fpsgl.core.pixels.shadow_maps cimport LampShadows, SunShadows, lamp_visibility, place_in_cascades, shadow_filter
+from fpsgl.core.pixels.shadow_maps cimport LampShadows, SunShadows, place_in_cascades, place_in_cube, shadow_filter
 
 cdef enum:
     SPAN_QUADS = 16
@@ -66,6 +66,7 @@ ctypedef struct Pixels4:  # a quad of neighbours in a row, on its way from surfa
     bint shares_light  # with the quad below
     ProbeLight4 baked[2]  # along the normal, and along that ray
     Vec3x4 in_shadow_map
+    Vec3x4 lamps  # their light
     f4 sun  # how much of it shines: at first, only for being beyond the shadows' reach
 
 
@@ -116,29 +117,42 @@ cdef inline Vec3x4 mirrored_surroundings(const DeferredFrame* frame, const Surfa
     return with_least_light(&frame.sky, frame.lantern, s, mirrored, ray)
 
 
-cdef inline Vec3x4 punctual_lights(const DeferredFrame* frame, const Surface4* s, Vec3x4 face) noexcept nogil:
-    cdef Vec3x4 total = grey4(f4_splat(0)), offset, to_light
-    cdef f4 zero = f4_splat(0), squared, left, nearness, strength
-    cdef const float* position
-    cdef const float* cone
-    cdef int i
-    for i in range(frame.light_count):
-        position, cone = frame.light_positions + 4 * i, frame.light_cones + 4 * i
-        offset = along4(splat4(position), s.point, f4_splat(-position[3]))
-        squared = f4_at_least(dot4(offset, offset), 1e-4)
-        left = f4_at_least(f4_complement(f4_square(f4_scaled(squared, frame.light_colors[4 * i + 3]))), 0)
-        if f4_at_most(f4_min(left, dot4(offset, s.normal)), zero) == 15:
+cdef inline void add_lamp(const DeferredFrame* frame, int lamp, Pixels4* span, int count) noexcept nogil:
+    cdef const float* position = frame.light_positions + 4 * lamp
+    cdef const float* color = frame.light_colors + 4 * lamp
+    cdef const float* cone = frame.light_cones + 4 * lamp
+    cdef f4 zero = f4_splat(0), squared, left, nearness, within
+    cdef Pixels4* reached[SPAN_QUADS]
+    cdef Vec3x4 to_light[SPAN_QUADS]
+    cdef f4 strengths[SPAN_QUADS]
+    cdef Vec3x4 offset
+    cdef Pixels4* p
+    cdef int quad, lit = 0
+    for quad in range(count):
+        p = span + quad
+        if not p.lanes:
             continue
-        nearness = f4_inverse(f4_sqrt(squared))
-        to_light = scaled4(offset, nearness)
-        strength = f4_saturate(f4_add(dot4(splat4(cone), to_light), f4_splat(cone[3])))
-        strength = f4_mul(left, f4_square(f4_mul(strength, nearness)))
-        if i < frame.shadowed_count and f4_at_most(strength, zero) != 15:
-            strength = f4_mul(strength, lamp_visibility(&frame.lamp_shadows, sub4(grey4(zero), offset), face,
-                                                        frame.light_tiles[4 * i]))
-        if f4_at_most(strength, zero) != 15:
-            total = along4(total, mul4(direct_light(s, to_light), splat4(frame.light_colors + 4 * i)), strength)
-    return total
+        offset = along4(splat4(position), p.surface.point, f4_splat(-position[3]))
+        squared = f4_at_least(dot4(offset, offset), 1e-4)
+        left = f4_at_least(f4_complement(f4_square(f4_scaled(squared, color[3]))), 0)
+        if f4_at_most(f4_min(left, dot4(offset, p.surface.normal)), zero) != 15:
+            nearness = f4_inverse(f4_sqrt(squared))
+            reached[lit], to_light[lit] = p, scaled4(offset, nearness)
+            within = f4_saturate(f4_add(dot4(splat4(cone), to_light[lit]), f4_splat(cone[3])))
+            strengths[lit] = f4_mul(left, f4_square(f4_mul(within, nearness)))
+            lit += f4_at_most(within, zero) != 15
+    if lamp < frame.shadowed_count:
+        for quad in range(lit):
+            p = reached[quad]
+            p.in_shadow_map = place_in_cube(&frame.lamp_shadows, sub4(p.surface.point, splat4(position)), p.face,
+                                            frame.light_tiles[4 * lamp])
+        for quad in range(lit):
+            p = reached[quad]
+            strengths[quad] = f4_mul(strengths[quad], shadow_filter(&frame.lamp_shadows.map, p.in_shadow_map))
+    for quad in range(lit):
+        p = reached[quad]
+        if f4_at_most(strengths[quad], zero) != 15:
+            p.lamps = along4(p.lamps, mul4(direct_light(&p.surface, to_light[quad]), splat4(color)), strengths[quad])
 
 
 cdef inline void read_pixels(const DeferredFrame* frame, Vec3x4 across, f4* texels, Pixels4* p) noexcept nogil:
@@ -202,7 +216,7 @@ cdef inline Vec3x4 light_surface(const DeferredFrame* frame, const Pixels4* p) n
     if p.is_sunlit:
         light = along4(light, mul4(direct_light(s, splat4(frame.sky.to_sun)), splat4(frame.sun_color)),
                        p.sun if frame.sun_shadows.count else f4_splat(1))
-    return add4(light, punctual_lights(frame, s, p.face)) if frame.light_count else light
+    return add4(light, p.lamps) if frame.light_count else light
 
 
 cdef inline void write_pixels(const DeferredFrame* frame, const Pixels4* p, int x, int y, f4* texels) noexcept nogil:
@@ -259,6 +273,10 @@ cdef inline void light_span(const DeferredFrame* frame, ProbeCache* cache, Pixel
         p = &span[quad]
         if p.is_sunlit:
             p.sun = f4_mix(shadow_filter(&frame.sun_shadows.map, p.in_shadow_map), f4_splat(1), p.sun)
+    for quad in range(count if frame.light_count else 0):
+        span[quad].lamps = grey4(f4_splat(0))
+    for i in range(frame.light_count):
+        add_lamp(frame, i, span, count)
     for quad in range(count):
         write_pixels(frame, &span[quad], x + 4 * quad, y, texels)
         for i in range(4):

@@ -82,8 +82,9 @@ cdef inline Vec3x4 abs4(Vec3x4 v) noexcept nogil:
     return vec3x4(f4_abs(v.x), f4_abs(v.y), f4_abs(v.z))
 
 
-cdef inline f4 lamp_visibility(const LampShadows* lamps, Vec3x4 from_lamp, Vec3x4 face,
-                               float first_tile) noexcept nogil:
+cdef inline Vec3x4 place_in_cube(const LampShadows* lamps, Vec3x4 from_lamp, Vec3x4 face,
+                                 float first_tile) noexcept nogil:
+    """The point for `shadow_filter`, as `lamp_visibility` finds it."""
     cdef float lift = 2 * SHADOW_LIFT_TEXELS / (lamps.tile_size * lamps.face_share)
     cdef Vec3x4 p = along4(from_lamp, face, f4_scaled(most4(abs4(from_lamp)), lift)), size = abs4(p)
     cdef f4 other = f4_max(size.y, size.z), zero = f4_splat(0)
@@ -96,4 +97,4 @@ cdef inline f4 lamp_visibility(const LampShadows* lamps, Vec3x4 from_lamp, Vec3x
     cdef f4 scale = f4_scaled(nearness, lamps.face_share / 2)
     cdef f4 x = f4_along(column, f4_choose(zero, p.z, f4_sub(zero, p.x), p.x), scale), y = f4_along(row, p.y, scale)
     x, y = f4_line(x, lamps.tile_size, lamps.tile_size / 2), f4_line(y, lamps.tile_size, lamps.tile_size / 2)
-    return shadow_filter(&lamps.map, vec3x4(x, y, f4_line(nearness, -LAMP_NEAR, 1)))
+    return vec3x4(x, y, f4_line(nearness, -LAMP_NEAR, 1))
