@@ -90,6 +90,10 @@ cdef inline Vec3x4 vec3x4(f4 x, f4 y, f4 z) noexcept nogil:
     return v
 
 
+cdef inline Vec3x4 lanes_of(const f4* rows) noexcept nogil:
+    return vec3x4(rows[0], rows[1], rows[2])
+
+
 cdef inline Vec3x4 grey4(f4 value) noexcept nogil:
     return vec3x4(value, value, value)
 

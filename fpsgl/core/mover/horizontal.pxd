@@ -104,7 +104,7 @@ cdef inline SlideResult slide_across(Mover* mover, Vec3 wish, SlideMode mode) no
         if walls.count:
             motion = along_walls(&walls, plane, motion)
         motion.y = plane_rise(plane, motion)
-        if walls.count and is_way_clear(mover, motion):
+        if walls.count and not mover.controller.nearby.subtrees and is_way_clear(mover, motion):
             body.position = add(start, motion)
             break
         distance = length(motion)

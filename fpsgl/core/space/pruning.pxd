@@ -2,9 +2,9 @@
 # towards visiting a box, so the exact tests alone decide a result.
 
 from fpsgl.core.common cimport (Box, INFINITY, Vec3, Vec3x4, along4, choose4, component, dot4, f4, f4_add, f4_along,
-                                f4_at_least, f4_at_most, f4_div, f4_load, f4_max, f4_min, f4_mul, f4_scaled, f4_splat,
-                                f4_sqrt, f4_square, f4_store, f4_sub, fabs, highest, lowest, lowest_bit, mul4, sub,
-                                sub4, sum4, vec3, vec3x4)
+                                f4_at_least, f4_at_most, f4_div, f4_max, f4_min, f4_mul, f4_scaled, f4_splat, f4_sqrt,
+                                f4_square, f4_store, f4_sub, fabs, highest, lanes_of, least4, lowest, lowest_bit, most4,
+                                mul4, scaled4, sub, sub4, sum4, vec3, vec3x4)
 from fpsgl.core.geometry cimport Boxes4, BvhRef, Leaf, MAX_MESH_DEPTH, NOWHERE, child_part, leaf_corner, spread_box
 from fpsgl.core.space.query cimport Query
 from fpsgl.core.space.query_cache cimport CACHE_SIZE
@@ -28,6 +28,11 @@ ctypedef struct SweepPruner:
     f4 inverse[3]
     f4 radius
 
+ctypedef struct Approach:  # to four boxes
+    f4 enters
+    f4 squared  # |g|^2
+    f4 towards  # g . direction
+
 
 cdef inline double reciprocal(double rate) noexcept nogil:
     return 1 / rate if fabs(rate) > 1 / NEVER_ARRIVES else NEVER_ARRIVES
@@ -46,32 +51,30 @@ cdef inline void aim_pruner(SweepPruner* pruner, Box core, double radius, Vec3 d
         pruner.inverse[axis] = f4_splat(<float>reciprocal(component(direction, axis)))
 
 
-cdef inline int reachable_lanes(const SweepPruner* pruner, const Boxes4* boxes, float limit, bint is_node,
-                                float* distances) noexcept nogil:
-    cdef f4 zero = f4_splat(0), enters = f4_splat(-NOWHERE), leaves = f4_splat(limit)
-    cdef f4 low, high, first, second, squared = zero, towards = zero
-    cdef f4 offset[3]
+cdef inline int reachable_lanes(const SweepPruner* pruner, const Boxes4* boxes, float limit,
+                                Approach* approach) noexcept nogil:
+    """With g from the axis to a box, the plane across g parts them until (|g| - radius) / (unit g . direction). That
+    spares the many triangles in the corners of the capsule's box. Squared, the test takes no root and no division."""
+    cdef f4 zero = f4_splat(0), enters = zero, leaves = f4_splat(limit), squared = zero, towards = zero
+    cdef f4 low, high, first, second, offset
     cdef int axis
     for axis in range(3):  # slabs, which take the capsule for a box
         low, high = f4_sub(boxes.low[axis], pruner.core.high[axis]), f4_sub(boxes.high[axis], pruner.core.low[axis])
-        offset[axis] = f4_add(f4_max(low, zero), f4_min(high, zero))
         first = f4_mul(f4_sub(low, pruner.radius), pruner.inverse[axis])
         second = f4_mul(f4_add(high, pruner.radius), pruner.inverse[axis])
         enters, leaves = f4_max(enters, f4_min(first, second)), f4_min(leaves, f4_max(first, second))
-    leaves = f4_mul(leaves, f4_splat(<float>(1 + PRUNE_PADDING)))
-    cdef int lanes = f4_at_most(f4_max(enters, zero), leaves)
-    if lanes & (lanes - is_node):  # a lone child is cheaper to open than to test again
-        # With g from the axis to the box, the plane across g parts them until (|g| - radius) / (unit g . direction).
-        # This spares the many triangles in the corners of the capsule's box.
-        for axis in range(3):
-            squared = f4_add(squared, f4_mul(offset[axis], offset[axis]))
-            towards = f4_add(towards, f4_mul(offset[axis], pruner.direction[axis]))
-        first = f4_sqrt(squared)
-        towards = f4_max(f4_add(towards, f4_mul(first, f4_splat(<float>PRUNE_PADDING))), f4_splat(1 / NOWHERE))
-        enters = f4_max(enters, f4_div(f4_mul(f4_sub(first, pruner.radius), first), towards))
-        lanes &= f4_at_most(enters, leaves)
-    f4_store(distances, enters)
-    return lanes
+        offset = f4_add(f4_max(low, zero), f4_min(high, zero))
+        squared, towards = f4_along(squared, offset, offset), f4_along(towards, offset, pruner.direction[axis])
+    approach.enters, approach.squared, approach.towards = enters, squared, towards
+    cdef f4 excess = f4_max(f4_sub(squared, f4_scaled(f4_max(towards, zero), limit)), zero)
+    cdef f4 allowed = f4_mul(f4_square(f4_add(pruner.radius, f4_splat(limit * <float>PRUNE_PADDING))), squared)
+    return f4_at_most(enters, f4_scaled(leaves, <float>(1 + PRUNE_PADDING))) & f4_at_most(f4_square(excess), allowed)
+
+
+cdef inline void store_distances(const SweepPruner* pruner, const Approach* approach, float* distances) noexcept nogil:
+    cdef f4 gap = f4_sqrt(approach.squared)
+    cdef f4 towards = f4_at_least(f4_along(approach.towards, gap, f4_splat(<float>PRUNE_PADDING)), 1 / NOWHERE)
+    f4_store(distances, f4_max(approach.enters, f4_div(f4_mul(f4_sub(gap, pruner.radius), gap), towards)))
 
 
 cdef inline Vec3x4 offset_to_edge(Vec3x4 start, Vec3x4 end, f4 height) noexcept nogil:
@@ -91,27 +94,37 @@ cdef inline Vec3x4 shorter4(Vec3x4 a, Vec3x4 b) noexcept nogil:
     return choose4(dot4(a, a), dot4(b, b), a, b)
 
 
+cdef inline f4 parted_until(const SweepPruner* pruner, const Vec3x4* corners, Vec3x4 size, f4 radius,
+                            Vec3x4 way) noexcept nogil:
+    """How far the capsule goes before it reaches the plane across `way` that the triangles are behind."""
+    cdef f4 span = f4_sqrt(dot4(way, way))
+    cdef Vec3x4 own = mul4(way, size)
+    cdef f4 reach = sum4(vec3x4(f4_at_least(own.x, 0), f4_at_least(own.y, 0), f4_at_least(own.z, 0)))
+    cdef f4 gap = f4_sub(least4(vec3x4(dot4(way, corners[0]), dot4(way, corners[1]), dot4(way, corners[2]))),
+                         f4_along(reach, span, radius))
+    cdef f4 towards = f4_along(dot4(way, lanes_of(pruner.direction)), span, f4_splat(<float>PRUNE_PADDING))
+    return f4_div(gap, f4_at_least(towards, 1 / NOWHERE))
+
+
 cdef inline int reachable_triangles(const SweepPruner* pruner, const Leaf* leaf, float limit,
                                     float* distances) noexcept nogil:
-    """Raises the distances to a leaf's boxes by the plane across the way to each triangle's nearest edge. That way
-    need not be exact, since the corners are measured along it."""
-    cdef Vec3x4 low = vec3x4(pruner.core.low[0], pruner.core.low[1], pruner.core.low[2])
-    cdef Vec3x4 size = sub4(vec3x4(pruner.core.high[0], pruner.core.high[1], pruner.core.high[2]), low)
+    """By the planes across the way to each triangle's nearest edge: from the start, and from where the capsule passes
+    it. Those ways need not be exact, since the corners are measured along them."""
+    cdef Vec3x4 low = lanes_of(pruner.core.low), size = sub4(lanes_of(pruner.core.high), low)
     cdef Vec3x4 a = sub4(leaf_corner(leaf, 0), low), b = sub4(leaf_corner(leaf, 1), low)
-    cdef Vec3x4 c = sub4(leaf_corner(leaf, 2), low)
+    cdef Vec3x4 c = sub4(leaf_corner(leaf, 2), low), direction = lanes_of(pruner.direction)
+    cdef Vec3x4[3] corners = [a, b, c]
     cdef Vec3x4 way = shorter4(shorter4(offset_to_edge(a, b, size.y), offset_to_edge(b, c, size.y)),
                                offset_to_edge(c, a, size.y))
-    cdef f4 span = f4_sqrt(dot4(way, way))
-    cdef f4 rounding = f4_scaled(f4_sqrt(f4_max(f4_max(dot4(a, a), dot4(b, b)), dot4(c, c))), <float>PRUNE_PADDING)
-    cdef Vec3x4 own = mul4(way, size)
-    cdef f4 gap = f4_sub(f4_min(f4_min(dot4(way, a), dot4(way, b)), dot4(way, c)),
-                         f4_along(sum4(vec3x4(f4_at_least(own.x, 0), f4_at_least(own.y, 0), f4_at_least(own.z, 0))),
-                                  span, f4_add(pruner.radius, rounding)))
-    cdef f4 towards = f4_along(dot4(way, vec3x4(pruner.direction[0], pruner.direction[1], pruner.direction[2])), span,
-                               f4_splat(<float>PRUNE_PADDING))
-    cdef f4 enters = f4_max(f4_load(distances), f4_div(gap, f4_at_least(towards, 1 / NOWHERE)))
+    cdef f4 farthest = f4_sqrt(most4(vec3x4(dot4(a, a), dot4(b, b), dot4(c, c))))
+    cdef f4 radius = f4_along(pruner.radius, farthest, f4_splat(<float>PRUNE_PADDING))
+    cdef f4 enters = parted_until(pruner, corners, size, radius, way), end = f4_splat(limit)
+    cdef int lanes = f4_at_most(enters, end)
     f4_store(distances, enters)
-    return f4_at_most(enters, f4_splat(limit))
+    if lanes:
+        way = sub4(way, scaled4(direction, f4_min(f4_at_least(dot4(way, direction), 0), end)))
+        lanes &= f4_at_most(parted_until(pruner, corners, size, radius, way), end)
+    return lanes
 
 
 cdef inline double distance_to_box(const Box* box, const Box* moving, Vec3 inverse, double limit) noexcept nogil:

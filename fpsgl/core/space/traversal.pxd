@@ -5,9 +5,9 @@ from fpsgl.core.common cimport (Box, INFINITY, Vec3, add, box_between, box_of_ca
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, ClosestPoint, Triangle, child_boxes, child_part, closest_to_axis,
                                   face_normal, is_triangle, node_boxes, read_triangle, sweep_triangle)
 from fpsgl.core.space.counters cimport IN_TREE, IN_TRIANGLES, ProfileCounters, count_work, enter_phase
-from fpsgl.core.space.pruning cimport (SEARCH_STACK, StackEntry, SweepPruner, aim_pruner, padded_radius,
+from fpsgl.core.space.pruning cimport (Approach, SEARCH_STACK, StackEntry, SweepPruner, aim_pruner, padded_radius,
                                        push_all_but_nearest, push_sorted, reachable_lanes, reachable_triangles,
-                                       search_limit)
+                                       search_limit, store_distances)
 from fpsgl.core.space.query cimport Query, RAY, SWEEP, record_contact
 from fpsgl.core.space.query_cache cimport QueryCache, keep_plane, touched_entries
 from fpsgl.core.space.rays cimport trace_ray
@@ -35,6 +35,7 @@ cdef inline void test_triangle(Query* query, const Shape* shape, BvhRef part, Ve
 cdef inline void traverse(Query* query, const SweepPruner* pruner, Vec3 local_origin, StackEntry* stack,
                           int depth) noexcept nogil:
     cdef Boxes4 boxes
+    cdef Approach approach
     cdef float distances[4]
     cdef float limit = search_limit(query)
     cdef ProfileCounters* counters = query.counters
@@ -49,9 +50,11 @@ cdef inline void traverse(Query* query, const SweepPruner* pruner, Vec3 local_or
         while not is_triangle(part):
             count_work(counters, 1, 0, 0)
             child_boxes(shape.mesh, part, &boxes)
-            lanes = reachable_lanes(pruner, &boxes, limit, part >= 0, distances)
+            lanes = reachable_lanes(pruner, &boxes, limit, &approach)
             if part < 0 and lanes:
                 lanes &= reachable_triangles(pruner, &shape.mesh.leaves[~part >> 3], limit, distances)
+            elif lanes & (lanes - 1):
+                store_distances(pruner, &approach, distances)
             if not lanes:
                 break
             part = child_part(shape.mesh, part, push_all_but_nearest(stack, &depth, shape, part, lanes, distances))
@@ -96,13 +99,16 @@ cdef inline void test_cached_subtrees(Query* query, const QueryCache* nearby, ui
     cdef StackEntry stack[SEARCH_STACK]
     cdef SweepPruner pruner
     cdef Boxes4 boxes
+    cdef Approach approach
     cdef float distances[4]
     cdef int group = 0, lanes, lane, depth = 0
     aim_pruner(&pruner, box_of_capsule(query.origin, query.axis, 0), pruning_radius(query), query.direction)
     while entries:
         if entries & 15:
             node_boxes(&nearby.groups[group].parts, &boxes)
-            lanes = entries & reachable_lanes(&pruner, &boxes, search_limit(query), False, distances)
+            lanes = entries & reachable_lanes(&pruner, &boxes, search_limit(query), &approach)
+            if lanes:
+                store_distances(&pruner, &approach, distances)
             while lanes:
                 lane = lowest_bit(lanes)
                 lanes &= lanes - 1
