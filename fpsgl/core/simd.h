@@ -31,6 +31,12 @@ static inline f4 f4_from_bytes(uint32_t bytes) {
 static inline f4 f4_field(f4 words, int shift, int32_t mask) {
     return vcvtq_f32_u32(vandq_u32(vshlq_u32(vreinterpretq_u32_f32(words), vdupq_n_s32(-shift)), vdupq_n_u32(mask)));
 }
+static inline f4 f4_from_doubles(const double *p) {
+    return vcvt_high_f32_f64(vcvt_f32_f64(vld1q_f64(p)), vld1q_f64(p + 2));
+}
+static inline void f4_store_doubles(double *p, f4 a) {
+    vst1q_f64(p, vcvt_f64_f32(vget_low_f32(a))), vst1q_f64(p + 2, vcvt_high_f64_f32(a));
+}
 static inline void f4_transpose(f4 *r) {
     f4 a = vzip1q_f32(r[0], r[2]), b = vzip1q_f32(r[1], r[3]), c = vzip2q_f32(r[0], r[2]), d = vzip2q_f32(r[1], r[3]);
     r[0] = vzip1q_f32(a, b), r[1] = vzip2q_f32(a, b), r[2] = vzip1q_f32(c, d), r[3] = vzip2q_f32(c, d);
@@ -67,6 +73,12 @@ static inline f4 f4_from_bytes(uint32_t bytes) {
 static inline f4 f4_field(f4 words, int shift, int32_t mask) {
     return _mm_cvtepi32_ps(_mm_and_si128(_mm_srli_epi32(_mm_castps_si128(words), shift), _mm_set1_epi32(mask)));
 }
+static inline f4 f4_from_doubles(const double *p) {
+    return _mm_movelh_ps(_mm_cvtpd_ps(_mm_loadu_pd(p)), _mm_cvtpd_ps(_mm_loadu_pd(p + 2)));
+}
+static inline void f4_store_doubles(double *p, f4 a) {
+    _mm_storeu_pd(p, _mm_cvtps_pd(a)), _mm_storeu_pd(p + 2, _mm_cvtps_pd(_mm_movehl_ps(a, a)));
+}
 static inline void f4_transpose(f4 *r) { _MM_TRANSPOSE4_PS(r[0], r[1], r[2], r[3]); }
 
 #else
@@ -97,6 +109,8 @@ static inline f4 f4_field(f4 words, int shift, int32_t mask) {
     union { f4 floats; uint32_t bits[4]; } u = {words};
     F4_EACH((float)(u.bits[i] >> shift & mask))
 }
+static inline f4 f4_from_doubles(const double *p) F4_EACH((float)p[i])
+static inline void f4_store_doubles(double *p, f4 a) { for (int i = 0; i < 4; i++) p[i] = a.lane[i]; }
 static inline void f4_transpose(f4 *r) {
     f4 rows[4] = {r[0], r[1], r[2], r[3]};
     for (int i = 0; i < 16; i++) r[i >> 2].lane[i & 3] = rows[i & 3].lane[i >> 2];

@@ -116,4 +116,4 @@ def test_a_snapshot_of_other_things_is_refused(change):
 def test_ten_thousand_ticks_end_in_the_same_state_on_every_build_and_machine():
     """A change to the simulation changes this on purpose: pin the new hash, and check it with `make test-plain`."""
     state = Game().play(0, 10_000)[1]
-    assert hashlib.sha256(state).hexdigest()[:16] == "8b616a44af7b8bcc"
+    assert hashlib.sha256(state).hexdigest()[:16] == "2aa656f7e8d34db9"

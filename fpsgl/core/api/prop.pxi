@@ -104,6 +104,7 @@ cdef class Prop(Collider):
         return self
 
     cdef void appear_or_vanish(self) noexcept:
+        self._world.island.edits += 1
         set_reach(&self._world.space, &self.body, 0)
         wake(&self._world.space, &self.body)
 

@@ -24,4 +24,6 @@ cdef extern from "simd.h" nogil:
     void f4_store_whole(int32_t* lanes, f4 a)  # rounds towards zero
     f4 f4_from_bytes(uint32_t bytes)  # the lowest byte first
     f4 f4_field(f4 words, int shift, int32_t mask)  # the number in some of each lane's bits
+    f4 f4_from_doubles(const double* numbers)
+    void f4_store_doubles(double* numbers, f4 a)
     void f4_transpose(f4* rows)

@@ -1,5 +1,7 @@
 from fpsgl.core.props.box_collision cimport *
+from fpsgl.core.props.bundles cimport *
 from fpsgl.core.props.buoyancy cimport *
+from fpsgl.core.props.constraints cimport *
 from fpsgl.core.props.contact_points cimport *
 from fpsgl.core.props.contacts cimport *
 from fpsgl.core.props.island cimport *
@@ -8,6 +10,7 @@ from fpsgl.core.props.lifting cimport *
 from fpsgl.core.props.manifold cimport *
 from fpsgl.core.props.mass_scaling cimport *
 from fpsgl.core.props.narrow_phase cimport *
+from fpsgl.core.props.packing cimport *
 from fpsgl.core.props.passes cimport *
 from fpsgl.core.props.pushing cimport *
 from fpsgl.core.props.retreat cimport *

@@ -4,8 +4,8 @@ from fpsgl.core.common cimport (RADIANS_PER_DEGREE, Vec3, along, clamp, cross, i
                                 sqrt, sub, vec3)
 from fpsgl.core.space cimport Shape, Space
 from fpsgl.core.mover cimport water_at
+from fpsgl.core.props.constraints cimport SolverBody
 from fpsgl.core.props.rigid_body cimport RigidBody, box_extent, is_sphere
-from fpsgl.core.props.solver cimport SolverBody
 
 cdef extern from *:
     const double WATER_DENSITY "1000.0"

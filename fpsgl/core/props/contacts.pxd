@@ -9,13 +9,13 @@ from fpsgl.core.geometry cimport (Boxes4, BvhRef, Mesh, Triangle, child_boxes, c
 from fpsgl.core.space cimport Shape, scale_triangle
 from fpsgl.core.mover cimport carried
 from fpsgl.core.props.box_collision cimport collide_box_triangle, collide_boxes
+from fpsgl.core.props.constraints cimport Constraint, SolverBody, separating_speed
 from fpsgl.core.props.contact_points cimport CollisionPair, ContactPoint
 from fpsgl.core.props.island cimport Island, grow
 from fpsgl.core.props.manifold cimport (FEW_POINTS, drop_buried_points, keep_cached_points, keep_point, thin_box_points,
                                         thin_sphere_points)
 from fpsgl.core.props.rigid_body cimport CONTACT_MARGIN, Jam, MAX_PROP_SPEED, RigidBody, is_sphere, lag_made_up, slop_of
 from fpsgl.core.props.round_collision cimport collide_box_capsule, collide_sphere_capsule, collide_sphere_triangle
-from fpsgl.core.props.solver cimport Constraint, SolverBody, prepare_constraint, separating_speed
 
 cdef extern from *:
     const double BOUNCE_SPEED "1.0"  # m/s; a slower hit does not bounce
@@ -47,7 +47,8 @@ cdef inline Constraint* add_contact(Island* island, const RigidBody* prop, Conta
     cdef const RigidBody* partner
     if point.slot < island.props.count:
         partner = <RigidBody*>island.props.items[point.slot]
-        friction = sqrt(friction * partner.state.friction)
+        if friction != partner.state.friction:
+            friction = sqrt(friction * partner.state.friction)
         restitution = max(restitution, partner.state.restitution)
     elif island.bodies[point.slot].slippery:
         friction = 0
@@ -58,13 +59,12 @@ cdef inline Constraint* add_contact(Island* island, const RigidBody* prop, Conta
     cdef Constraint* c = &island.constraints[island.constraint_count]
     cdef const SolverBody* other = &island.bodies[point.slot]
     island.constraint_count += 1
-    c.a.slot, c.a.arm = prop.slot, scaled(point.normal, -prop.inner) if is_sphere(prop) else point.arm
-    c.b.slot, c.b.arm = point.slot, add(c.a.arm, sub(prop.shape.pose.position, other.centre))
+    c.a, c.arm_a = prop.slot, scaled(point.normal, -prop.inner) if is_sphere(prop) else point.arm
+    c.b, c.arm_b = point.slot, add(c.arm_a, sub(prop.shape.pose.position, other.centre))
     c.normal, c.gap, c.friction, c.force_limit = point.normal, point.gap, friction, INFINITY
-    c.friction_impulse = c.rolling_impulse = vec3(0, 0, 0)
-    c.impulse, c.struck, c.is_motor = 0, False, False
+    c.friction_impulse = vec3(0, 0, 0)
+    c.impulse, c.total_impulse, c.is_motor = 0, 0, False
     c.rolling = ROLLING_RESISTANCE * prop.shape.radius if friction else 0
-    prepare_constraint(c, &island.bodies[prop.slot], other)
     cdef double pull = 0 if other.inverse_mass else -dot(island.space.gravity, c.normal), approach
     c.rebound = 0
     if restitution and (approach := -separating_speed(c, &island.bodies[prop.slot], other)) > BOUNCE_SPEED:

@@ -2,15 +2,19 @@
 # finds is checked against exact bounds and sorted by id, because a tree's boxes and order depend on its history.
 
 from fpsgl.core.common cimport Box, Vec3, box_grown, boxes_overlap, free, int32_t, int64_t, length, qsort, reserve, sub
-from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
+from fpsgl.core.geometry cimport AabbTree, TreeNode, TreeWalk, next_item, start_walk
 from fpsgl.core.space cimport KIND_COUNT, PLATFORM, PROP, Shape, ShapeList, Space, shape_bounds
 from fpsgl.core.mover cimport Controller, KinematicBody, SKIN
+from fpsgl.core.props.bundles cimport Solver, free_solver
+from fpsgl.core.props.constraints cimport Constraint, SolverBody
 from fpsgl.core.props.contact_points cimport ContactPoints
-from fpsgl.core.props.rigid_body cimport MAX_PARTNERS, NO_SLOT, PUSH_ACCELERATION, RigidBody
-from fpsgl.core.props.solver cimport Constraint, SolverBody
+from fpsgl.core.props.rigid_body cimport MAX_LISTED, MAX_PARTNERS, NO_SLOT, PUSH_ACCELERATION, RigidBody
 
 cdef extern from *:
     const double BLOW_SPEED "1.0"  # m/s; props that meet faster strike each other
+
+cdef enum:
+    MAX_WAITING = 16
 
 ctypedef struct PinnedCharacters:  # characters that props bear on
     ShapeList yielding  # that ride one
@@ -22,12 +26,25 @@ ctypedef struct Retreat:  # how a character can give way to a driven prop
     Vec3 ride  # how far its ground has yet to carry it
     int32_t slot
 
+ctypedef struct WaitingIsland:  # one that is in the solver, or the memory for one
+    ShapeList props
+    SolverBody* bodies
+    int32_t body_count
+    int32_t body_capacity
+    Constraint* constraints
+    int32_t constraint_count
+    int32_t constraint_capacity
+    double mass
+
 ctypedef struct Island:
     Space* space
     ShapeList props
     ShapeList nearby
     PinnedCharacters pinned
     ContactPoints points
+    int64_t edits  # counts the times that a prop came, went or jumped
+    int32_t* found  # nodes of the props' tree
+    int32_t found_capacity
     SolverBody* bodies  # those of the props, then the level's, then one for each pair with a moving thing
     int32_t body_count
     int32_t body_capacity
@@ -46,17 +63,38 @@ ctypedef struct Island:
     double start  # which covers these fractions of the step
     double end
     double step_dt
+    Solver solver
+    int waiting_count
+    WaitingIsland waiting[MAX_WAITING]
 
 
 cdef inline void free_island(Island* island) noexcept nogil:
+    cdef int i
+    for i in range(MAX_WAITING):
+        free(island.waiting[i].props.items)
+        free(island.waiting[i].bodies)
+        free(island.waiting[i].constraints)
+    free_solver(&island.solver)
     free(island.props.items)
     free(island.nearby.items)
     free(island.pinned.yielding.items)
     free(island.pinned.cornered.items)
     free(island.points.items)
+    free(island.found)
     free(island.bodies)
     free(island.constraints)
     free(island.retreats)
+
+
+cdef inline void swap_island(Island* island, WaitingIsland* other) noexcept nogil:
+    cdef WaitingIsland held = WaitingIsland(island.props, island.bodies, island.body_count, island.body_capacity,
+                                            island.constraints, island.constraint_count, island.constraint_capacity,
+                                            island.mass)
+    island.props, island.mass = other.props, other.mass
+    island.bodies, island.body_count, island.body_capacity = other.bodies, other.body_count, other.body_capacity
+    island.constraints, island.constraint_count = other.constraints, other.constraint_count
+    island.constraint_capacity = other.constraint_capacity
+    other[0] = held
 
 
 cdef inline bint meets_movers(const Island* island) noexcept nogil:
@@ -141,23 +179,59 @@ cdef inline void add_to_island(Island* island, RigidBody* prop) noexcept nogil:
         prop.slot, prop.due, prop.state.asleep = island.props.count - 1, False, False
 
 
+cdef inline int32_t list_props_near(Island* island, RigidBody* prop) noexcept nogil:
+    """Lists in `found` the other leaves whose boxes meet its own, caches them if they are few, and returns their
+    number. It starts from the siblings above its leaf, and goes breadth first with no branch to mispredict."""
+    cdef const AabbTree* tree = &island.space.trees[<int>PROP]
+    cdef const TreeNode* node
+    cdef Box reach = tree.nodes[prop.shape.proxy].box
+    cdef int32_t* queue
+    cdef int32_t index = prop.shape.proxy, head = 0, tail = 0, count = 0
+    cdef bint meets, is_leaf
+    if not grow(island, <void**>&island.found, &island.found_capacity, tree.used + 2, sizeof(int32_t)):
+        return 0
+    queue = island.found
+    while index != tree.root:
+        node = &tree.nodes[tree.nodes[index].parent]
+        queue[tail], index = node.child[0] + node.child[1] - index, tree.nodes[index].parent
+        tail += 1
+    while head < tail:
+        index = queue[head]
+        node = &tree.nodes[index]
+        meets, is_leaf = boxes_meet(&node.box, &reach), node.item != NULL
+        queue[count], queue[tail], queue[tail + 1] = index, node.child[0], node.child[1]
+        head, count, tail = head + 1, count + (meets & is_leaf), tail + 2 * (meets & (not is_leaf))
+    if count <= MAX_LISTED:
+        prop.listed_at, prop.listed_count = island.edits + 1, count
+        for index in range(count):
+            prop.listed[index] = <RigidBody*>tree.nodes[queue[index]].item
+    return count
+
+
+cdef inline bint boxes_meet(const Box* a, const Box* b) noexcept nogil:
+    """boxes_overlap with no early exit."""
+    return ((a.low.x <= b.high.x) & (b.low.x <= a.high.x) & (a.low.y <= b.high.y) & (b.low.y <= a.high.y)
+            & (a.low.z <= b.high.z) & (b.low.z <= a.high.z))
+
+
 cdef inline void spread_island(Island* island, bint takes_any) noexcept nogil:
     """Adds every prop within reach of a member. After an island's first pass it takes even those that have had their
     turn, which is better than a struck prop flying through them."""
-    cdef TreeWalk walk
     cdef RigidBody* prop
     cdef RigidBody* other
     cdef double travel
-    cdef int32_t i = 0
+    cdef int32_t i = 0, j, count
     while i < island.props.count:
         prop = <RigidBody*>island.props.items[i]
         i += 1
         prop.partner_count, prop.is_struck = 0, False
         prop.slack = PUSH_ACCELERATION * island.dt * island.dt * prop.state.push_count
-        start_walk(&walk, &island.space.trees[<int>PROP], prop.reach)
-        while (other := <RigidBody*>next_item(&walk)) != NULL:
-            if other == prop or not (other.shape.layer & prop.state.mask and prop.shape.layer & other.state.mask
-                                     and boxes_overlap(&other.reach, &prop.reach)):
+        count = prop.listed_count if prop.listed_at == island.edits + 1 else list_props_near(island, prop)
+        for j in range(count):
+            other = (prop.listed[j] if count <= MAX_LISTED
+                     else <RigidBody*>island.space.trees[<int>PROP].nodes[island.found[j]].item)
+            if not (boxes_meet(&other.reach, &prop.reach) and other.shape.layer & prop.state.mask
+                    and prop.shape.layer & other.state.mask):
                 continue
             if other.slot == NO_SLOT and (takes_any or other.due or other.state.asleep):
                 add_to_island(island, other)

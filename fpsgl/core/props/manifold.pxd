@@ -1,9 +1,9 @@
 # Choosing, from the many points where a prop touches things, the few that hold it as well as all would.
 
 from fpsgl.core.common cimport INFINITY, Vec3, along, cross, dot, fabs, int32_t, negated, sub, unit_or, vec3
+from fpsgl.core.props.constraints cimport SolverBody
 from fpsgl.core.props.contact_points cimport ContactPoint, ContactPoints, MAX_KEPT_POINTS
 from fpsgl.core.props.rigid_body cimport CachedContact, RigidBody
-from fpsgl.core.props.solver cimport SolverBody
 
 cdef extern from *:
     const double SAME_PATCH_COSINE "0.95"

@@ -3,9 +3,10 @@
 # Every balance of forces stays as it was.
 
 from fpsgl.core.common cimport along, int32_t, length, vec3
+from fpsgl.core.props.constraints cimport Constraint
 from fpsgl.core.props.island cimport Island
 from fpsgl.core.props.rigid_body cimport HEAVIEST_PROP, RigidBody, solver_mass
-from fpsgl.core.props.solver cimport Constraint, SUBSTEPS
+from fpsgl.core.props.solver cimport SUBSTEPS
 
 cdef extern from *:
     const double BEARING_ACCELERATION "10.0"  # m/s^2; a prop has the mass to which its load would give this,
@@ -24,10 +25,10 @@ cdef inline double sum_loads(Island* island) noexcept nogil:
         prop.total_load, prop.net_load = 0, vec3(0, 0, 0)
     for i in range(island.constraint_count):
         c = &island.constraints[i]
-        prop = <RigidBody*>island.props.items[c.a.slot]
+        prop = <RigidBody*>island.props.items[c.a]
         prop.total_load, prop.net_load = prop.total_load + c.impulse, along(prop.net_load, c.normal, c.impulse)
-        if c.b.slot < island.props.count:
-            prop = <RigidBody*>island.props.items[c.b.slot]
+        if c.b < island.props.count:
+            prop = <RigidBody*>island.props.items[c.b]
             prop.total_load, prop.net_load = prop.total_load + c.impulse, along(prop.net_load, c.normal, -c.impulse)
         else:
             outside += c.impulse

@@ -1,8 +1,9 @@
 # Finding all that one prop touches.
 
-from fpsgl.core.common cimport Vec3, along, int32_t, negated, scaled, sub, vec3
+from fpsgl.core.common cimport Vec3, along, cross, int32_t, negated, scaled, sub, vec3
 from fpsgl.core.space cimport CHARACTERS, MESHES, PROP, Shape, find_shape
 from fpsgl.core.mover cimport BAND, CharacterBody, Controller, PLACED, SKIN, axis_of, carried, is_walkable, lower_centre
+from fpsgl.core.props.constraints cimport Constraint
 from fpsgl.core.props.contact_points cimport CollisionPair, ContactPoint
 from fpsgl.core.props.contacts cimport (LEVEL_SOURCE, add_contact, add_immovable, add_manifold, collide_mesh,
                                         collide_prop, collide_round, start_pair)
@@ -10,7 +11,16 @@ from fpsgl.core.props.island cimport Island, append_shape, list_nearby
 from fpsgl.core.props.jams cimport collide_jam
 from fpsgl.core.props.retreat cimport collide_rider, plan_retreat
 from fpsgl.core.props.rigid_body cimport PUSH_ACCELERATION, Push, RigidBody, find_jam, slop_of, solver_mass
-from fpsgl.core.props.solver cimport Constraint
+
+
+cdef inline int32_t add_rider(Island* island, const RigidBody* prop, const Controller* controller, Vec3 ride,
+                              double yaw_rate) noexcept nogil:
+    """It turns with its platform. Taken along a chord of its own, it would seem to close on a prop that rides beside
+    it, and make that slip."""
+    cdef Vec3 spin = vec3(0, yaw_rate, 0)
+    cdef Vec3 orbit = cross(spin, sub(prop.shape.pose.position, controller.body.position))
+    cdef Vec3 velocity = along(along(orbit, cross(spin, orbit), island.dt / 2), ride, 1 / island.step_dt)
+    return add_immovable(island, prop, controller.shape.id, velocity, spin)
 
 
 cdef inline void collide_character(Island* island, const RigidBody* prop, Controller* controller) noexcept nogil:
@@ -20,6 +30,7 @@ cdef inline void collide_character(Island* island, const RigidBody* prop, Contro
     cdef bint is_on_prop = ground != NULL and ground.kind == PROP
     cdef Vec3 centre = lower_centre(body), ride = vec3(0, 0, 0)
     cdef ContactPoint* point
+    cdef double yaw_rate = 0
     cdef int32_t i
     if is_on_prop:  # which may tip into it, or carry it into others
         append_shape(island, &island.pinned.yielding, <Shape*>controller)
@@ -31,8 +42,8 @@ cdef inline void collide_character(Island* island, const RigidBody* prop, Contro
         ride = scaled(body.carried_velocity, island.step_dt)
     elif ground != NULL and ground.moved and ground.enabled:
         ride = sub(carried(&ground.previous, &ground.pose, centre), centre)
-    cdef CollisionPair pair = start_pair(island, prop, add_immovable(island, prop, controller.shape.id,
-                                                                     scaled(ride, 1 / island.step_dt), vec3(0, 0, 0)))
+        yaw_rate = ground.angular_velocity.y
+    cdef CollisionPair pair = start_pair(island, prop, add_rider(island, prop, controller, ride, yaw_rate))
     collide_round(&pair, prop, along(centre, ride, island.start), axis_of(body), body.radius + SKIN)
     for i in range(island.points.count):
         point = &island.points.items[i]

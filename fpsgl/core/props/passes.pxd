@@ -1,12 +1,15 @@
 # One pass over an island: find its contacts, solve them, and move its props.
 
-from fpsgl.core.common cimport (Basis, INFINITY, Pose, RADIANS_PER_DEGREE, Vec3, add, along, capped, dot, int32_t,
-                                length, quat_about, quat_normalised, quat_product, scaled, sub, unit_or, vec3)
+from fpsgl.core.common cimport (Basis, INFINITY, Pose, Quat, RADIANS_PER_DEGREE, Vec3, add, along, capped, dot, fabs,
+                                int32_t, length, quat, quat_about, quat_normalised, quat_product, scaled, sqrt, sub,
+                                unit_or, vec3)
 from fpsgl.core.geometry cimport TOUCHING_AXIS
 from fpsgl.core.space cimport (CHARACTERS, Contact, MAX_COORDINATE, NO_SHAPE, QueryFilter, STATICS, Shape, Space,
                                cast_capsule, deepest_overlap, set_pose)
 from fpsgl.core.mover cimport OVERLAP_TOLERANCE
+from fpsgl.core.props.bundles cimport add_to_solver
 from fpsgl.core.props.buoyancy cimport float_prop
+from fpsgl.core.props.constraints cimport Constraint, SolverBody, bounce, separating_speed
 from fpsgl.core.props.contact_points cimport ContactPoint
 from fpsgl.core.props.contacts cimport LEVEL_SOURCE, add_contact, add_immovable
 from fpsgl.core.props.island cimport Island, grow, list_nearby, meets_movers
@@ -18,13 +21,14 @@ from fpsgl.core.props.retreat cimport find_drive, retreat
 from fpsgl.core.props.rigid_body cimport (BodyState, CachedContact, MAX_PROP_SPEED, RigidBody, inverse_inertia_of,
                                           is_sphere, set_motion, slop_of, solver_mass, top_speed)
 from fpsgl.core.props.round_collision cimport way_into_box
-from fpsgl.core.props.solver cimport Constraint, SUBSTEPS, SolverBody, bounce, separating_speed, solve_substeps
+from fpsgl.core.props.solver cimport SUBSTEPS, run_solver
 
 cdef extern from *:
     const double SAME_CONTACT_COSINE "0.9"
     const double REUSE_LEEWAY "0.25"  # of the slop
     const double LARGEST_LOAD "1e18"  # newtons
     const double CORE "0.25"  # of a prop's inner radius: the sphere that nothing can force through the level
+    const double SMALL_TURN "0.05"  # radians; up to here a short series gives the tangent to the last digit or so
     const double REST_SPEED "0.1"  # m/s, of any part of a prop
     const double ROCKING_DAMPING "4.0"  # a second, below that speed; a box on two close points would rock for minutes
 
@@ -55,9 +59,10 @@ cdef inline void warm_start(Island* island, const RigidBody* prop, int32_t first
         load, nearest, least = &prop.cached[i], NULL, INFINITY
         for j in range(first, island.constraint_count if dot(load.force, load.normal) > 0 else first):
             c = &island.constraints[j]
-            distance = dot(sub(c.a.arm, load.arm), sub(c.a.arm, load.arm))
-            if (distance < least and island.bodies[c.b.slot].source == load.source
-                    and dot(c.normal, load.normal) > SAME_CONTACT_COSINE):
+            if island.bodies[c.b].source != load.source:
+                continue
+            distance = dot(sub(c.arm_a, load.arm), sub(c.arm_a, load.arm))
+            if (distance < least) & (dot(c.normal, load.normal) > SAME_CONTACT_COSINE):
                 nearest, least = c, distance
         if nearest != NULL:
             warm_start_contact(nearest, prop, load, h)
@@ -71,8 +76,8 @@ cdef inline bint reuse_contacts(Island* island, RigidBody* prop, double h) noexc
     cdef double speed = 0
     cdef int32_t i, j
     for j in range(prop.partner_count):
-        speed = max(speed, top_speed(prop.partners[j]), prop.partners[j].state.pace)
-    prop.state.leeway -= (speed + max(top_speed(prop), prop.state.pace)) * island.dt
+        speed = max(speed, prop.partners[j].speed)
+    prop.state.leeway -= (speed + prop.speed) * island.dt
     if prop.state.leeway <= 0 or prop.state.jam_count:
         return False
     list_nearby(island, prop, CHARACTERS)
@@ -105,22 +110,25 @@ cdef inline void cache_contacts(Island* island, double h) noexcept nogil:
     cdef const Constraint* c
     cdef RigidBody* prop
     cdef double largest = min(BLOW_RATIO * jam_force(island), LARGEST_LOAD) if island.platform_speed else LARGEST_LOAD
+    cdef double rate = 1 / h
+    cdef Vec3 force
     cdef int32_t i
     for i in range(island.props.count):
         prop = <RigidBody*>island.props.items[i]
         prop.state.cached_count, prop.state.cached_dt = 0, h
     for i in range(island.constraint_count):
         c = &island.constraints[i]
-        prop = <RigidBody*>island.props.items[c.a.slot]
-        island.bodies[c.a.slot].touched = island.bodies[c.b.slot].touched = True
-        if c.impulse > 0 and c.b.slot > island.props.count:
+        prop = <RigidBody*>island.props.items[c.a]
+        island.bodies[c.a].touched = island.bodies[c.b].touched = True
+        if c.impulse > 0 and c.b > island.props.count:
             prop.state.rest_time = 0
         if grow(island, <void**>&prop.cached, &prop.cached_capacity, prop.state.cached_count + 1,
                 sizeof(CachedContact)):
-            prop.cached[prop.state.cached_count] = CachedContact(c.a.arm, c.normal,
-                                                                 capped(scaled(along(c.friction_impulse, c.normal,
-                                                                                     c.impulse), 1 / h), largest),
-                                                                 c.gap, island.bodies[c.b.slot].source)
+            force = scaled(along(c.friction_impulse, c.normal, c.impulse), rate)
+            if c.impulse * (1 + c.friction) * rate > largest:
+                force = capped(force, largest)
+            prop.cached[prop.state.cached_count] = CachedContact(c.arm_a, c.normal, force, c.gap,
+                                                                 island.bodies[c.b].source)
             prop.state.cached_count += 1
 
 
@@ -136,17 +144,27 @@ cdef inline void stop_core(const Space* space, const RigidBody* prop, SolverBody
         body.velocity = along(body.velocity, hit.normal, max(-dot(body.velocity, hit.normal), 0.0))
 
 
-cdef inline void update_sleep_timer(RigidBody* prop, const SolverBody* body, double dt) noexcept nogil:
+cdef inline void update_sleep_timer(RigidBody* prop, const SolverBody* body, bint is_slow, double dt) noexcept nogil:
     """Rest is staying within a slop of one pose, so a faint rocking counts. What touches nothing must be still."""
     cdef BodyState* state = &prop.state
     if state.rest_time == 0:
         state.drift = state.twist = vec3(0, 0, 0)
     state.drift, state.twist = add(state.drift, body.shift), add(state.twist, body.turn)
-    if (length(state.drift) + length(state.twist) * prop.outer > (slop_of(prop) if body.touched else 0)
-            or top_speed(prop) > REST_SPEED or state.jam_count):
+    if (not is_slow or state.jam_count
+            or length(state.drift) + length(state.twist) * prop.outer > (slop_of(prop) if body.touched else 0)):
         state.rest_time = 0
     else:
         state.rest_time += dt
+
+
+cdef inline Quat integrated(Quat rotation, Vec3 turn) noexcept nogil:
+    """By a rotation vector. Before it is normalised, the turn by an angle a is (tan(a / 2) axis, 1)."""
+    cdef double q = dot(turn, turn)
+    if q > SMALL_TURN * SMALL_TURN:
+        return quat_normalised(quat_product(quat_about(scaled(turn, 1 / sqrt(q)), sqrt(q) / RADIANS_PER_DEGREE),
+                                            rotation))
+    turn = scaled(turn, 0.5 + q * (1.0 / 24 + q * (1.0 / 240 + q * (17.0 / 40320))))
+    return quat_normalised(quat_product(quat(turn.x, turn.y, turn.z, 1), rotation))
 
 
 cdef inline void move_prop(Island* island, RigidBody* prop, SolverBody* body) noexcept nogil:
@@ -154,23 +172,19 @@ cdef inline void move_prop(Island* island, RigidBody* prop, SolverBody* body) no
     cdef Vec3 edge = scaled(vec3(2, 2, 2), MAX_COORDINATE)
     body.turn = capped(body.turn, MAX_PROP_SPEED / prop.outer * island.dt)
     body.shift = capped(body.shift, MAX_PROP_SPEED * island.dt)
-    if body.sunk or length(body.shift) > prop.inner / 2:
+    if body.sunk or 4 * dot(body.shift, body.shift) > prop.inner * prop.inner:
         stop_core(island.space, prop, body)
     cdef Vec3 position = add(body.centre, body.shift)
-    cdef Vec3 excess = way_into_box(edge, position)
-    if dot(excess, excess):  # the edge of the world
-        position = add(position, excess)
+    if max(fabs(position.x), fabs(position.y), fabs(position.z)) > edge.x:  # the edge of the world
+        position = add(position, way_into_box(edge, position))
         body.velocity = body.angular_velocity = body.shift = body.turn = vec3(0, 0, 0)
-    set_pose(shape,
-             Pose(position,
-                  quat_normalised(quat_product(quat_about(unit_or(body.turn, body.turn),
-                                                          length(body.turn) / RADIANS_PER_DEGREE),
-                                               shape.pose.rotation))))
+    set_pose(shape, Pose(position, integrated(shape.pose.rotation, body.turn)))
     set_motion(prop, body.velocity, body.angular_velocity)
     shape.moved = True
     prop.state.pace = (length(body.shift) + length(body.turn) * prop.outer) / island.dt
-    update_sleep_timer(prop, body, island.dt)
-    if body.touched and top_speed(prop) < REST_SPEED and not is_sphere(prop) and not meets_movers(island):
+    cdef bint is_slow = top_speed(prop) < REST_SPEED
+    update_sleep_timer(prop, body, is_slow, island.dt)
+    if body.touched and is_slow and not is_sphere(prop) and not meets_movers(island):
         shape.angular_velocity = scaled(shape.angular_velocity, 1 - ROCKING_DAMPING * island.dt)
     spend_pushes(&prop.state, island.dt)
 
@@ -182,20 +196,21 @@ cdef inline SolverBody solver_body_of(const RigidBody* prop, Vec3 gravity) noexc
     cdef Basis response = inverse_inertia_of(prop)
     return SolverBody(prop.shape.velocity, prop.shape.angular_velocity, zero, zero, 1 / solver_mass(prop),
                       Basis(scaled(response.x, fraction), scaled(response.y, fraction), scaled(response.z, fraction)),
-                      scaled(gravity, fraction), prop.shape.pose.position, zero, zero, prop.shape.id, False, False,
-                      False)
+                      scaled(gravity, fraction), prop.shape.pose.position, prop.shape.id, False, False, False)
 
 
-cdef inline bint solve_pass(Island* island, double h) noexcept nogil:
+cdef inline bint list_constraints(Island* island, double h) noexcept nogil:
     """Moves no prop, so it can be done again. False when out of memory."""
     cdef int32_t i, count = island.props.count
+    cdef RigidBody* prop
     cdef SolverBody* body
     if not grow(island, <void**>&island.bodies, &island.body_capacity, count + 1, sizeof(SolverBody)):
         return False
     for i in range(count):
-        island.bodies[i] = solver_body_of(<RigidBody*>island.props.items[i], island.space.gravity)
+        prop = <RigidBody*>island.props.items[i]
+        prop.speed, island.bodies[i] = max(top_speed(prop), prop.state.pace), solver_body_of(prop, island.space.gravity)
         if island.space.water_count:
-            float_prop(island.space, <RigidBody*>island.props.items[i], &island.bodies[i], island.dt)
+            float_prop(island.space, prop, &island.bodies[i], island.dt)
     island.body_count, island.constraint_count, island.retreat_count = count, 0, 0
     add_immovable(island, <RigidBody*>island.props.items[0], LEVEL_SOURCE, vec3(0, 0, 0), vec3(0, 0, 0))
     for i in range(count):
@@ -206,9 +221,14 @@ cdef inline bint solve_pass(Island* island, double h) noexcept nogil:
     for i in range(count, island.body_count):  # a platform's velocity is its mean, which it has half way through
         body = &island.bodies[i]
         body.velocity = along(body.velocity, body.acceleration, -(island.dt + h) / 2)
-    solve_substeps(island.bodies, island.body_count, island.constraints, island.constraint_count, h,
-                   min(ITERATION_BUDGET // count, <int>MAX_ITERATIONS) if meets_movers(island) else 1)
     return True
+
+
+cdef inline bint submit_island(Island* island) noexcept nogil:
+    if not add_to_solver(&island.solver, island.bodies, island.props.count, island.body_count, island.constraints,
+                         island.constraint_count):
+        island.out_of_memory = True
+    return not island.out_of_memory
 
 
 cdef inline bint is_overpowered(const Island* island, double h) noexcept nogil:
@@ -218,18 +238,16 @@ cdef inline bint is_overpowered(const Island* island, double h) noexcept nogil:
     cdef int32_t i
     for i in range(island.constraint_count):
         c = &island.constraints[i]
-        closing = max(-separating_speed(c, &island.bodies[c.a.slot], &island.bodies[c.b.slot]), 0.0)
-        if c.force_limit == INFINITY and c.gap - closing * h < -slop_of(<RigidBody*>island.props.items[c.a.slot]):
+        closing = max(-separating_speed(c, &island.bodies[c.a], &island.bodies[c.b]), 0.0)
+        if c.force_limit == INFINITY and c.gap - closing * h < -slop_of(<RigidBody*>island.props.items[c.a]):
             return True
     return False
 
 
-cdef inline void run_pass(Island* island) noexcept nogil:
-    cdef double h = island.dt / SUBSTEPS
+cdef inline bint start_pass(Island* island) noexcept nogil:
+    """False when out of memory."""
     cdef RigidBody* prop
-    cdef bint failed, has_new_jam
     cdef int32_t i
-    cdef int solves
     island.drive, island.driver = vec3(0, 0, 0), NO_SHAPE
     for i in range(island.props.count):
         prop = <RigidBody*>island.props.items[i]
@@ -237,9 +255,20 @@ cdef inline void run_pass(Island* island) noexcept nogil:
         drop_lost_jams(island.space, prop)
         if prop.is_struck and not island.platform_speed:  # a blow meets its true mass
             prop.state.added_mass = 0
+    return list_constraints(island, island.dt / SUBSTEPS)
+
+
+cdef inline bint solve_pass(Island* island) noexcept nogil:
+    """Where platforms or characters bear on the island, a solve may show that it must be set up anew. False when out
+    of memory."""
+    cdef double h = island.dt / SUBSTEPS
+    cdef bint failed, has_new_jam
+    cdef int solves
     for solves in range(1, MAX_SOLVES + 1):
-        if not solve_pass(island, h):
-            return
+        if solves > 1 and not list_constraints(island, h) or not submit_island(island):
+            return False
+        run_solver(&island.solver, h,
+                   min(ITERATION_BUDGET // island.props.count, <int>MAX_ITERATIONS) if meets_movers(island) else 1)
         if solves == MAX_SOLVES or not meets_movers(island):
             break
         if solves == 1 and find_drive(island):
@@ -248,6 +277,12 @@ cdef inline void run_pass(Island* island) noexcept nogil:
         has_new_jam = start_jams(island, h, failed)
         if not (failed and match_heaviest(island) or has_new_jam):
             break
+    return True
+
+
+cdef inline void end_pass(Island* island) noexcept nogil:
+    cdef double h = island.dt / SUBSTEPS
+    cdef int32_t i
     cache_contacts(island, h)
     scale_masses(island, h)
     if meets_movers(island):

@@ -6,13 +6,13 @@ from fpsgl.core.space cimport MESHES, PROPS, Shape, Space, find_shape
 from fpsgl.core.mover cimport (CEILING_COSINE, CharacterBody, Controller, JOSTLED, Mover, NEGLIGIBLE, NUDGE,
                                SQUIRT_RATIO, carried, collide_and_slide, headroom, is_walkable, keep_in_bounds,
                                start_mover, sync_shape, unsettle)
+from fpsgl.core.props.constraints cimport Constraint
 from fpsgl.core.props.contact_points cimport ContactPoint
 from fpsgl.core.props.contacts cimport add_contact, add_immovable
 from fpsgl.core.props.island cimport Island, Retreat, append_shape, grow, is_platform
 from fpsgl.core.props.manifold cimport deepest_point
 from fpsgl.core.props.pushing cimport pass_on_push
 from fpsgl.core.props.rigid_body cimport JAM_RECOVERY, RigidBody, top_speed
-from fpsgl.core.props.solver cimport Constraint
 
 
 cdef inline bint find_drive(Island* island) noexcept nogil:
@@ -24,11 +24,11 @@ cdef inline bint find_drive(Island* island) noexcept nogil:
     cdef int32_t i
     for i in range(island.constraint_count):
         c = &island.constraints[i]
-        if is_platform(island, c.b.slot) and c.normal.y < CEILING_COSINE:
+        if is_platform(island, c.b) and c.normal.y < CEILING_COSINE:
             island.drive = along(island.drive, c.normal, c.impulse)
             if c.impulse > strongest:
-                strongest, island.driver = c.impulse, island.bodies[c.b.slot].source
-        is_in_the_way |= c.impulse > 0 and island.bodies[c.b.slot].slippery
+                strongest, island.driver = c.impulse, island.bodies[c.b].source
+        is_in_the_way |= c.impulse > 0 and island.bodies[c.b].slippery
     return is_in_the_way and dot(island.drive, island.drive) > 0
 
 
@@ -103,7 +103,7 @@ cdef inline void retreat(Island* island, const Retreat* plan) noexcept nogil:
     cdef int32_t i
     for i in range(island.constraint_count):
         c = &island.constraints[i]
-        if c.b.slot == plan.slot:
+        if c.b == plan.slot:
             is_cornered |= c.impulse > 0
             if (room := -dot(plan.way, c.normal)) > NEGLIGIBLE:
                 fraction = max(fraction, 1 - max(c.gap, 0.0) / room)

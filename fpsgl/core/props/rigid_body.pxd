@@ -1,9 +1,9 @@
 # A prop's state, and waking it. docs/props.md explains the whole solver.
 
-from fpsgl.core.common cimport (Basis, Box, Vec3, absolute, add, along, basis_inverse, box_grown, box_swept,
-                                boxes_overlap, capped, cross, dot, int16_t, int32_t, length, out_of, scaled, sub,
-                                uint32_t, unit_or, vec3)
-from fpsgl.core.geometry cimport TreeWalk, next_item, start_walk
+from fpsgl.core.common cimport (Basis, Box, Vec3, absolute, add, along, basis_inverse, box_grown, box_holds, box_swept,
+                                boxes_overlap, capped, cross, dot, int16_t, int32_t, int64_t, length, out_of, scaled,
+                                sub, uint32_t, unit_or, vec3)
+from fpsgl.core.geometry cimport NO_NODE, TreeWalk, next_item, start_walk
 from fpsgl.core.space cimport MESHES, PROP, PROPS, Shape, Space, shape_bounds, update_proxy
 from fpsgl.core.mover cimport is_water
 
@@ -16,12 +16,14 @@ cdef extern from *:
     const double SMALL_PROP_SLOP "0.1"  # or for a small one this part of its inner radius
     const double PUSH_ACCELERATION "100.0"  # m/s^2 at most, or a light prop would be pressed into walls
     const double JAM_RECOVERY "1.0"  # m/s at which it pushes a prop back out
+    const double PROXY_PASSES "3.0"  # more like this one, that a box in the tree has room for
     const double LEAST_INERTIA "0.02"  # of the largest; a thinner rod would spin too readily to be stable
 
 cdef enum:
     MAX_PROP_PUSHES = 4
     MAX_JAMS = 4
     MAX_PARTNERS = 24
+    MAX_LISTED = 24
     NO_SLOT = -1
 
 ctypedef struct Push:  # a character's push. Like CachedContact it is all doubles, ids too, and is saved as it is.
@@ -72,10 +74,14 @@ ctypedef struct RigidBody:
     double inner  # the radius of the largest sphere inside it,
     double outer  # and of the smallest round it
     Box reach  # all that it may touch in the coming pass
+    RigidBody* listed[MAX_LISTED]  # a cache of the props whose boxes in the tree meet its own,
+    int listed_count
+    int64_t listed_at  # good while this is one more than the island's `edits`
     # The rest means nothing between steps.
     bint due  # it has yet to be moved through this slice
     bint is_struck  # by a partner, or about to be
     int32_t slot  # in the island being solved
+    double speed  # of its fastest part, now or over the last pass
     double swing  # how far turning can bring its surface towards anything
     double slack  # how far it may be driven, beyond where its velocity takes it
     double total_load  # the sum of the sizes of its contacts' impulses,
@@ -139,7 +145,19 @@ cdef inline void set_reach(Space* space, RigidBody* prop, double dt) noexcept no
     cdef Vec3 motion = scaled(along(prop.shape.velocity, space.gravity, dt), dt)
     prop.swing = 0 if is_sphere(prop) else prop.outer * min(length(prop.shape.angular_velocity) * dt, 1.0)
     prop.reach = box_grown(box_swept(shape_bounds(&prop.shape), motion), CONTACT_MARGIN + prop.swing)
-    update_proxy(space, &prop.shape, prop.reach)
+    if prop.shape.proxy == NO_NODE or not box_holds(&space.trees[<int>PROP].nodes[prop.shape.proxy].box, prop.reach):
+        move_proxy(space, prop, box_swept(prop.reach, capped(scaled(motion, PROXY_PASSES), prop.outer)))
+
+
+cdef inline void move_proxy(Space* space, RigidBody* prop, Box box) noexcept nogil:
+    """Those that it now meets must list their neighbours again."""
+    cdef TreeWalk walk
+    cdef RigidBody* other
+    update_proxy(space, &prop.shape, box)
+    if prop.shape.proxy != NO_NODE:
+        start_walk(&walk, &space.trees[<int>PROP], space.trees[<int>PROP].nodes[prop.shape.proxy].box)
+        while (other := <RigidBody*>next_item(&walk)) != NULL:
+            other.listed_at = 0
 
 
 cdef inline void activate(Space* space, RigidBody* prop) noexcept nogil:

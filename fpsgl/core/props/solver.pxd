@@ -3,8 +3,14 @@
 #
 # A contact may have a gap, which it lets close and no more. So props stop at a surface and need not first enter it.
 
-from fpsgl.core.common cimport (Basis, Vec3, add, along, capped, clamp, cross, dot, fabs, int32_t, out_of, sub, unit_or,
-                                vec3)
+from fpsgl.core.common cimport (Vec3x4, add, add4, along, along4, choose4, dot4, f4, f4_abs, f4_add, f4_along,
+                                f4_at_least, f4_at_most, f4_choose, f4_div, f4_inverse, f4_max, f4_min, f4_mul,
+                                f4_of_lanes, f4_of_vector, f4_scaled, f4_splat, f4_sqrt, f4_square, f4_sub, first_three,
+                                int32_t, memset, scaled, scaled4, sub4, unit4)
+from fpsgl.core.props.bundles cimport ALL_LANES, Bundle, IDLE, Motion, Row, Solver, Twist
+from fpsgl.core.props.constraints cimport SolverBody
+from fpsgl.core.props.packing cimport (Pairs, Twists, finite, gather, gather_pairs, pack_impulses, pack_normals,
+                                       scatter, scatter_pairs, speed_along, spin_from, unpack_bundle)
 
 cdef extern from *:
     # Radians a second. At 60 Hz a stack sways without end; at 30 Hz five crates sag 7 mm.
@@ -12,233 +18,229 @@ cdef extern from *:
     const double CONTACT_DAMPING "10.0"  # of critical
     const double PUSH_OUT_SPEED "3.0"  # m/s at most
 
-    const double FRICTION_RELAXATION "1.6"  # under 2, so that friction converges however unlike its two directions are
     const double SOLVED_SPEED "0.005"  # m/s; after a larger change, a prop's contacts are solved again
-    const double NEGLIGIBLE_SPEED "2e-5"  # a smaller change is not worth making
+    const double LEAST_SQUARE "1e-36"  # that is divided by
 
 cdef enum:
     SUBSTEPS = 4
     MAX_REPEATS = 4
-    BOUNCE_ITERATIONS = 4
-
-ctypedef struct SolverBody:  # a prop, or with no inverse mass anything that props cannot move
-    Vec3 velocity
-    Vec3 angular_velocity
-    Vec3 shift  # since the pass began,
-    Vec3 turn  # and as a rotation vector
-    double inverse_mass
-    Basis response  # the inverse inertia
-    Vec3 acceleration
-    Vec3 centre
-    Vec3 last_velocity  # before this substep
-    Vec3 last_angular_velocity
-    int32_t source  # what Loads know it by
-    bint slippery
-    bint touched
-    bint sunk  # in something, by more than a slop
-
-ctypedef struct ConstraintSide:  # one side of a constraint
-    Vec3 arm
-    Vec3 lever  # arm x normal
-    Vec3 response  # the spin from a unit impulse along the normal
-    int32_t slot
-
-ctypedef struct Constraint:  # pushes a along the normal, and b against it
-    ConstraintSide a
-    ConstraintSide b
-    Vec3 normal
-    double gap
-    double mass
-    double impulse  # in one substep
-    double force_limit  # finite for a push or a jammed platform
-    Vec3 friction_impulse  # the impulse of friction
-    double friction_mass
-    double friction
-    double rolling  # the torque that resists rolling, for a unit of force,
-    Vec3 rolling_impulse  # and its impulse
-    double rebound  # the speed to part at
-    bint struck
-    bint is_motor  # it has a speed to reach, and no gap to keep
 
 ctypedef struct Iteration:  # one visit to every constraint
-    double h
-    double inverse_h
-    double rate  # of pushing out, for a unit of depth; zero in a round with no springs
-    double give  # the part of the impulse that a spring lets go
+    float inverse_h
+    float rate  # of pushing out, for a unit of depth; zero in a round with no springs
+    float kept  # the part of the impulse that a spring does not let go
 
 
-cdef inline double prepare_end(ConstraintSide* end, const SolverBody* body, Vec3 normal, double* trace) noexcept nogil:
-    """Returns the inverse mass along the normal, and adds to `trace` its sum along any three square axes."""
-    cdef const Basis* response = &body.response
-    end.lever = cross(end.arm, normal)
-    if not body.inverse_mass:
-        return 0
-    end.response = out_of(response, end.lever)
-    trace[0] += (3 * body.inverse_mass + (response.x.x + response.y.y + response.z.z) * dot(end.arm, end.arm)
-                 - dot(end.arm, out_of(response, end.arm)))
-    return body.inverse_mass + dot(end.lever, end.response)
+cdef inline void apply_row(const Bundle* bundle, const Row* row, Pairs* pairs, f4 impulse) noexcept nogil:
+    pairs.a.linear = along4(pairs.a.linear, row.direction, f4_mul(impulse, bundle.inverse_mass_a))
+    pairs.a.angular = along4(pairs.a.angular, row.spin_a, impulse)
+    if pairs.has_b:
+        pairs.b.linear = sub4(pairs.b.linear, scaled4(row.direction, f4_mul(impulse, bundle.inverse_mass_b)))
+        pairs.b.angular = sub4(pairs.b.angular, scaled4(row.spin_b, impulse))
 
 
-cdef inline void prepare_constraint(Constraint* c, const SolverBody* a, const SolverBody* b) noexcept nogil:
-    """Friction has one mass for every direction, so that it opposes sliding exactly."""
-    cdef double trace = 0
-    cdef double along_normal = prepare_end(&c.a, a, c.normal, &trace) + prepare_end(&c.b, b, c.normal, &trace)
-    c.mass, c.friction_mass = 1 / along_normal, FRICTION_RELAXATION / (trace - along_normal)
+cdef inline void set_impulse(const Bundle* bundle, Row* row, Pairs* pairs, f4 impulse, int lanes) noexcept nogil:
+    if lanes != ALL_LANES:
+        impulse = f4_choose(f4_of_lanes(lanes), f4_splat(0), row.impulse, impulse)
+    apply_row(bundle, row, pairs, f4_sub(impulse, row.impulse))
+    row.impulse = impulse
 
 
-cdef inline double separating_speed(const Constraint* c, const SolverBody* a, const SolverBody* b) noexcept nogil:
-    return dot(sub(a.velocity, b.velocity),
-               c.normal) + (dot(a.angular_velocity, c.a.lever) - dot(b.angular_velocity, c.b.lever))
+cdef inline f4 speed_missing(const Bundle* bundle, const Pairs* pairs, const Iteration* terms) noexcept nogil:
+    """Along the normal: a gap may close and no more, and an overlap is pushed out."""
+    cdef f4 rate = f4_choose(f4_splat(0), bundle.gap, f4_splat(-terms.inverse_h), f4_splat(-terms.rate))
+    cdef f4 wanted = f4_min(f4_mul(bundle.gap, rate), f4_splat(<float>PUSH_OUT_SPEED))
+    return f4_sub(wanted, speed_along(&bundle.normal, pairs))
 
 
-cdef inline void apply_normal_impulse(const Constraint* c, SolverBody* a, SolverBody* b, double impulse) noexcept nogil:
-    a.velocity, a.angular_velocity = along(a.velocity, c.normal, impulse * a.inverse_mass), along(a.angular_velocity,
-                                                                                                  c.a.response, impulse)
-    if b.inverse_mass:
-        b.velocity = along(b.velocity, c.normal, -impulse * b.inverse_mass)
-        b.angular_velocity = along(b.angular_velocity, c.b.response, -impulse)
+cdef inline int solve_normals(Bundle* bundle, Pairs* pairs, f4 missing, const Iteration* terms,
+                              int lanes) noexcept nogil:
+    """Returns the lanes that changed much."""
+    cdef Row* row = &bundle.normal
+    cdef f4 zero = f4_splat(0), earlier = row.impulse
+    cdef f4 impulse = f4_mul(f4_along(earlier, bundle.mass, missing),
+                             f4_choose(zero, bundle.gap, f4_splat(1), f4_splat(terms.kept)))
+    set_impulse(bundle, row, pairs, f4_min(f4_max(impulse, zero), bundle.impulse_limit), lanes)
+    return ALL_LANES ^ f4_at_most(f4_abs(f4_sub(row.impulse, earlier)), f4_scaled(bundle.mass, <float>SOLVED_SPEED))
 
 
-cdef inline void apply_contact_impulse(const Constraint* c, SolverBody* a, SolverBody* b, Vec3 impulse) noexcept nogil:
-    a.velocity = along(a.velocity, impulse, a.inverse_mass)
-    a.angular_velocity = add(a.angular_velocity, out_of(&a.response, cross(c.a.arm, impulse)))
-    if b.inverse_mass:
-        b.velocity = along(b.velocity, impulse, -b.inverse_mass)
-        b.angular_velocity = sub(b.angular_velocity, out_of(&b.response, cross(c.b.arm, impulse)))
+cdef inline f4 part_within(f4 squared, f4 limit) noexcept nogil:
+    """The factor that caps a vector, from the square of its length."""
+    return f4_min(f4_div(limit, f4_sqrt(f4_at_least(squared, LEAST_SQUARE))), f4_splat(1))
 
 
-cdef inline bint solve_normal(Constraint* c, SolverBody* a, SolverBody* b, Iteration terms) noexcept nogil:
-    """Returns whether it changed much."""
-    cdef double wanted = min(-c.gap * terms.rate, PUSH_OUT_SPEED), kept = 1 - terms.give
-    if c.gap >= 0:
-        wanted, kept = -c.gap * terms.inverse_h, 1
-    cdef double impulse = (c.impulse + c.mass * wanted - c.mass * separating_speed(c, a, b)) * kept
-    impulse = clamp(impulse, 0, c.force_limit * terms.h)
-    cdef double change = impulse - c.impulse
-    if fabs(change) > NEGLIGIBLE_SPEED * c.mass or impulse == 0 and change:
-        apply_normal_impulse(c, a, b, change)
-        c.impulse, c.struck = impulse, True
-    return fabs(change) > SOLVED_SPEED * c.mass
+cdef inline f4 impulse_to_hold(const Bundle* bundle, const Row* row, const Pairs* pairs) noexcept nogil:
+    return f4_sub(row.impulse, f4_mul(bundle.friction_mass, speed_along(row, pairs)))
 
 
-cdef inline void solve_friction(Constraint* c, SolverBody* a, SolverBody* b) noexcept nogil:
-    if c.impulse == 0 and dot(c.friction_impulse, c.friction_impulse) == 0:
-        return
-    cdef Vec3 slip = sub(add(a.velocity, cross(a.angular_velocity, c.a.arm)),
-                         add(b.velocity, cross(b.angular_velocity, c.b.arm)))
-    cdef Vec3 friction_impulse = capped(along(c.friction_impulse, along(slip, c.normal, -dot(slip, c.normal)),
-                                              -c.friction_mass), c.friction * c.impulse)
-    cdef Vec3 change = sub(friction_impulse, c.friction_impulse)
-    cdef double least = NEGLIGIBLE_SPEED * c.friction_mass if c.impulse else 0
-    if dot(change, change) > least * least:
-        apply_contact_impulse(c, a, b, change)
-        c.friction_impulse = friction_impulse
+cdef inline void solve_friction(Bundle* bundle, Pairs* pairs, int lanes) noexcept nogil:
+    cdef f4 u = impulse_to_hold(bundle, &bundle.tangents[0], pairs)
+    cdef f4 v = impulse_to_hold(bundle, &bundle.tangents[1], pairs)
+    cdef f4 part = part_within(f4_along(f4_square(u), v, v), f4_mul(bundle.friction, bundle.normal.impulse))
+    set_impulse(bundle, &bundle.tangents[0], pairs, f4_mul(u, part), lanes)
+    set_impulse(bundle, &bundle.tangents[1], pairs, f4_mul(v, part), lanes)
 
 
-cdef inline void resist_rolling(Constraint* c, SolverBody* a, SolverBody* b) noexcept nogil:
-    cdef Vec3 roll = sub(a.angular_velocity, b.angular_velocity)
-    cdef Vec3 axis = unit_or(roll, vec3(0, 1, 0))
-    cdef double inertia = 1 / dot(axis, add(out_of(&a.response, axis), out_of(&b.response, axis)))
-    cdef Vec3 rolling_impulse = capped(along(c.rolling_impulse, roll, -inertia), c.rolling * c.impulse)
-    a.angular_velocity = add(a.angular_velocity, out_of(&a.response, sub(rolling_impulse, c.rolling_impulse)))
-    b.angular_velocity = sub(b.angular_velocity, out_of(&b.response, sub(rolling_impulse, c.rolling_impulse)))
-    c.rolling_impulse = rolling_impulse
+cdef inline void resist_rolling(Bundle* bundle, int lanes) noexcept nogil:
+    cdef Twists a = gather(bundle.a), b = gather(bundle.b)
+    cdef Vec3x4 roll = add4(bundle.roll, sub4(a.angular, b.angular)), axis = unit4(roll)
+    cdef f4 give = dot4(axis, add4(spin_from(&bundle.response_a, axis), spin_from(&bundle.response_b, axis)))
+    cdef f4 inertia = f4_choose(give, f4_splat(LEAST_SQUARE), f4_splat(0), f4_inverse(f4_at_least(give, LEAST_SQUARE)))
+    cdef Vec3x4 impulse = sub4(bundle.rolling_impulse, scaled4(roll, inertia))
+    impulse = scaled4(impulse, part_within(dot4(impulse, impulse), f4_mul(bundle.rolling, bundle.normal.impulse)))
+    impulse = choose4(f4_of_lanes(lanes), f4_splat(0), bundle.rolling_impulse, impulse)
+    a.angular = add4(a.angular, spin_from(&bundle.response_a, sub4(impulse, bundle.rolling_impulse)))
+    b.angular = sub4(b.angular, spin_from(&bundle.response_b, sub4(impulse, bundle.rolling_impulse)))
+    bundle.rolling_impulse = impulse
+    scatter(bundle.a, &a)
+    scatter(bundle.b, &b)
 
 
-cdef inline bint solve_iteration(SolverBody* bodies, Constraint* constraints, int32_t count,
-                                 Iteration terms) noexcept nogil:
-    """A prop at a time, so that only one that is being hit pays for repeats. Friction waits for a round with no
-    springs. Returns whether anything changed much."""
-    cdef Constraint* c
-    cdef SolverBody* a
-    cdef int32_t i, first, end = 0
-    cdef int _repeat
-    cdef bint changed, any_changed = False
-    while end < count:
-        first, a = end, &bodies[constraints[end].a.slot]
-        while end < count and constraints[end].a.slot == constraints[first].a.slot:
-            end += 1
-        for _repeat in range(MAX_REPEATS):
-            changed = False
-            for i in range(first, end):
-                c = &constraints[i]
-                changed |= solve_normal(c, a, &bodies[c.b.slot], terms)
-            for i in range(first, end if terms.rate == 0 else first):
-                c = &constraints[i]
-                solve_friction(c, a, &bodies[c.b.slot])
-                if c.rolling:
-                    resist_rolling(c, a, &bodies[c.b.slot])
-            if not changed:
-                break
+cdef inline int lanes_to_repeat(const Bundle* bundle, int32_t round) noexcept nogil:
+    cdef int lane, lanes = 0
+    for lane in range(4):
+        lanes |= (bundle.a[lane].repeats[(round - 1) & 1] == round - 1) << lane
+    return lanes
+
+
+cdef inline int solve_bundle(Bundle* bundle, const Iteration* terms, int lanes, bint has_b) noexcept nogil:
+    """Friction waits for a round with no springs. Returns the lanes that changed much."""
+    cdef Pairs pairs
+    gather_pairs(bundle, &pairs, has_b)
+    cdef f4 missing = speed_missing(bundle, &pairs, terms)
+    if bundle.is_slack:
+        if f4_at_most(missing, f4_splat(0)) == ALL_LANES:
+            return 0
+        pack_impulses(bundle)
+    cdef int changed = solve_normals(bundle, &pairs, missing, terms, lanes) & lanes
+    if terms.rate == 0:
+        solve_friction(bundle, &pairs, lanes)
+    scatter_pairs(bundle, &pairs)
+    if terms.rate == 0 and bundle.rolls:
+        resist_rolling(bundle, lanes)
+    return changed
+
+
+cdef inline bint solve_round(Solver* solver, const Iteration* terms, bint is_repeat) noexcept nogil:
+    """A repeat is only for props whose constraints changed much in the last round. Returns whether any did in this."""
+    cdef Bundle* bundle
+    cdef Motion* motion
+    cdef int32_t i
+    cdef int lane, lanes, changed
+    cdef bint any_changed = False
+    solver.round += 1
+    for i in range(solver.count):
+        bundle = &solver.bundles[i]
+        lanes = lanes_to_repeat(bundle, solver.round) if is_repeat else ALL_LANES
+        if not lanes:
+            continue
+        changed = (solve_bundle(bundle, terms, lanes, False) if bundle.is_steady
+                   else solve_bundle(bundle, terms, lanes, True))
+        if changed:
             any_changed = True
+            for lane in range(4):
+                motion = bundle.a[lane]
+                motion.repeats[solver.round & 1] = max(motion.repeats[solver.round & 1],
+                                                       solver.round * (changed >> lane & 1))
     return any_changed
 
 
-cdef inline void solve_iterations(SolverBody* bodies, Constraint* constraints, int32_t count, Iteration terms,
-                                  int most) noexcept nogil:
-    while solve_iteration(bodies, constraints, count, terms) and most > 1:
-        most -= 1
+cdef inline void solve_iterations(Solver* solver, Iteration terms, int most) noexcept nogil:
+    cdef int _iteration, _repeat
+    for _iteration in range(max(most, 1)):
+        if not solve_round(solver, &terms, False):
+            return
+        for _repeat in range(MAX_REPEATS - 1):
+            if not solve_round(solver, &terms, True):
+                break
 
 
-cdef inline void solve_substep(SolverBody* bodies, int32_t body_count, Constraint* constraints, int32_t count, double h,
-                               int rounds) noexcept nogil:
+cdef inline Twist twist_sum(Twist a, Twist b) noexcept nogil:
+    return Twist(f4_add(a.linear, b.linear), f4_add(a.angular, b.angular))
+
+
+cdef inline void solve_substep(Solver* solver, double h, int iterations) noexcept nogil:
     """A spring of frequency w and damping z, stepped implicitly, is a rigid constraint that pushes out at
     w / (2 z + h w) and lets go of 1 / (1 + h w (2 z + h w)) of its impulse."""
     cdef double drag_term = 2 * CONTACT_DAMPING + h * CONTACT_FREQUENCY
-    cdef Constraint* c
+    cdef Bundle* bundle
+    cdef Pairs pairs
     cdef int32_t i
-    solve_iterations(bodies, constraints, count, Iteration(h, 1 / h, CONTACT_FREQUENCY / drag_term,
-                                                           1 / (1 + h * CONTACT_FREQUENCY * drag_term)), rounds)
-    for i in range(body_count):
-        bodies[i].shift = along(bodies[i].shift, bodies[i].velocity, h)
-        bodies[i].turn = along(bodies[i].turn, bodies[i].angular_velocity, h)
-    for i in range(count):
-        c = &constraints[i]
-        if not c.is_motor:
-            c.gap += h * separating_speed(c, &bodies[c.a.slot], &bodies[c.b.slot])
-    solve_iterations(bodies, constraints, count, Iteration(h, 1 / h, 0, 0), rounds)
+    solve_iterations(solver, Iteration(<float>(1 / h), <float>(CONTACT_FREQUENCY / drag_term),
+                                       <float>(1 - 1 / (1 + h * CONTACT_FREQUENCY * drag_term))), iterations)
+    for i in range(solver.motion_count):
+        solver.motions[i].total = twist_sum(solver.motions[i].total, solver.motions[i].change)
+    for i in range(solver.count):
+        bundle = &solver.bundles[i]
+        gather_pairs(bundle, &pairs, not bundle.is_steady)
+        bundle.gap = f4_along(bundle.gap, bundle.gap_time, speed_along(&bundle.normal, &pairs))
+    solve_iterations(solver, Iteration(<float>(1 / h), 0, 1), iterations)
+    for i in range(solver.count):
+        bundle = &solver.bundles[i]
+        if bundle.is_slack:
+            continue
+        bundle.normal.total = f4_add(bundle.normal.total, bundle.normal.impulse)
+        bundle.tangents[0].total = f4_add(bundle.tangents[0].total, bundle.tangents[0].impulse)
+        bundle.tangents[1].total = f4_add(bundle.tangents[1].total, bundle.tangents[1].impulse)
 
 
-cdef inline void solve_substeps(SolverBody* bodies, int32_t body_count, Constraint* constraints, int32_t count,
-                                double h, int rounds) noexcept nogil:
-    """Each starts by applying gravity and the last impulses again. After the first, that is only to repeat each
-    solid's change of velocity."""
-    cdef Constraint* c
+cdef inline void start_solve(Solver* solver, double h) noexcept nogil:
+    """Applies gravity, and the last impulses again."""
+    cdef Twist zero = Twist(f4_splat(0), f4_splat(0))
+    cdef Motion* motion
+    cdef Bundle* bundle
+    cdef Pairs pairs
+    cdef int32_t i, slack = solver.queues[0].count
+    memset(&solver.motions[<int>IDLE], 0, sizeof(Motion))
+    solver.motions[<int>IDLE].diagonal = f4_splat(1)
+    for i in range(IDLE + 1, solver.motion_count):
+        motion = &solver.motions[i]
+        motion.change = Twist(f4_of_vector(scaled(motion.body.acceleration, h), 0), zero.angular)
+        motion.earlier = motion.total = zero
+    for i in range(solver.count):
+        bundle = &solver.bundles[i]
+        pack_normals(bundle, &solver.queues[0].items[i] if i < slack else &solver.queues[1].items[i - slack],
+                     solver.motions, h)
+        if i < slack:
+            continue
+        pack_impulses(bundle)
+        gather_pairs(bundle, &pairs, not bundle.is_steady)
+        apply_row(bundle, &bundle.normal, &pairs, bundle.normal.impulse)
+        apply_row(bundle, &bundle.tangents[0], &pairs, bundle.tangents[0].impulse)
+        apply_row(bundle, &bundle.tangents[1], &pairs, bundle.tangents[1].impulse)
+        scatter_pairs(bundle, &pairs)
+
+
+cdef inline void end_solve(Solver* solver, double h) noexcept nogil:
+    cdef const Motion* motion
     cdef SolverBody* body
     cdef int32_t i
-    cdef int substep
-    for substep in range(SUBSTEPS):
-        for i in range(body_count):
-            body = &bodies[i]
-            if substep:
-                body.velocity, body.last_velocity = (add(body.velocity, sub(body.velocity, body.last_velocity)),
-                                                     body.velocity)
-                body.angular_velocity, body.last_angular_velocity = (add(body.angular_velocity,
-                                                                         sub(body.angular_velocity,
-                                                                             body.last_angular_velocity)),
-                                                                     body.angular_velocity)
-            else:
-                body.last_velocity, body.last_angular_velocity = body.velocity, body.angular_velocity
-                body.velocity = along(body.velocity, body.acceleration, h)
-        for i in range(0 if substep else count):
-            c = &constraints[i]
-            if c.impulse:
-                apply_contact_impulse(c, &bodies[c.a.slot], &bodies[c.b.slot],
-                                      along(c.friction_impulse, c.normal, c.impulse))
-        solve_substep(bodies, body_count, constraints, count, h, rounds)
+    for i in range(IDLE + 1, solver.motion_count):
+        motion = &solver.motions[i]
+        body = motion.body
+        body.shift = scaled(along(first_three(finite(motion.total.linear)), body.velocity, SUBSTEPS), h)
+        body.turn = scaled(along(first_three(finite(motion.total.angular)), body.angular_velocity, SUBSTEPS), h)
+        body.velocity = along(body.velocity, body.acceleration, SUBSTEPS * h)
+        body.angular_velocity = add(body.angular_velocity, first_three(finite(motion.change.angular)))
+    for i in range(solver.count):
+        unpack_bundle(&solver.bundles[i])
+    solver.motion_count = solver.count = solver.queues[0].count = solver.queues[1].count = solver.round = 0
 
 
-cdef inline void bounce(SolverBody* bodies, Constraint* constraints, int32_t count) noexcept nogil:
-    """Comes last, and spoils the impulses."""
-    cdef Constraint* c
-    cdef double impulse
+cdef inline void run_solver(Solver* solver, double h, int iterations) noexcept nogil:
+    """Solves all that was added, and is then empty. To apply gravity and the last impulses again in a later substep
+    is only to repeat each body's change of velocity."""
+    cdef Motion* motion
+    cdef Twist gain
     cdef int32_t i
-    cdef int _round
-    for _round in range(BOUNCE_ITERATIONS):
-        for i in range(count):
-            c = &constraints[i]
-            if c.rebound and c.struck:
-                impulse = max(c.impulse
-                              + c.mass * (c.rebound - separating_speed(c, &bodies[c.a.slot], &bodies[c.b.slot])), 0.0)
-                apply_normal_impulse(c, &bodies[c.a.slot], &bodies[c.b.slot], impulse - c.impulse)
-                c.impulse = impulse
+    cdef int substep
+    start_solve(solver, h)
+    for substep in range(SUBSTEPS):
+        for i in range(solver.motion_count if substep else 0):
+            motion = &solver.motions[i]
+            gain = Twist(f4_sub(motion.change.linear, motion.earlier.linear),
+                         f4_sub(motion.change.angular, motion.earlier.angular))
+            motion.earlier = motion.change
+            motion.change = twist_sum(motion.change, gain)
+        solve_substep(solver, h, iterations)
+    end_solve(solver, h)

@@ -1,16 +1,19 @@
 # The props' part of a step. It is cut into slices, and in each slice props whose reaches overlap form an island. An
-# island takes as many passes as its fastest prop needs, and sleeps and wakes as one.
+# island takes as many passes as its fastest prop needs, and sleeps and wakes as one. Small islands that need one pass
+# and meet only the level wait for each other, so that together they fill the solver's lanes.
 
 from fpsgl.core.common cimport Vec3, box_grown, box_swept, clamp, dot, int32_t, length, scaled, sub, vec3
 from fpsgl.core.space cimport (CHARACTER, CHARACTERS, MESHES, PLATFORM, PLATFORMS, PROP, PROPS, Shape, ShapeList, Space,
                                shape_bounds)
 from fpsgl.core.mover cimport Controller, KinematicBody, SKIN
 from fpsgl.core.props.contacts cimport platform_velocity
-from fpsgl.core.props.island cimport Island, add_to_island, list_nearby, spread_island
-from fpsgl.core.props.passes cimport REST_SPEED, run_pass
+from fpsgl.core.props.island cimport (Island, MAX_WAITING, add_to_island, list_nearby, meets_movers, spread_island,
+                                      swap_island)
+from fpsgl.core.props.passes cimport REST_SPEED, end_pass, solve_pass, start_pass, submit_island
 from fpsgl.core.props.pushing cimport pass_on_platforms
 from fpsgl.core.props.rigid_body cimport (MAX_PROP_SPEED, NO_SLOT, RigidBody, SHORTEST_PROP_STEP, is_sphere, set_motion,
                                           set_reach, top_speed, wake_within)
+from fpsgl.core.props.solver cimport SUBSTEPS, run_solver
 
 cdef extern from *:
     const double SLICE "(1.0 / 60)"  # seconds, at most
@@ -22,6 +25,7 @@ cdef extern from *:
 cdef enum:
     MAX_SLICES = 60  # props miss the rest of a longer step
     MAX_PASSES = 32
+    ENOUGH_BUNDLES = 48  # to solve at once; more would not stay in the fastest cache
 
 
 cdef inline int32_t pieces(double ratio, int32_t most) noexcept nogil:
@@ -81,6 +85,30 @@ cdef inline void release_island(Island* island) noexcept nogil:
         set_reach(island.space, prop, 0)
 
 
+cdef inline void move_waiting_islands(Island* island) noexcept nogil:
+    """They are solved together, and have met nothing but the level. The present island may be part way through."""
+    cdef double platform_speed = island.platform_speed
+    cdef int32_t retreat_count = island.retreat_count
+    cdef int i
+    if island.waiting_count == 0:
+        return
+    run_solver(&island.solver, island.dt / SUBSTEPS, 1)
+    island.platform_speed = island.retreat_count = 0
+    for i in range(island.waiting_count):
+        swap_island(island, &island.waiting[i])
+        end_pass(island)
+        release_island(island)
+        swap_island(island, &island.waiting[i])
+    island.waiting_count, island.platform_speed, island.retreat_count = 0, platform_speed, retreat_count
+
+
+cdef inline void put_off_island(Island* island) noexcept nogil:
+    swap_island(island, &island.waiting[island.waiting_count])
+    island.waiting_count += 1
+    if island.waiting_count == MAX_WAITING or island.solver.count > ENOUGH_BUNDLES:
+        move_waiting_islands(island)
+
+
 cdef inline void move_island(Island* island, RigidBody* seed, double dt, double start, double fraction) noexcept nogil:
     """For `dt` seconds, which are this fraction of the step."""
     cdef int32_t done, i
@@ -89,6 +117,8 @@ cdef inline void move_island(Island* island, RigidBody* seed, double dt, double 
     add_to_island(island, seed)
     spread_island(island, False)
     cdef int32_t passes = 0 if island.out_of_memory else passes_needed(island)
+    if passes > 1:  # it may come to reach them
+        move_waiting_islands(island)
     for done in range(passes):
         island.dt = dt / passes
         island.start, island.end = start + fraction * done / passes, start + fraction * (done + 1) / passes
@@ -96,7 +126,14 @@ cdef inline void move_island(Island* island, RigidBody* seed, double dt, double 
             for i in range(island.props.count):
                 set_reach(island.space, <RigidBody*>island.props.items[i], island.dt)
             spread_island(island, done > 0)
-        run_pass(island)
+        if not start_pass(island):
+            break
+        if passes == 1 and not (island.platform_speed or meets_movers(island)) and submit_island(island):
+            put_off_island(island)
+            return
+        move_waiting_islands(island)
+        if solve_pass(island):
+            end_pass(island)
     release_island(island)
 
 
@@ -142,4 +179,5 @@ cdef inline bint move_props(Space* space, Island* island, double dt) noexcept no
         for i in range(count):
             if props[i].due:
                 move_island(island, props[i], island.step_dt / slices, <double>done / slices, 1.0 / slices)
+        move_waiting_islands(island)
     return not island.out_of_memory

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -248,3 +249,48 @@ def test_a_drawn_pose_lies_between_the_last_two():
     crate.position = (9, 9, 9)
     assert crate.pose(0) == ((9, 9, 9), pytest.approx(crate.rotation))
     assert world.raycast((9, 20, 9), (0, -1, 0)).collider is crate
+
+
+def tumble(world, rng, x):
+    """Boxes and balls that land on each other."""
+    return [
+        world.add_box(rng.uniform(0.3, 0.8, 3), (x, 0.6 + i, 0), rng.uniform(1, 30), rotation=rng.normal(size=4))
+        if i % 3
+        else world.add_sphere(0.3, (x + 0.05, 0.6 + i, 0))
+        for i in range(5)
+    ]
+
+
+def test_props_far_away_change_no_bit_though_they_are_solved_together():
+    ends = []
+    for others in (0, 1, 21):
+        world = flat_world()
+        for i in range(others):
+            tumble(world, np.random.default_rng(i), -20 - 3 * i)
+        props = tumble(world, np.random.default_rng(99), 20)
+        run(world, 2)
+        ends.append([(prop.position, prop.rotation, prop.velocity) for prop in props])
+    assert ends[0] == ends[1] == ends[2]
+
+
+def test_a_deck_bears_more_crates_than_a_prop_keeps_a_list_of():
+    world = flat_world()
+    world.add_box((9, 0.5, 9), (0, 0.25, 0), 500)
+    crates = [world.add_box((0.5, 0.5, 0.5), (x - 3, 0.8, z - 3)) for x, z in np.ndindex(7, 7)]
+    run(world, 2)
+    assert all(crate.asleep for crate in crates)
+    assert [crate.position[1] for crate in crates] == pytest.approx([0.75] * 49, abs=0.002)
+
+
+def test_a_heap_that_loses_and_gains_crates_goes_on_as_a_fresh_copy_does():
+    rng, world = np.random.default_rng(0), flat_world()
+    for x in (0, 0.7, 1.4):
+        tumble(world, rng, x)
+    for _ in range(8):
+        run(world, 0.2)
+        world.remove(world.colliders[rng.integers(1, 12)])
+        world.add_box((0.5, 0.5, 0.5), (rng.uniform(0, 1.4), 1, 0))
+        copy = pickle.loads(pickle.dumps(world))
+        run(world, 0.1)
+        run(copy, 0.1)
+        assert copy.snapshot() == world.snapshot()

@@ -75,7 +75,7 @@ def test_a_door_leaves_whatever_it_jammed_between_itself_and_the_wall(seed):
     assert min(span(*item)[0][0] for item in row) > -0.02
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", [*range(SEEDS), 25, 98, 150, 157, 329])  # in these a box is all but wrung out
 def test_a_lift_brings_down_on_its_deck_whatever_it_jammed_against_a_ceiling(seed):
     rng = np.random.default_rng(seed)
     world, dt = fpsgl.World(), 1 / rng.choice([30, 60, 144])
