@@ -39,7 +39,7 @@ cdef inline GroundSnap stay_put(Mover* mover, Vec3 start, const Support* earlier
     """Takes a substep back. What held it before still does, unless that can have moved."""
     cdef CharacterBody* body = mover.body
     body.position, body.support = start, earlier[0]
-    cdef GroundSnap outcome = snap_to_ground(mover, earlier, start, 0)  # for the result, too
+    cdef GroundSnap outcome = snap_to_ground(mover, earlier, start, vec3(0, 0, 0), 0)  # for the result, too
     if (outcome <= SLID and length(sub(body.position, start)) < 2 * BAND) or (earlier.kind != IN_WEDGE
                                                                               and static_ground(mover,
                                                                                                 earlier) != NULL):
@@ -63,13 +63,13 @@ cdef inline GroundSnap take_substep(Mover* mover, const Support* earlier, Vec3 w
         across = slide_across(mover, wish, STEPPING)
     cdef Vec3 above = body.position
     cdef int phase = enter_phase(mover.filter.counters, IN_GROUND)
-    cdef GroundSnap outcome = HELD if is_still_on_face(mover) else snap_to_ground(mover, earlier, start, run)
+    cdef GroundSnap outcome = HELD if is_still_on_face(mover) else snap_to_ground(mover, earlier, start, wish, run)
     enter_phase(mover.filter.counters, phase)
     if across.lifted and outcome != HELD and (outcome != SLID or body.position.y < start.y + LEAST_LIFT):
         body.position, body.support = start, earlier[0]  # it looked like a step, but does not hold
         across = slide_across(mover, wish, SHUFFLING)
         above = body.position
-        outcome = snap_to_ground(mover, earlier, start, run)
+        outcome = snap_to_ground(mover, earlier, start, wish, run)
     cdef bint hindered = run > 0 and (across.blocked or outcome == SLID)
     if hindered and is_futile(body, sub(body.position, start), scaled(wish, 1 / run), outcome):
         outcome = stay_put(mover, start, earlier)

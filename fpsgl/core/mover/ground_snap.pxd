@@ -67,7 +67,8 @@ cdef inline bint is_in_reach(const CharacterBody* body, const Support* earlier, 
             and sunk <= run * slope_tangent(body) + BAND)
 
 
-cdef inline GroundSnap snap_to_ground(Mover* mover, const Support* earlier, Vec3 start, double run) noexcept nogil:
+cdef inline GroundSnap snap_to_ground(Mover* mover, const Support* earlier, Vec3 start, Vec3 wish,
+                                      double run) noexcept nogil:
     """Leaves the body where it is unless it finds support."""
     cdef CharacterBody* body = mover.body
     cdef Vec3 above = body.position
@@ -76,9 +77,11 @@ cdef inline GroundSnap snap_to_ground(Mover* mover, const Support* earlier, Vec3
     cdef int phase = enter_phase(mover.filter.counters, IN_GROUND)
     cdef Landing landing = fall(mover, max(above.y - earlier.point.y, 0.0) + drop_reach(body, run), &found)
     enter_phase(mover.filter.counters, phase)
-    if landing == LANDED_AFTER_SLIDING and length(flattened(sub(body.position, start))) > (
-            run + LONGEST_SNAP_SLIDE * body.radius):
-        landing = NO_LANDING  # that much of a steep slope takes time to slide down
+    cdef Vec3 gone = flattened(sub(body.position, start))
+    # That much of a steep slope takes time to slide down. A slide back only shows that the substep was futile.
+    if (landing == LANDED_AFTER_SLIDING and length(gone) > run + LONGEST_SNAP_SLIDE * body.radius
+            and dot(gone, wish) >= 0):
+        landing = NO_LANDING
     if landing != NO_LANDING and is_in_reach(body, earlier, &found, start.y - body.position.y, run):
         body.support = found
         return HELD if landing == LANDED else SLID
