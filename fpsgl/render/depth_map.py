@@ -8,6 +8,7 @@ from fpsgl.render.software import opengl as gl
 from fpsgl.scene.values import Array
 
 Viewport = tuple[int, int, int, int]  # left, bottom, width and height
+GRID = 8  # texels that patches are rounded to, so that where a shadow was and where it is are mostly one patch
 MOST_PATCHES = 256  # changes that are listed; after more, the copy is dropped
 
 
@@ -22,7 +23,10 @@ class DepthMap(Owner):
     def changed(self, patch: Viewport) -> None:
         """Whoever draws into it says where."""
         if self._copy is not None:
-            self._changes.add(patch)
+            left, bottom = (edge // GRID * GRID for edge in patch[:2])
+            right = min(-(-(patch[0] + patch[2]) // GRID) * GRID, self.texture.width)
+            top = min(-(-(patch[1] + patch[3]) // GRID) * GRID, self.texture.height)
+            self._changes.add((left, bottom, right - left, top - bottom))
             if len(self._changes) > MOST_PATCHES:
                 self._copy, self._changes = None, set()
 

@@ -4,7 +4,8 @@ import ctypes
 import operator
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import glfw
@@ -26,6 +27,19 @@ def _set_aside_headless_context() -> None:
     if sys.platform == "linux":
         with suppress(OSError):  # EGL is not loaded, so there is none
             ctypes.CDLL("libEGL.so.1", os.RTLD_NOLOAD).eglReleaseThread()
+
+
+@contextmanager
+def _spare_rasteriser_thread() -> Iterator[None]:
+    """llvmpipe reads this as it starts. With one thread a core, two often wake on one core while another idles."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    if is_ours := cores > 1 and "LP_NUM_THREADS" not in os.environ:
+        os.environ["LP_NUM_THREADS"] = str(cores + 1)
+    try:
+        yield
+    finally:
+        if is_ours:
+            del os.environ["LP_NUM_THREADS"]
 
 
 def _current_context() -> moderngl.Context:
@@ -82,7 +96,8 @@ class Window(GlfwWindow):
             )
         _set_aside_headless_context()
         try:
-            super().__init__(title=title, size=size, gl_version=(3, 3), context_creation_func=_current_context)
+            with _spare_rasteriser_thread():
+                super().__init__(title=title, size=size, gl_version=(3, 3), context_creation_func=_current_context)
         except Exception as error:  # moderngl raises the bare class
             glfw.terminate()
             raise DisplayError(
