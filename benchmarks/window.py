@@ -39,8 +39,10 @@ def open_game(name: str) -> App:
 def tour(app: App, places: dict[str, Any], seconds: float) -> Iterator[None]:
     """Yields once a frame, and prints a row for each place."""
     started, spawn, spawn_yaw = time.perf_counter(), app.player.position, app.player.yaw
+    app.time_scale = 1 if places is PLAYGROUND else 0  # or a game would be lost meanwhile
     while time.perf_counter() < started + 3 or any(thread.name == "fpsgl-bake" for thread in threading.enumerate()):
         yield
+    app.time_scale = 1
     print("| | | Frames a second | Median ms | 95th percentile | CPU ms |\n|---|---|--:|--:|--:|--:|")
     for title, (foot, yaw, view) in places.items():
         for gait, keys in ("standing", Input()), ("walking", Input(move=(0, 1), look=(0.2, 0))):
