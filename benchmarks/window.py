@@ -39,8 +39,12 @@ def open_game(name: str) -> App:
 def tour(app: App, places: dict[str, Any], seconds: float) -> Iterator[None]:
     """Yields once a frame, and prints a row for each place."""
     started, spawn, spawn_yaw = time.perf_counter(), app.player.position, app.player.yaw
+    while time.perf_counter() < started + 3:  # long enough for the baker to see what moves
+        yield
     app.time_scale = 1 if places is PLAYGROUND else 0  # or a game would be lost meanwhile
-    while time.perf_counter() < started + 3 or any(thread.name == "fpsgl-bake" for thread in threading.enumerate()):
+    idle_frames = 0
+    while idle_frames < 2 * SETTLING_FRAMES:  # one bake may follow another
+        idle_frames = 0 if any(thread.name == "fpsgl-bake" for thread in threading.enumerate()) else idle_frames + 1
         yield
     app.time_scale = 1
     print("| | | Frames a second | Median ms | 95th percentile | CPU ms |\n|---|---|--:|--:|--:|--:|")
