@@ -670,7 +670,7 @@ class DeferredLighting:
     ) -> None: ...
 
 def add_blurred_picture(
-    source: NDArray[np.float32], target: NDArray[np.float32], spread: float, is_bright_pass: bool = False
+    source: NDArray[np.float32], target: NDArray[np.float32], spread: float, is_bright_pass: bool, start: int, stop: int
 ) -> None: ...
 def tone_map_picture(
     light: NDArray[np.float32],

@@ -14,7 +14,7 @@ from fpsgl.render.device import UNLIT_OVER, Unit
 from fpsgl.render.effect_passes import decal_pass, far_sprite_pass, near_sprite_pass, view_model_pass
 from fpsgl.render.panorama import Panorama
 from fpsgl.render.pass_context import PassContext
-from fpsgl.render.software.deferred import can_defer, draw_deferred
+from fpsgl.render.software.deferred import can_defer, clear_gbuffer, draw_deferred
 from fpsgl.render.sorting import back_to_front
 from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.values import Array
@@ -147,6 +147,7 @@ def resolve_pass(c: PassContext) -> None:
 
 
 SCENE_PASSES: list[Callable[[PassContext], None]] = [
+    clear_gbuffer,
     shadow_pass,
     bind_indirect_light,
     bind_camera,

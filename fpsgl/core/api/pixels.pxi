@@ -116,14 +116,15 @@ cdef int read_float_image(const float[:, :, ::1] texels, FloatImage* image) exce
 
 
 def add_blurred_picture(const float[:, :, ::1] source not None, float[:, :, ::1] target not None, float spread,
-                        bint is_bright_pass=False):
+                        bint is_bright_pass, int start, int stop):
     cdef FloatImage read, written
     read_float_image(source, &read)
     read_float_image(target, &written)
+    check_picture(target.shape, start, stop)
     read_number(spread, "spread", 0, LARGEST_PICTURE)
     cdef float[::1] row = np.empty(4 * read.width + 4, np.float32)
     with nogil:
-        add_blurred(&read, &written, spread, is_bright_pass, &row[0])
+        add_blurred(&read, &written, spread, is_bright_pass, start, stop, &row[0])
 
 
 def tone_map_picture(const float[:, :, ::1] light not None, const float[:, :, ::1] glow, float glow_strength,

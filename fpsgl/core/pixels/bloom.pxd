@@ -18,14 +18,14 @@ cdef inline void keep_bright(f4* texels) noexcept nogil:
 
 
 cdef inline void add_blurred(const FloatImage* source, FloatImage* target, float spread, bint is_bright_pass,
-                             float* row) noexcept nogil:
+                             int start, int stop, float* row) noexcept nogil:
     """`row` has room for one texel more than a row of the source."""
     cdef float scale = source.width / <float>target.width
     cdef f4 offsets = f4_of(scale / 2 - spread, scale / 2 + spread, 1.5 * scale - spread, 1.5 * scale + spread)
     cdef f4 taps[4]
     cdef float* out
     cdef int x, y, side
-    for y in range(target.height):
+    for y in range(start, stop):
         for side in range(-1, 2, 2):
             sample_row(source, (y + 0.5) * source.height / target.height + side * spread, row)
             for x in range(0, target.width, 2):

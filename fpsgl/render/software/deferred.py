@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import moderngl
+
 from fpsgl._core import DeferredLighting
 from fpsgl.render.pass_context import PassContext
 from fpsgl.render.software.bands import in_bands
@@ -11,6 +13,13 @@ from fpsgl.scene.values import Array
 
 def can_defer(c: PassContext) -> bool:
     return c.device.is_software and not (c.targets.samples or c.has_prepass) and c.quality.shadow_taps == 1
+
+
+def clear_gbuffer(c: PassContext) -> None:
+    """It comes first, so that the rasteriser's threads do it while Python prepares the shadows."""
+    if can_defer(c):
+        c.clear(c.targets.gbuffer(False, c.request.wants_ids))
+        c.device.gl.flush()
 
 
 def draw_deferred(c: PassContext) -> Array:
@@ -38,7 +47,8 @@ def _fill_gbuffer(c: PassContext, items: Array) -> bool:
     switches = {"PERSPECTIVE": not c.camera.ortho_height, "LATE_DECODE": c.device.textures.can_skip_decode}
     filling = c.shading._replace(defines=("GBUFFER_PASS", *(name for name, is_on in switches.items() if is_on)))
     emits = c.scene.table.items["self_lit"][items]
-    c.clear(c.targets.gbuffer(False, c.request.wants_ids))
+    c.targets.gbuffer(False, c.request.wants_ids).use()
+    c.ctx.enable_only(moderngl.DEPTH_TEST)
     c.submitter.draw(items[~emits], filling, tolerance=c.pixel)
     if has_emission := bool(emits.any()):
         c.targets.gbuffer(True, c.request.wants_ids).use()

@@ -41,13 +41,14 @@ class Display(Owner):
         """As `bloom_pass` makes it."""
         for glow in self._glows:
             glow.fill(0)
-        add_blurred_picture(light, self._glows[0], 1, is_bright_pass=True)
+        bright_pass = partial(add_blurred_picture, light, self._glows[0], 1, True)
+        in_bands(bright_pass, light.size // 4 // len(self._glows[0]), len(self._glows[0]), 1)
         if self._glows[0].max() * bloom < FAINTEST_GLOW:
             return None
         for larger, smaller in pairwise(self._glows):
-            add_blurred_picture(larger, smaller, 1)
+            add_blurred_picture(larger, smaller, 1, False, 0, len(smaller))
         for smaller, larger in pairwise(reversed(self._glows)):
-            add_blurred_picture(smaller, larger, 0.6)
+            add_blurred_picture(smaller, larger, 0.6, False, 0, len(larger))
         return self._glows[0]
 
     def show(self, light: Array, bloom: float, destination: moderngl.Framebuffer) -> None:
