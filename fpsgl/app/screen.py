@@ -26,11 +26,14 @@ from fpsgl.app.ui.legend import LegendCache
 from fpsgl.audio import Audio
 from fpsgl.control import Event, Settings
 from fpsgl.render import Renderer
+from fpsgl.render.context import is_software
 from fpsgl.render.pass_timer import PassTimer
+from fpsgl.render.software.opengl import OpenGL
 from fpsgl.scene import Camera
 from fpsgl.timing import Timings, Zone
 
 HIDDEN_FRAME_SECONDS = 0.05
+SLOW_FRAME_SECONDS = 0.02  # quicker ones may be waiting for the display, where a late swap would delay the input
 GRAPH_KEY, TRACE_KEY = "f4", "f5"  # unless the settings bind them
 log = logging.getLogger(__name__)
 
@@ -65,20 +68,28 @@ class Screen:
         self._hud_painter, self._live, self._demo = HudPainter(self._ui.texture), live, demo
         self.timings, self._timer = Timings(), PassTimer(self.window.ctx)
         self._legend, self._screenshot_due = LegendCache(self.window.printed_name, demo), False
+        self._calls, self._swap_due = OpenGL(self.window.ctx) if is_software(self.window.ctx) else None, False
 
     def frames(self) -> Iterator[float]:
         """Runs until the window closes, yielding the seconds since the last frame."""
         last = time.perf_counter()
         while not self.window.is_closing:
             now = time.perf_counter()
-            yield now - last
+            yield (seconds := now - last)
             last = now
             with Zone("present"):
                 if self._hidden:
                     self.window.wait(HIDDEN_FRAME_SECONDS)
+                elif self._calls and seconds > SLOW_FRAME_SECONDS and not self._swap_due:
+                    self._calls.flush()  # the rasteriser's threads finish this frame while the next is simulated
+                    self._swap_due = True
                 else:
-                    self.window.swap_buffers()
+                    self._swap()
             self.timings.end_frame()
+
+    def _swap(self) -> None:
+        self._swap_due = False
+        self.window.swap_buffers()
 
     def poll(self, seconds: float) -> Iterator[PlayerEvent]:
         for event in self.router.poll(min(seconds, LONGEST_FRAME)):
@@ -147,6 +158,9 @@ class Screen:
             return
         with Zone("render: baked light"):
             self._lighting.update(simulation)
+        if self._swap_due:
+            with Zone("present"):
+                self._swap()
         window, size = self.window, self.window.buffer_size
         window.use()
         self.debug_draw.draw(self.renderer, simulation.level, player, alpha)
