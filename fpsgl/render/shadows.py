@@ -149,7 +149,7 @@ class CascadedShadowMap(Owner):
         if name not in self._maps:
             self._maps[name] = self.own(DepthMap(self._device.ctx, (self.size * len(self._cascades), self.size)))
         framebuffer = self._maps[name].framebuffer
-        framebuffer.viewport = index * self.size, 0, self.size, self.size
+        framebuffer.viewport = framebuffer.scissor = index * self.size, 0, self.size, self.size
         framebuffer.use()
         return framebuffer
 

@@ -40,6 +40,19 @@ def test_cameras_that_take_turns_draw_what_each_does_alone(fresh, apart, count):
     assert in_turn == [[draw(shot), draw(shot)][1] for shot in shots]
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_a_wandering_camera_in_a_changing_scene_draws_what_a_new_renderer_does(fresh, renderer, seed):
+    random, scene, x = np.random.default_rng(seed), field(), 0.0
+    for step in range(40):
+        x += random.choice([0.5, 3, 7, 20]) * random.choice([-1, 1]) - x / 8
+        if step > 5 and random.random() < 0.4:
+            scene.add(Mesh.box(), position=(x + 2, 1, 0))
+        picture = colors(fresh, scene, camera_at(x))
+        if step % 4 == 3:
+            with Renderer(renderer.ctx, quality="low") as new:
+                assert np.abs(picture - colors(new, scene, camera_at(x))).mean() < 0.5
+
+
 def test_a_change_between_turns_reaches_both_cameras_shadows(fresh, renderer):
     scene, cameras = field(), [camera_at(-24), camera_at(24)]
     for camera in cameras * 3:
