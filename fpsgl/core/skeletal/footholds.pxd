@@ -70,7 +70,7 @@ cdef inline double foothold_cost(const double* under, double top) noexcept nogil
 
 
 cdef inline SolePlace choose_foothold(const FootGround* ground, Vec3 near, Vec3 toes, double sole,
-                                       double reach) noexcept nogil:
+                                      double reach) noexcept nogil:
     """The nearest place, ahead or behind, where a sole fits on one tread within `reach` of this height."""
     cdef SolePlace best = SolePlace(False, near, slope_under(ground, near, near.y + reach, near.y - reach))
     cdef Vec3 step = scaled(raised(toes, dot(best.slope, toes)), sole / (SOLE_SAMPLES - 1))
