@@ -1,5 +1,7 @@
 """What the core does for a software rasteriser, against the shaders that a GPU runs."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -165,3 +167,24 @@ def test_shadow_maps_that_scroll_with_the_eye_match_ones_drawn_whole(renderer, w
         scene.find("ball").position = eye[0], 0.7, eye[2] - 3
         camera = Camera.look_at(eye, (eye[0], 0, eye[2] - 2), fov=110)
         assert_alike(*(one.capture(scene, camera, (100, 70)) for one in (renderer, with_shaders)))
+
+
+INTERRUPTED_BANDS = """
+import random, signal
+from fpsgl.render.software.bands import in_bands
+
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+in_bands(lambda start, stop: None, 640, 360)
+for _ in range(1500):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-4, 5e-4))
+        while True:
+            in_bands(lambda start, stop: None, 640, 360)
+    except KeyboardInterrupt:
+        pass
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
+def test_ctrl_c_while_rows_are_shared_out_never_hangs():
+    assert subprocess.run([sys.executable, "-c", INTERRUPTED_BANDS], timeout=60, check=False).returncode == 0
