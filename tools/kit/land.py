@@ -27,6 +27,7 @@ from tools.playground.shapes import (
 )
 
 POOL_RADIUS, POOL_DEPTH, WATER_LEVEL = 4.2, 3.0, -0.25
+BURIED = 0.94  # of a puff's radius: what is nearer its middle is inside its facets, and never shows
 
 
 def ball(radius: float, finish: Finish, sides: int = 12) -> Shape:
@@ -120,6 +121,8 @@ def cloud() -> list[Part]:
     puffs = [(0, 0.2, 0, 1.25), (1.35, -0.1, 0.2, 0.95), (-1.3, -0.15, 0, 0.9), (2.3, -0.3, 0, 0.55)]
     puffs += [(0.3, -0.2, 1, 0.8), (-0.4, -0.2, -0.9, 0.85), (-2.15, -0.35, 0.2, 0.5)]
     shape = [each for *at, size in puffs for each in placed(ball(size, palette.CLOUD, 14), at)]
+    centres, radii = np.array(puffs)[:, :3], np.array(puffs)[:, 3] * BURIED
+    shape = [f for f in shape if (np.linalg.norm(f.points[:, None] - centres, axis=2) > radii).any(axis=0).all()]
     return [Part("Cloud-nocol", placed(shape, scale=(1, 0.72, 1)))]
 
 
