@@ -664,6 +664,7 @@ class DeferredLighting:
         lamp_map: NDArray[np.float32] | None,
         clouds: NDArray[np.uint8] | None,
         has_map: bool,
+        held_reach: float,
     ) -> Self: ...
     def light(
         self, image: NDArray[np.float32], emission: NDArray[np.float32] | None, start: int, stop: int

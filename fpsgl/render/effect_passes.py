@@ -6,26 +6,22 @@ import numpy as np
 from fpsgl.render.batch import MeshPass
 from fpsgl.render.grid import Grid
 from fpsgl.render.pass_context import PassContext
-from fpsgl.render.render_scene import RenderScene
 from fpsgl.render.sorting import back_to_front
 from fpsgl.render.sprites import SpriteQueue, sorted_queue
-from fpsgl.render.submitter import DrawSubmitter
+from fpsgl.render.view_model import ViewModelQueues
 from fpsgl.scene import Camera, Scene
 from fpsgl.scene.effects import Effects, quads
 from fpsgl.scene.values import Array
 from fpsgl.scene.view_model import SHRINK
 
 DECAL_OFFSET = -1.0, -4.0  # polygon offset
-VIEW_MODEL_DEPTHS = 0.02  # the nearest share of the depth buffer, into which the view model is squeezed
-VIEW_MODEL_LENS = 0.03 * SHRINK, 20 * SHRINK  # near and far
-SQUEEZE = np.array([(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, VIEW_MODEL_DEPTHS, 0), (0, 0, VIEW_MODEL_DEPTHS - 1, 1)])
 MOST_PANE_TESTS = 200_000  # of a quad against a transparent thing, in one frame
 
 
 def decal_pass(c: PassContext) -> None:
     if not isinstance(decals := _effects(c).decal_scene(), Scene):
         return
-    submitter, canvas = _submitter(c, decals), _without_ids(c)
+    submitter, canvas = c.submitter_for(decals), _without_ids(c)
     shading = c.shading.plus("HAS_SSAO") if c.quality.ambient_occlusion else c.shading
     c.ctx.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
     canvas.depth_mask, c.ctx.polygon_offset = False, DECAL_OFFSET
@@ -46,24 +42,19 @@ def far_sprite_pass(c: PassContext) -> None:
 
 
 def view_model_pass(c: PassContext) -> None:
-    """With its own lens, and nearer in the depth buffer than anything else."""
-    if (model := c.camera.view_model) is None or not model.shows:
+    if not (held := c.view_model):
         return
-    lens = Camera((0, 0, 0), c.camera.rotation, model.fov, *VIEW_MODEL_LENS)
-    to_clip = lens.view_matrix() @ lens.projection_matrix(c.output_size[0] / c.output_size[1]) @ SQUEEZE
-    c.device.set_view(to_clip, (0, 0, 0))
-    with model.held_by(c.camera):
-        submitter = _submitter(c, model)
-    _draw_whole(c, submitter, c.shading._replace(grid=Grid.ALWAYS))
-    if groups := [group for group in model.effects.quads(np.zeros(3)) if len(group.rows)]:
-        queue, matrix = sorted_queue(groups, (0, 0, -1)), model.placement(c.camera)
+    held.bind_lens()
+    _draw_whole(c, held, c.shading._replace(grid=Grid.ALWAYS))
+    if groups := [group for group in held.model.effects.quads(np.zeros(3)) if len(group.rows)]:
+        queue, matrix = sorted_queue(groups, (0, 0, -1)), held.model.placement(c.camera)
         rows = queue.rows
         rows[:, quads.POSITION] = rows[:, quads.POSITION] @ matrix[:3, :3] + matrix[3, :3]
         is_flat = rows[:, quads.FACING, None] == quads.FLAT  # its axis is a unit normal
         rows[:, quads.AXIS] = rows[:, quads.AXIS] @ matrix[:3, :3] / np.where(is_flat, SHRINK, 1)
         rows[:, quads.SIZE] *= SHRINK
-        _draw_in_canvas(c, queue, lens)
-    c.device.set_view(c.to_clip, c.eye, c.targets.size[1] / c.output_size[1])
+        _draw_in_canvas(c, queue, held.lens)
+    c.bind_lens()
     c.canvas.use()
 
 
@@ -81,13 +72,6 @@ def _effects(c: PassContext) -> Effects:
     return effects
 
 
-def _submitter(c: PassContext, scene: Scene) -> DrawSubmitter:
-    """For a second scene, which the first one's light falls on."""
-    prepared = c.overlay.scenes.get(scene, lambda: RenderScene(c.device))
-    prepared.update(scene)
-    return DrawSubmitter(c.device, prepared, c.submitter.stats)
-
-
 def _without_ids(c: PassContext) -> moderngl.Framebuffer:
     """A capture's depths and ids are of the scene's own nodes."""
     canvas = c.canvas if c.targets.samples else c.targets.picture
@@ -95,15 +79,14 @@ def _without_ids(c: PassContext) -> moderngl.Framebuffer:
     return canvas
 
 
-def _draw_whole(c: PassContext, submitter: DrawSubmitter, shading: MeshPass) -> None:
-    scene, canvas = submitter.scene, _without_ids(c)
-    opaque, faded, blended = scene.table.queues([], (0, 0, 0))
+def _draw_whole(c: PassContext, held: ViewModelQueues, shading: MeshPass) -> None:
+    submitter, scene, blended, canvas = held.submitter, held.submitter.scene, held.blended, _without_ids(c)
     c.ctx.enable_only(moderngl.DEPTH_TEST)
-    submitter.draw(opaque, shading)
+    submitter.draw(held.opaque, shading)
     if len(blended):
         submitter.draw(blended[scene.may_be_opaque[blended]], shading.plus("OPAQUE_TEXELS"))
     c.ctx.enable(moderngl.BLEND)
-    submitter.draw(faded, shading._replace(blends=True))
+    submitter.draw(held.faded, shading._replace(blends=True))
     if len(blended):
         if scene.refracts[blended].any():
             c.copy_behind_glass(blurs=True)

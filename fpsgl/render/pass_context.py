@@ -1,6 +1,7 @@
 """What the render passes of one picture share."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import moderngl
@@ -15,10 +16,12 @@ from fpsgl.render.grid import Grid
 from fpsgl.render.lamp_shadows import LampShadows
 from fpsgl.render.lighting import Plane, frame_uniforms, set_lights
 from fpsgl.render.overlay import Overlay
+from fpsgl.render.render_scene import RenderScene
 from fpsgl.render.sprites import SpriteQueue
 from fpsgl.render.submitter import DrawSubmitter
+from fpsgl.render.view_model import ViewModelQueues
 from fpsgl.render.views import View
-from fpsgl.scene import Camera
+from fpsgl.scene import Camera, Scene
 from fpsgl.scene.values import Array
 
 LONGEST_OVERHANG = 0.015  # of a pixel's depth: how far towards the eye its light is looked up, with MSAA
@@ -74,6 +77,7 @@ class PassContext:
         self.lamps = set_lights(self.uniforms, scene, camera.position, self.planes, quality)
 
         self.opaque, self.faded, self.transparent = scene.table.queues(self.planes, camera.position)
+        self.opaque_left, self.has_emission = self.opaque, False  # for the shaders to light; and of the G-buffer
 
         # Averaging samples would invent depths and ids, and SSAO needs the depth before any shading.
         self.has_prepass = quality.ambient_occlusion or (self.request.wants_ids and targets.samples > 0)
@@ -88,6 +92,21 @@ class PassContext:
         self.light = targets.light  # the latest picture, which each effect replaces
         self.glow: moderngl.Texture | None = None
         self.sprites: SpriteQueue | None = None  # those still to draw
+
+    @cached_property
+    def view_model(self) -> ViewModelQueues | None:
+        if (model := self.camera.view_model) is None or not model.shows:
+            return None
+        return ViewModelQueues(model, self.camera, self.output_size[0] / self.output_size[1], self.submitter_for)
+
+    def submitter_for(self, scene: Scene) -> DrawSubmitter:
+        """For a second scene, which the first one's light falls on."""
+        prepared = self.overlay.scenes.get(scene, lambda: RenderScene(self.device))
+        prepared.update(scene)
+        return DrawSubmitter(self.device, prepared, self.submitter.stats)
+
+    def bind_lens(self) -> None:
+        self.device.set_view(self.to_clip, self.eye, self.targets.size[1] / self.output_size[1])
 
     def copy_behind_glass(self, blurs: bool) -> None:
         targets = self.targets

@@ -14,7 +14,7 @@ from fpsgl.render.device import UNLIT_OVER, Unit
 from fpsgl.render.effect_passes import decal_pass, far_sprite_pass, near_sprite_pass, view_model_pass
 from fpsgl.render.panorama import Panorama
 from fpsgl.render.pass_context import PassContext
-from fpsgl.render.software.deferred import can_defer, clear_gbuffer, draw_deferred
+from fpsgl.render.software.deferred import can_defer, gbuffer_pass, light_gbuffer
 from fpsgl.render.sorting import back_to_front
 from fpsgl.scene.color import srgb_to_linear
 from fpsgl.scene.values import Array
@@ -61,7 +61,7 @@ def bind_indirect_light(c: PassContext) -> None:
 def bind_camera(c: PassContext) -> None:
     """Passes before this one may look from elsewhere, and add to `uniforms`."""
     c.device.set_block("Frame", c.uniforms)
-    c.device.set_view(c.to_clip, c.eye, c.targets.size[1] / c.output_size[1])
+    c.bind_lens()
 
 
 def depth_prepass(c: PassContext) -> None:
@@ -95,11 +95,11 @@ def transparent_id_pass(c: PassContext) -> None:
 
 def opaque_pass(c: PassContext) -> None:
     if can_defer(c):
-        c.submitter.draw(draw_deferred(c), c.shading, tolerance=c.pixel)
+        light_gbuffer(c)
     else:
         c.clear(c.canvas)
-        shading = c.shading.plus("HAS_SSAO") if c.quality.ambient_occlusion else c.shading
-        c.submitter.draw(c.opaque, shading, tolerance=c.pixel)
+    shading = c.shading.plus("HAS_SSAO") if c.quality.ambient_occlusion else c.shading
+    c.submitter.draw(c.opaque_left, shading, tolerance=c.pixel)
     # The opaque texels of blended things write depth, so that they are right in any order.
     c.submitter.draw(c.transparent[c.scene.may_be_opaque[c.transparent]], c.shading.plus("OPAQUE_TEXELS"))
 
@@ -147,7 +147,7 @@ def resolve_pass(c: PassContext) -> None:
 
 
 SCENE_PASSES: list[Callable[[PassContext], None]] = [
-    clear_gbuffer,
+    gbuffer_pass,
     shadow_pass,
     bind_indirect_light,
     bind_camera,

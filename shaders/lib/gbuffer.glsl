@@ -1,6 +1,6 @@
 // The G-buffer: what fpsgl/core/pixels/deferred.pxd needs to light a surface, in four words. From the lowest bit:
 //   x  depth, a float; 0 where nothing is drawn
-//   y  the normal, 10 + 10 + 10; and 1 if a second target has its emission
+//   y  the normal, 10 + 10 + 10; 1 if a second target has its emission; and 1 if it is seen through the view model's lens
 //   z  the square root of the colour, 10 + 11 + 10; and 1 if it has highlights
 //   w  the triangle's normal, which only biases look-ups, 4 + 4 + 4; occlusion, 8; roughness, 7; metallic, 5
 int pack_fields(vec3 steps, ivec3 shifts) {
@@ -26,6 +26,9 @@ uvec4 pack_surface(Surface s, vec3 face, float depth) {
     int normal = pack_direction(s.normal, 10);
 #ifdef EMISSION_TARGET
     normal |= 1 << 30;
+#endif
+#ifdef VIEW_MODEL
+    normal |= 1 << 31;
 #endif
     return uvec4(floatBitsToInt(max(depth, 1e-20)), normal, color, finish | pack_direction(face, 4));
 }

@@ -10,8 +10,9 @@ from PIL import Image
 
 from fpsgl import Camera, Light, Material, Mesh, Scene, bake_lighting
 from fpsgl._core import antialias_picture, upscale_picture
-from fpsgl.render import Quality, Renderer
+from fpsgl.render import Frame, Quality, Renderer
 from fpsgl.scene.environment_map import EnvironmentMap
+from fpsgl.scene.view_model import ViewModel
 
 EYE = Camera.look_at((0.4, 1.7, 4.5), (0, 1, 0))
 HALF = replace(Quality.named("low"), max_pixels=48 * 32)
@@ -78,6 +79,24 @@ def test_the_core_and_the_shaders_draw_one_picture(renderer, with_shaders, chang
 def test_they_agree_in_an_orthographic_view(renderer, with_shaders):
     camera, scene = Camera.look_at((20, 20, 30), (0, 1, 0), ortho_height=6), porch()
     assert_alike(*(one.capture(scene, camera, (131, 77)) for one in (renderer, with_shaders)))
+
+
+@pytest.mark.parametrize("change", [*CHANGES, "glass", "lines"])
+def test_they_agree_on_a_view_model_with_a_narrower_lens(renderer, with_shaders, change):
+    CHANGES.get(change, with_lamps)(scene := porch())
+    if change == "glass":
+        scene.add(Mesh.box((9, 9, 0.1)), Material(transmission=1, thickness=0.5, roughness=0), position=(0, 1, 3))
+    (model := ViewModel()).fov = 35
+    model.add(Mesh.sphere(0.12), Material((0.9, 0.7, 0.3), metallic=1, roughness=0.3), position=(0.25, -0.1, -0.8))
+    model.add(Mesh.box((0.1, 0.1, 0.5)), Material(emissive=(0, 0.4, 0.4)), position=(-0.2, -0.15, -0.8))
+    target, pictures = renderer.ctx.simple_framebuffer((131, 77)), []
+    for one in renderer, with_shaders:
+        if change == "lines":
+            one.debug.line((-9, -0.5, 0), (9, -0.5, 0))
+        target.use()
+        one.draw(scene, replace(EYE, fov=90, view_model=model))
+        pictures.append(Frame(np.frombuffer(target.read(), np.uint8).reshape(77, 131, 3), None, np.zeros(1), None))
+    assert_alike(*pictures)
 
 
 def test_the_cores_copy_of_the_shadows_follows_what_moves(renderer, with_shaders):

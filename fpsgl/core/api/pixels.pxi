@@ -21,13 +21,14 @@ cdef int check_picture(const Py_ssize_t* shape, int start, int stop) except -1:
 
 @cython.final
 cdef class DeferredLighting:
-    """One picture's light. `uniforms` is the block of shaders/lib/frame.glsl, and the rest may each be None."""
+    """One picture's light. `uniforms` is the block of shaders/lib/frame.glsl, and the arrays may each be None."""
     cdef DeferredFrame frame
     cdef list held
     cdef object uniforms
 
-    def __cinit__(self, uniforms, probes, sun_map, lamp_map, clouds, bint has_map):
+    def __cinit__(self, uniforms, probes, sun_map, lamp_map, clouds, bint has_map, float held_reach):
         cdef DeferredFrame* frame = &self.frame
+        frame.held_reach = held_reach
         self.uniforms = np.array(uniforms)
         self.held = [] if probes is None else read_probes(probes, &frame.probes)
         frame.right, frame.up, frame.forward = self.field("right", 4), self.field("up", 4), self.field("forward", 4)

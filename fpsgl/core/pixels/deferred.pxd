@@ -31,6 +31,7 @@ ctypedef struct DeferredFrame:
     int width
     int height
     const float* emission  # a second picture, which counts only where the G-buffer says so; or NULL
+    float held_reach  # of the view model's lens, as a share of the camera's
     # The rest are fields of shaders/lib/frame.glsl.
     const float* right
     const float* up
@@ -158,9 +159,10 @@ cdef inline void add_lamp(const DeferredFrame* frame, int lamp, Pixels4* span, i
 cdef inline void read_pixels(const DeferredFrame* frame, Vec3x4 across, f4* texels, Pixels4* p) noexcept nogil:
     """`across` is from the view's axis to them, at a depth of 1."""
     cdef bint is_parallel = frame.forward[3] != 0
-    cdef Vec3x4 ray = splat4(frame.forward) if is_parallel else add4(splat4(frame.forward), across)
     cdef Surface4* s = &p.surface
     f4_transpose(texels)
+    across = scaled4(across, f4_line(f4_field(texels[1], 31, 1), frame.held_reach - 1, 1))
+    cdef Vec3x4 ray = splat4(frame.forward) if is_parallel else add4(splat4(frame.forward), across)
     s.depth, s.to_eye = texels[0], scaled4(ray, f4_div(f4_splat(-1), f4_sqrt(dot4(ray, ray))))
     p.lanes = 15 & ~f4_at_most(s.depth, f4_splat(0))
     if p.lanes:
