@@ -1,12 +1,13 @@
 # Packets of four rays through what is drawn: to the nearest surface for a lidar, and to any surface for a shadow.
 # A step down a tree mostly waits for the last, so four rays that go the same way cost little more than one.
 
-from fpsgl.core.common cimport (INFINITY, Vec3, Vec3x4, cross4, dot4, f4, f4_abs, f4_add, f4_at_least, f4_at_most,
-                                f4_choose, f4_complement, f4_inverse, f4_lane, f4_max, f4_min, f4_mul, f4_of_vector,
-                                f4_scaled, f4_splat, f4_store, f4_sub, int32_t, into, lane_vector, lowest_bit, mul4,
-                                spread4, sub, sub4, vec3, vec3x4)
-from fpsgl.core.geometry cimport (Boxes4, BvhRef, Leaf, MAX_MESH_DEPTH, Mesh, NOWHERE, NO_TRIANGLE, child_boxes,
-                                  child_part, is_triangle, leaf_corner, leaf_part)
+from fpsgl.core.common cimport (INFINITY, Vec3, Vec3x4, cross4, dot, dot4, f4, f4_add, f4_at_least, f4_at_most,
+                                f4_choose, f4_complement, f4_inverse, f4_lane, f4_load, f4_max, f4_min, f4_mul, f4_of,
+                                f4_scaled, f4_splat, f4_store, f4_sub, int32_t, into, lowest_bit, memcpy, spread4, sub,
+                                sub4, uint32_t, vec3)
+from fpsgl.core.geometry cimport (Boxes4, BvhRef, Leaf, Mesh, NOWHERE, NO_TRIANGLE, Node, child_boxes, child_part,
+                                  is_triangle, leaf_corner, leaf_part)
+from fpsgl.core.space cimport NO_PART, Ray, next_part, node_row, push_parts, shorten_ray, start_ray
 from fpsgl.core.sensors.facets cimport Facet, RayFan, facet_alpha, prepare_facet
 from fpsgl.core.sensors.raster cimport COVERING_ALPHA
 from fpsgl.core.sensors.scene cimport (CASTS_SHADOW, IS_INSIDE_OUT, IS_SEEN, Instance, SensorMaterial, SensorPart,
@@ -14,14 +15,17 @@ from fpsgl.core.sensors.scene cimport (CASTS_SHADOW, IS_INSIDE_OUT, IS_SEEN, Ins
 
 cdef enum:
     PACKET = 4
-    RAY_STACK = 3 * MAX_MESH_DEPTH + 8
 
 cdef extern from *:
     const float RAY_OVERLAP "1e-5f"  # of a triangle's size, so that no ray slips between two
+    const float LEAST_RATE "1e-18f"  # along an axis, so that it has an inverse
+    const double COHERENT_OFFSET "0.15"  # metres between the origins of rays that are bounded as one,
+    const double COHERENT_TURN "0.1"  # and radians between their directions
 
 ctypedef struct RayPacket:
     const SensorWorld* world
     bint is_shadow
+    bint is_coherent  # whether one interval round them all meets few more boxes than they do
     int32_t body
     float start
     Vec3 origins[PACKET]  # from the scene's
@@ -34,6 +38,14 @@ ctypedef struct RayPacket:
 ctypedef struct LocalRays:  # each in all lanes
     Vec3x4 origins[PACKET]
     Vec3x4 directions[PACKET]
+
+ctypedef struct RayInterval:  # bounds on some rays (Boulos et al. 2006, "Geometric and arithmetic culling methods")
+    f4 near_origin[3]  # by axis, each in all lanes: what enters a slab soonest, and what leaves it last
+    f4 near_scale[3]
+    f4 far_origin[3]
+    f4 far_scale[3]
+    size_t near_row[3]
+    size_t far_row[3]
 
 
 cdef inline void localise_rays(const RayPacket* rays, const Instance* instance, LocalRays* local) noexcept nogil:
@@ -104,17 +116,60 @@ cdef inline void meet_leaf(RayPacket* rays, const LocalRays* local, const Instan
 
 
 cdef inline f4 slab_scale(f4 direction) noexcept nogil:
-    return f4_inverse(f4_choose(f4_abs(direction), f4_splat(1e-18), f4_splat(1e-18), direction))
+    return f4_inverse(f4_choose(direction, f4_splat(-LEAST_RATE), direction, f4_at_least(direction, LEAST_RATE)))
 
 
-cdef inline f4 box_entries(const Boxes4* boxes, Vec3x4 origin, Vec3x4 scale, float reach) noexcept nogil:
-    """Infinite where the ray misses."""
-    cdef Vec3x4 low = mul4(sub4(vec3x4(boxes.low[0], boxes.low[1], boxes.low[2]), origin), scale)
-    cdef Vec3x4 high = mul4(sub4(vec3x4(boxes.high[0], boxes.high[1], boxes.high[2]), origin), scale)
-    cdef f4 entry = f4_max(f4_max(f4_min(low.x, high.x), f4_min(low.y, high.y)), f4_at_least(f4_min(low.z, high.z), 0))
-    cdef f4 leaving = f4_min(f4_min(f4_max(low.x, high.x), f4_max(low.y, high.y)),
-                             f4_min(f4_max(low.z, high.z), f4_splat(reach)))
+cdef inline f4 first_lanes(Vec3x4 spread) noexcept nogil:
+    return f4_of(f4_lane(spread.x, 0), f4_lane(spread.y, 0), f4_lane(spread.z, 0), 1)
+
+
+cdef inline void bound_rays(const LocalRays* local, int first, int stop, RayInterval* bounds) noexcept nogil:
+    """They must run one way along each axis."""
+    cdef f4 low = first_lanes(local.origins[first]), least = first_lanes(local.directions[first])
+    cdef f4 high = low, most = least, origin, direction
+    cdef int i, axis, falls
+    for i in range(first + 1, stop):
+        origin, direction = first_lanes(local.origins[i]), first_lanes(local.directions[i])
+        low, high = f4_min(low, origin), f4_max(high, origin)
+        least, most = f4_min(least, direction), f4_max(most, direction)
+    least, most = slab_scale(least), slab_scale(most)
+    for axis in range(3):
+        falls = f4_lane(least, axis) < 0
+        bounds.near_row[axis] = sizeof(f4) * (axis + 3 * falls)
+        bounds.far_row[axis] = sizeof(f4) * (axis + 3 - 3 * falls)
+        bounds.near_origin[axis] = f4_splat(f4_lane(low if falls else high, axis))
+        bounds.far_origin[axis] = f4_splat(f4_lane(high if falls else low, axis))
+        bounds.near_scale[axis] = f4_splat(f4_lane(least if falls else most, axis))
+        bounds.far_scale[axis] = f4_splat(f4_lane(most if falls else least, axis))
+
+
+cdef inline bint run_one_way(const LocalRays* local) noexcept nogil:
+    cdef int i, any_fall = 0, all_fall = 15, falls
+    for i in range(PACKET):
+        falls = f4_at_most(first_lanes(local.directions[i]), f4_splat(-LEAST_RATE))
+        any_fall, all_fall = any_fall | falls, all_fall & falls
+    return any_fall == all_fall
+
+
+cdef inline f4 box_entries(const Node* node, const RayInterval* bounds, float reach) noexcept nogil:
+    """The soonest that any of the rays can enter each of four boxes, or infinity."""
+    cdef f4 entry = f4_splat(0), leaving = f4_splat(reach), near, far
+    cdef int axis
+    for axis in range(3):
+        near, far = node_row(node, bounds.near_row[axis]), node_row(node, bounds.far_row[axis])
+        entry = f4_max(f4_mul(f4_sub(near, bounds.near_origin[axis]), bounds.near_scale[axis]), entry)
+        leaving = f4_min(f4_mul(f4_sub(far, bounds.far_origin[axis]), bounds.far_scale[axis]), leaving)
     return f4_choose(entry, f4_scaled(leaving, 1 + RAY_OVERLAP), entry, f4_splat(INFINITY))
+
+
+cdef inline const Node* leaf_as_node(const Mesh* tree, BvhRef part, Node* node) noexcept nogil:
+    cdef Boxes4 boxes
+    cdef int lane
+    child_boxes(tree, part, &boxes)
+    memcpy(node, &boxes, sizeof(boxes))
+    for lane in range(4):
+        node.child[lane] = child_part(tree, part, lane)
+    return node
 
 
 cdef inline bint rays_take(const RayPacket* rays, const Instance* instance) noexcept nogil:
@@ -123,61 +178,74 @@ cdef inline bint rays_take(const RayPacket* rays, const Instance* instance) noex
     return instance.flags & IS_SEEN != 0 and instance.body != rays.body
 
 
+cdef inline void push_in_any_order(Ray* walk, int lanes, const BvhRef* parts) noexcept nogil:
+    cdef int lane, depth = walk.depth
+    for lane in range(4):
+        walk.stack[depth] = <uint32_t>parts[lane]
+        depth += lanes >> lane & 1
+    walk.depth = depth
+
+
+cdef inline float farthest_reach(const RayPacket* rays) noexcept nogil:
+    return max(rays.reaches[0], rays.reaches[1], rays.reaches[2], rays.reaches[3])
+
+
 cdef inline void trace_tree(RayPacket* rays, const Instance* instance) noexcept nogil:
     """Through one instance, or with NULL through them all."""
     cdef const Mesh* tree = &rays.world.top if instance == NULL else &instance.geometry.tree
     cdef LocalRays local
-    cdef Vec3x4 scales[PACKET]
-    cdef f4 inverse, entry
-    cdef int count = 1, first, lanes, lane, at, i
-    localise_rays(rays, instance, &local)
-    for i in range(PACKET):
-        inverse = slab_scale(f4_of_vector(lane_vector(local.directions[i], 0), 1))
-        scales[i] = vec3x4(f4_splat(f4_lane(inverse, 0)), f4_splat(f4_lane(inverse, 1)), f4_splat(f4_lane(inverse, 2)))
-    cdef BvhRef stack[RAY_STACK]
-    cdef float entries[RAY_STACK]
-    cdef Boxes4 boxes
-    cdef BvhRef part
+    cdef RayInterval bounds[PACKET]
+    cdef Ray walk  # for its stack and its limit
+    cdef Node leaf_boxes
+    cdef const Node* node
+    cdef BvhRef part = tree.root
+    cdef f4 entry, remoteness, missed = f4_splat(NOWHERE)
     cdef int32_t row
-    stack[0] = tree.root
-    while count and rays.live:
-        count -= 1
-        part = stack[count]
-        if part < 0 and instance != NULL:
-            meet_leaf(rays, &local, instance, ~part >> 3)
-            continue
-        if is_triangle(part):
-            row = tree.leaves[~part >> 3].row[~part & 3]
-            if row >= 0 and rays_take(rays, &rays.world.instances[row]):
-                trace_tree(rays, &rays.world.instances[row])
-            continue
-        child_boxes(tree, part, &boxes)
-        entry = f4_splat(INFINITY)
+    cdef int i
+    localise_rays(rays, instance, &local)
+    cdef bint as_one = rays.is_coherent and run_one_way(&local)
+    if as_one:
+        bound_rays(&local, 0, PACKET, bounds)
+    else:
         for i in range(PACKET):
-            entry = f4_min(entry, box_entries(&boxes, local.origins[i], scales[i], rays.reaches[i]))
-        lanes, first = f4_at_most(entry, f4_splat(NOWHERE)), count
-        if rays.is_shadow:  # any order will do, and so no branch is needed
-            for lane in range(4):
-                stack[count] = child_part(tree, part, lane)
-                count += (lanes >> lane) & (stack[count] != 0)
-            continue
-        while lanes:
-            lane, at = lowest_bit(lanes), count
-            lanes &= lanes - 1
-            if child_part(tree, part, lane) == 0:
-                continue
-            while at > first and entries[at - 1] < f4_lane(entry, lane):
-                stack[at], entries[at] = stack[at - 1], entries[at - 1]
-                at -= 1
-            stack[at], entries[at] = child_part(tree, part, lane), f4_lane(entry, lane)
-            count += 1
+            bound_rays(&local, i, i + 1, bounds + i)
+    start_ray(&walk, farthest_reach(rays))
+    while part != NO_PART and rays.live:
+        if part >= 0 or (instance == NULL and not is_triangle(part)):
+            node = &tree.nodes[part] if part >= 0 else leaf_as_node(tree, part, &leaf_boxes)
+            if as_one:
+                entry = box_entries(node, bounds, walk.limit)
+            else:
+                entry = missed
+                for i in range(PACKET):
+                    entry = f4_min(entry, box_entries(node, bounds + i, rays.reaches[i]))
+            # An unused lane leads back to the root, and the rays of a tiny instance could reach its box.
+            remoteness = f4_max(f4_load(node.low[0]), entry)
+            if rays.is_shadow:
+                push_in_any_order(&walk, ~f4_at_most(missed, remoteness), node.child)
+            else:
+                push_parts(&walk, f4_choose(missed, remoteness, f4_splat(-1), entry), node.child)
+        else:
+            if instance != NULL:
+                meet_leaf(rays, &local, instance, ~part >> 3)
+            else:
+                row = tree.leaves[~part >> 3].row[~part & 3]
+                if row >= 0 and rays_take(rays, &rays.world.instances[row]):
+                    trace_tree(rays, &rays.world.instances[row])
+            if not rays.is_shadow and farthest_reach(rays) * (1 + RAY_OVERLAP) < walk.limit:
+                shorten_ray(&walk, farthest_reach(rays) * (1 + RAY_OVERLAP))
+        part = next_part(&walk)
 
 
 cdef inline void start_rays(RayPacket* rays, int count) noexcept nogil:
     """The first `count` have been given an origin, a direction and a reach."""
+    cdef Vec3 offset, turn
     cdef int i
-    rays.live = (1 << count) - 1
+    rays.live, rays.is_coherent = (1 << count) - 1, True
     for i in range(PACKET):
         rays.instances[i], rays.triangles[i] = NULL, NO_TRIANGLE
         if i >= count:
             rays.origins[i], rays.directions[i], rays.reaches[i] = rays.origins[0], rays.directions[0], -1
+        offset, turn = sub(rays.origins[i], rays.origins[0]), sub(rays.directions[i], rays.directions[0])
+        rays.is_coherent &= ((dot(offset, offset) <= COHERENT_OFFSET * COHERENT_OFFSET)
+                             & (dot(turn, turn) <= COHERENT_TURN * COHERENT_TURN))

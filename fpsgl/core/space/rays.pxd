@@ -66,19 +66,14 @@ cdef inline f4 node_row(const Node* node, size_t offset) noexcept nogil:
     return f4_load(<const float*>(<const char*>node + offset))
 
 
-cdef inline void open_node(Ray* ray, const Node* node) noexcept nogil:
-    """Pushes the children that the ray enters, the nearest last."""
-    cdef f4 enters = f4_splat(0), leaves = f4_splat(ray.limit)
+cdef inline void push_parts(Ray* ray, f4 enters, const BvhRef* parts) noexcept nogil:
+    """Those that it enters, the nearest last. The others have a negative distance."""
     cdef uint32_t distances[4]
     cdef int64_t entries[4]
     cdef int i, depth = ray.depth
-    for i in range(3):
-        enters = f4_max(f4_mul(f4_sub(node_row(node, ray.near_row[i]), ray.near_origin[i]), ray.inverse[i]), enters)
-        leaves = f4_min(f4_mul(f4_sub(node_row(node, ray.far_row[i]), ray.far_origin[i]), ray.inverse[i]), leaves)
-    enters = f4_choose(enters, f4_scaled(leaves, <float>(1 + PRUNE_PADDING)), enters, f4_splat(-1))
     memcpy(distances, &enters, sizeof(distances))
     for i in range(4):
-        entries[i] = <int64_t>(<uint64_t>distances[i] << 32 | <uint32_t>node.child[i])
+        entries[i] = <int64_t>(<uint64_t>distances[i] << 32 | <uint32_t>parts[i])
     order_pair(entries, 0, 1)
     order_pair(entries, 2, 3)
     order_pair(entries, 0, 2)
@@ -87,6 +82,15 @@ cdef inline void open_node(Ray* ray, const Node* node) noexcept nogil:
     for i in range(4):  # misses are negative, so they come last and are left above the top
         ray.stack[depth + i] = entries[i]
     ray.depth = <int>(depth + 4 + (entries[0] >> 63) + (entries[1] >> 63) + (entries[2] >> 63) + (entries[3] >> 63))
+
+
+cdef inline void open_node(Ray* ray, const Node* node) noexcept nogil:
+    cdef f4 enters = f4_splat(0), leaves = f4_splat(ray.limit)
+    cdef int i
+    for i in range(3):
+        enters = f4_max(f4_mul(f4_sub(node_row(node, ray.near_row[i]), ray.near_origin[i]), ray.inverse[i]), enters)
+        leaves = f4_min(f4_mul(f4_sub(node_row(node, ray.far_row[i]), ray.far_origin[i]), ray.inverse[i]), leaves)
+    push_parts(ray, f4_choose(enters, f4_scaled(leaves, <float>(1 + PRUNE_PADDING)), enters, f4_splat(-1)), node.child)
 
 
 cdef inline BvhRef next_part(Ray* ray) noexcept nogil:
