@@ -30,16 +30,16 @@ def _set_aside_headless_context() -> None:
 
 
 @contextmanager
-def _spare_rasteriser_thread() -> Iterator[None]:
-    """llvmpipe reads this as it starts. With one thread a core, two often wake on one core while another idles."""
+def _tuned_llvmpipe() -> Iterator[None]:
+    """It reads these as it starts. With one thread a core, two often wake on one core while another idles."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-    if is_ours := cores > 1 and "LP_NUM_THREADS" not in os.environ:
-        os.environ["LP_NUM_THREADS"] = str(cores + 1)
+    wanted = {"GALLIVM_PERF": "brilinear"} | ({"LP_NUM_THREADS": str(cores + 1)} if cores > 1 else {})
+    os.environ.update(ours := {name: value for name, value in wanted.items() if name not in os.environ})
     try:
         yield
     finally:
-        if is_ours:
-            del os.environ["LP_NUM_THREADS"]
+        for name in ours:
+            del os.environ[name]
 
 
 def _current_context() -> moderngl.Context:
@@ -96,7 +96,7 @@ class Window(GlfwWindow):
             )
         _set_aside_headless_context()
         try:
-            with _spare_rasteriser_thread():
+            with _tuned_llvmpipe():
                 super().__init__(title=title, size=size, gl_version=(3, 3), context_creation_func=_current_context)
         except Exception as error:  # moderngl raises the bare class
             glfw.terminate()
