@@ -555,6 +555,8 @@ class ItemTable:
         self, items: _Items, position: _Numbers, node_id: int, reach: float, share: float
     ) -> list[list[int]]:
         """Those that are in each face of a lamp's cube, but for its own bulb and whoever carries it."""
+    def half_axes(self, items: _Items) -> NDArray[np.float64]:
+        """[N, 3, 3]: from the centre of each one's oriented box to three of its faces."""
     def shadow_key(self, items: list[int]) -> list[tuple[int, int]]:
         """It differs when their shadows may."""
     def by_batch(self, items: _Items, direction: _Numbers) -> _Items:
@@ -570,9 +572,9 @@ class ItemTable:
         """The box of the nearest skin that casts a shadow, with those that overlap it."""
 
 def shadow_footprints(
-    centres: NDArray[np.float64], halves: NDArray[np.float64], to_clip: NDArray[np.float64], margin: float
+    centres: NDArray[np.float64], half_axes: NDArray[np.float64], to_clip: NDArray[np.float64], margin: float
 ) -> list[tuple[float, float, float, float]]:
-    """Rectangles of a map that cover the shadows of these boxes; or one round them all, if that is smaller."""
+    """Rectangles of a map that cover the shadows of these oriented boxes; or one round them all, if that is smaller."""
 
 def cube_faces(boxes: NDArray[np.float64], position: _Numbers, reach: float, share: float) -> list[int]:
     """The faces of a lamp's cube that any of these centres and half sizes may be in."""

@@ -116,7 +116,7 @@ class RenderScene:
         self._has_custom, self._skies = bool(self.custom.any()), np.zeros(0, int)
         self._tints, self._tinted_by = np.ones((len(rows), 3), "f4"), list[object]()  # linear
         # These are views, which the table keeps up to date.
-        self.centres, self.halves, self.reaches = rows["centre"], rows["half"], rows["reach"]
+        self.centres, self.halves = rows["centre"], rows["half"]
         self.visible, self.opacity, self.instance_data = rows["visible"], rows["opacity"], rows["instance"]
         self.static_casters, self.dynamic_casters = rows["casts_static"], rows["casts_dynamic"]
         self.instance_data[:, GRID_OFFSET], self.instance_data[:, NODE_ID] = items.grid_offsets, buffers.ids[items.rows]

@@ -96,7 +96,8 @@ class CascadedShadowMap(Owner):
             is_valid = projection == cascade.projection and cascade.casters in (scene.static_revision, before)
             dirty, to_clip = self._follow(index, axes, middle, reach, width, is_valid), cascade.to_clip
             if cascade.casters is before and WHOLE_MAP not in dirty:
-                footprints = shadow_footprints(changed[:, 0], changed[:, 1], to_clip, 4 / self.size)
+                boxes = changed[:, 0], changed[:, 1, :, None] * np.eye(3)
+                footprints = shadow_footprints(*boxes, to_clip, 4 / self.size)
                 dirty += [_around(footprints)] if footprints else []
             redraw_dynamic = has_dynamic and (dirty or cascade.dynamic_key != dynamic_key)
             if dirty or redraw_dynamic:
@@ -169,7 +170,8 @@ class CascadedShadowMap(Owner):
             restore(self._device, self._maps["static"].texture, cascade.overdrawn)
         else:
             framebuffer.clear(viewport=framebuffer.viewport)
-        footprints = shadow_footprints(scene.centres[items], scene.reaches[items], cascade.to_clip, 4 / self.size)
+        boxes = scene.centres[items], scene.table.half_axes(items)
+        footprints = shadow_footprints(*boxes, cascade.to_clip, 4 / self.size)
         for rectangle in _merged(cascade.overdrawn + footprints) if cascade.overdrawn else footprints:
             left, bottom, right, top = (int((edge + 1) / 2 * self.size + 0.5) for edge in rectangle)
             self._maps["all"].changed((index * self.size + left, bottom, right - left, top - bottom))

@@ -44,6 +44,14 @@ def test_casters_are_ordered_by_batch_then_winding_then_depth(count):
     assert np.array_equal(table.by_batch(np.arange(count)[::-1].copy(), (0, 0, 1)), expected)
 
 
+def test_a_turned_boxs_shadow_footprint_just_holds_its_corners():
+    table, corners = scattered(1, 30)
+    to_clip = compose((0, 0.1, 0), normalized(np.array([1.0, 2, 3, 4])), (0.01, 0.02, 0.01))
+    for item, flat in zip(np.arange(30)[:, None], transform(corners, to_clip)[..., :2], strict=True):
+        (found,) = _core.shadow_footprints(table.items["centre"][item], table.half_axes(item), to_clip, 0)
+        assert found == pytest.approx((*flat.min(axis=0), *flat.max(axis=0)), abs=1e-6)
+
+
 def test_items_that_have_overflowed_are_still_each_sorted_once():
     table, _ = scattered(0, 50)
     table.items["centre"][::3], table.items["half"][1::5] = np.nan, np.inf
@@ -63,9 +71,10 @@ def test_items_that_have_overflowed_are_still_each_sorted_once():
         lambda table: table.by_batch(np.array([-1]), ORIGIN),
         lambda table: table.lamp_casters(np.array([40]), ORIGIN, 0, 1, 1),
         lambda table: table.shadow_key([40]),
+        lambda table: table.half_axes(np.array([40])),
         lambda table: table.runs(np.arange(3), np.zeros((2, 2), np.int64)),
         lambda _: _core.ItemTable(-1),
-        lambda _: _core.shadow_footprints(np.zeros((2, 3)), np.zeros((1, 3)), np.eye(4), 0),
+        lambda _: _core.shadow_footprints(np.zeros((2, 3)), np.zeros((1, 3, 3)), np.eye(4), 0),
         lambda _: _core.cube_faces(np.zeros((1, 1, 3)), ORIGIN, 1, 1),
         lambda _: _core.joint_texels(
             np.eye(4)[None], np.array([1]), np.zeros((1, 2, 3)), ORIGIN, np.eye(4, dtype="f4")

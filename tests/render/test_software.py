@@ -109,6 +109,16 @@ def test_the_cores_copy_of_the_shadows_follows_what_moves(renderer, with_shaders
         assert_alike(*(one.capture(scene, camera, (131, 77)) for one in (renderer, with_shaders)))
 
 
+def test_a_tumbling_plank_leaves_no_shadow_behind(renderer):
+    plank = (scene := porch()).add(Mesh.box((3, 0.1, 0.4)), position=(1, 2, 0))
+    camera = Camera.look_at((1, 9, 3), (1, 0, 0))
+    for rotation in np.random.default_rng(0).normal(size=(8, 4)):
+        plank.rotation = rotation
+        last = renderer.capture(scene, camera, (131, 77))
+    with Renderer(renderer.ctx, quality="low") as fresh:
+        assert np.abs(last.color.astype(int) - fresh.capture(scene, camera, (131, 77)).color).max() < 10
+
+
 @pytest.mark.parametrize("samples", [0, 4])
 def test_a_stretched_picture_fills_its_viewport_the_right_way_up(renderer, samples):
     ctx, scene = renderer.ctx, porch()

@@ -1,12 +1,12 @@
 # A scene's draw items, for fpsgl/render/: placing, culling and sorting them, and cutting them into draw calls.
 
-from fpsgl.core.common cimport (Basis, Box, Vec3, absolute, add, as_tuple, box_placed, box_union, clamp, component, dot,
+from fpsgl.core.common cimport (Box, Vec3, absolute, add, as_tuple, box_placed, box_union, clamp, component, dot,
                                 int64_t, length, memcpy, out_of, sub, uint8_t, vec3)
 from fpsgl.core.skeletal cimport Affine, affine_point, affine_product, load_affine
 from fpsgl.core.rendering cimport (CullingFrustum, DrawItem, DrawKey, InstanceData, MAX_FRUSTUM_PLANES, MapRectangle,
-                                   allowed_error, cube_faces_reached, extrude_frustum, holds_lamp, item_box, no_box,
-                                   part_diagonal, place_item, reaches_frustum, rectangle_area, run_of, shadow_exceeds,
-                                   share_distances, sort_draw_keys, sorting_distance)
+                                   allowed_error, cube_faces_reached, extrude_frustum, half_axis, holds_lamp, item_box,
+                                   no_box, part_diagonal, place_item, reaches_frustum, rectangle_area, run_of,
+                                   shadow_exceeds, share_distances, sort_draw_keys, sorting_distance)
 from fpsgl.core.lighting cimport narrow
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
@@ -181,6 +181,16 @@ cdef class ItemTable:
                         (<list>faces[face]).append(items[i])
         return faces
 
+    def half_axes(self, const Py_ssize_t[::1] items not None):
+        axes = np.empty((items.shape[0], 3, 3))
+        cdef double[:, :, ::1] rows = axes
+        cdef Py_ssize_t i
+        cdef int j
+        for i in range(items.shape[0]):
+            for j in range(3):
+                (<Vec3*>&rows[i, j, 0])[0] = half_axis(self.item(items[i]), j)
+        return axes
+
     def shadow_key(self, list items not None):
         return [(self.item(index).key, self.item(index).changed_at) for index in items]
 
@@ -256,21 +266,23 @@ cdef class ItemTable:
         return as_tuple(box.low), as_tuple(box.high)
 
 
-def shadow_footprints(const double[:, :] centres not None, const double[:, :] halves not None,
+def shadow_footprints(const double[:, :] centres not None, const double[:, :, :] half_axes not None,
                       const double[:, ::1] to_clip not None, double margin):
-    if not (centres.shape[0] == halves.shape[0] and centres.shape[1] == halves.shape[1] == 3
+    if not (centres.shape[0] == half_axes.shape[0] and centres.shape[1] == half_axes.shape[1] == half_axes.shape[2] == 3
             and to_clip.shape[0] == to_clip.shape[1] == 4):
-        raise ValueError("centres and halves must have the shape [N, 3], and to_clip [4, 4]")
+        raise ValueError("centres must have the shape [N, 3], half_axes [N, 3, 3], and to_clip [4, 4]")
     cdef Affine projection = load_affine(&to_clip[0, 0])
-    cdef Basis spread = Basis(absolute(projection.axes.x), absolute(projection.axes.y), absolute(projection.axes.z))
     cdef MapRectangle one, around = MapRectangle(1, 1, -1, -1)
-    cdef Vec3 centre, half
+    cdef Vec3 centre, half, axis
     cdef list rectangles = []
     cdef double area = 0
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, j
     for i in range(centres.shape[0]):
         centre = affine_point(&projection, vec3(centres[i, 0], centres[i, 1], centres[i, 2]))
-        half = add(out_of(&spread, vec3(halves[i, 0], halves[i, 1], halves[i, 2])), vec3(margin, margin, 0))
+        half = vec3(margin, margin, 0)
+        for j in range(3):
+            axis = vec3(half_axes[i, j, 0], half_axes[i, j, 1], half_axes[i, j, 2])
+            half = add(half, absolute(out_of(&projection.axes, axis)))
         one = MapRectangle(clamp(centre.x - half.x, -1, 1), clamp(centre.y - half.y, -1, 1),
                            clamp(centre.x + half.x, -1, 1), clamp(centre.y + half.y, -1, 1))
         if rectangle_area(one) > 0:

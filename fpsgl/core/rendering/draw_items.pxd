@@ -62,6 +62,14 @@ cdef inline void place_item(DrawItem* item, Affine world) noexcept nogil:
     item.reach = vec3(UNBOUNDED, UNBOUNDED, UNBOUNDED) if item.custom else item.half
 
 
+cdef inline Vec3 half_axis(const DrawItem* item, int axis) noexcept nogil:
+    """Of its oriented box, from the centre to a face."""
+    if item.custom:
+        return scaled(vec3(axis == 0, axis == 1, axis == 2), UNBOUNDED)
+    cdef const float* row = item.instance.matrix[axis]
+    return scaled(vec3(row[0], row[1], row[2]), component(sub(item.bounds.high, item.bounds.low), axis) / 2)
+
+
 cdef inline double part_diagonal(const DrawItem* item) noexcept nogil:
     """Of the whole mesh that it is a cluster of, as it is placed."""
     cdef double squared = 0, side
