@@ -64,7 +64,7 @@ class PassContext:
         self.ctx, self.destination = self.device.ctx, self.request.destination
         self.camera = camera = self.request.camera
         self.output_size = self.destination.viewport[2:] if self.destination else targets.size
-        aspect = self.output_size[0] / self.output_size[1]
+        self.aspect = aspect = self.output_size[0] / self.output_size[1]
         self.to_clip = camera.view_matrix() @ camera.projection_matrix(aspect)
         self.eye, self.planes = np.array(camera.position), frustum_planes(self.to_clip)
         self.sorting_eye = self.eye
@@ -77,7 +77,8 @@ class PassContext:
         self.lamps = set_lights(self.uniforms, scene, camera.position, self.planes, quality)
 
         self.opaque, self.faded, self.transparent = scene.table.queues(self.planes, camera.position)
-        self.opaque_left, self.has_emission = self.opaque, False  # for the shaders to light; and of the G-buffer
+        self.opaque_left = self.opaque  # those that the G-buffer has not taken
+        self.emission: Array | None = None  # room for the G-buffer's, if it has any
 
         # Averaging samples would invent depths and ids, and SSAO needs the depth before any shading.
         self.has_prepass = quality.ambient_occlusion or (self.request.wants_ids and targets.samples > 0)
@@ -97,7 +98,7 @@ class PassContext:
     def view_model(self) -> ViewModelQueues | None:
         if (model := self.camera.view_model) is None or not model.shows:
             return None
-        return ViewModelQueues(model, self.camera, self.output_size[0] / self.output_size[1], self.submitter_for)
+        return ViewModelQueues(model, self.camera, self.aspect, self.submitter_for)
 
     def submitter_for(self, scene: Scene) -> DrawSubmitter:
         """For a second scene, which the first one's light falls on."""

@@ -45,7 +45,7 @@ def _orthographic_sphere(c: PassContext) -> tuple[Array, float]:
     forward = np.array(c.camera.forward)
     depth = np.median(np.einsum("ni,i->n", c.scene.centres[c.opaque] - c.eye, forward))
     centre = np.clip(c.eye + forward * depth, *c.scene.bounds)
-    return centre, 3 * math.hypot(*c.camera.reach(c.output_size[0] / c.output_size[1]))
+    return centre, 3 * math.hypot(*c.camera.reach(c.aspect))
 
 
 def bind_indirect_light(c: PassContext) -> None:

@@ -2,12 +2,12 @@
 # A step down a tree mostly waits for the last, so four rays that go the same way cost little more than one.
 
 from fpsgl.core.common cimport (INFINITY, Vec3, Vec3x4, cross4, dot, dot4, f4, f4_add, f4_at_least, f4_at_most,
-                                f4_choose, f4_complement, f4_inverse, f4_lane, f4_load, f4_max, f4_min, f4_mul, f4_of,
-                                f4_scaled, f4_splat, f4_store, f4_sub, int32_t, into, lowest_bit, memcpy, spread4, sub,
-                                sub4, uint32_t, vec3)
+                                f4_choose, f4_complement, f4_inverse, f4_lane, f4_load, f4_max, f4_min, f4_mul,
+                                f4_of_vector, f4_scaled, f4_splat, f4_store, f4_sub, int32_t, into, lane_vector,
+                                lowest_bit, memcpy, spread4, sub, sub4, uint32_t, vec3)
 from fpsgl.core.geometry cimport (Boxes4, BvhRef, Leaf, Mesh, NOWHERE, NO_TRIANGLE, Node, child_boxes, child_part,
                                   is_triangle, leaf_corner, leaf_part)
-from fpsgl.core.space cimport NO_PART, Ray, next_part, node_row, push_parts, shorten_ray, start_ray
+from fpsgl.core.space cimport NO_PART, Ray, next_part, node_row, push_parts, row_offset, shorten_ray, start_ray
 from fpsgl.core.sensors.facets cimport Facet, RayFan, facet_alpha, prepare_facet
 from fpsgl.core.sensors.raster cimport COVERING_ALPHA
 from fpsgl.core.sensors.scene cimport (CASTS_SHADOW, IS_INSIDE_OUT, IS_SEEN, Instance, SensorMaterial, SensorPart,
@@ -120,7 +120,7 @@ cdef inline f4 slab_scale(f4 direction) noexcept nogil:
 
 
 cdef inline f4 first_lanes(Vec3x4 spread) noexcept nogil:
-    return f4_of(f4_lane(spread.x, 0), f4_lane(spread.y, 0), f4_lane(spread.z, 0), 1)
+    return f4_of_vector(lane_vector(spread, 0), 1)
 
 
 cdef inline void bound_rays(const LocalRays* local, int first, int stop, RayInterval* bounds) noexcept nogil:
@@ -135,8 +135,7 @@ cdef inline void bound_rays(const LocalRays* local, int first, int stop, RayInte
     least, most = slab_scale(least), slab_scale(most)
     for axis in range(3):
         falls = f4_lane(least, axis) < 0
-        bounds.near_row[axis] = sizeof(f4) * (axis + 3 * falls)
-        bounds.far_row[axis] = sizeof(f4) * (axis + 3 - 3 * falls)
+        bounds.near_row[axis], bounds.far_row[axis] = row_offset(axis, falls), row_offset(axis, 1 - falls)
         bounds.near_origin[axis] = f4_splat(f4_lane(low if falls else high, axis))
         bounds.far_origin[axis] = f4_splat(f4_lane(high if falls else low, axis))
         bounds.near_scale[axis] = f4_splat(f4_lane(least if falls else most, axis))

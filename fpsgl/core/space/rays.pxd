@@ -46,6 +46,10 @@ cdef inline void start_ray(Ray* ray, float limit) noexcept nogil:
     ray.limit, ray.depth, ray.stack[0] = limit, 1, <uint32_t>NO_PART
 
 
+cdef inline size_t row_offset(int axis, int is_high) noexcept nogil:
+    return sizeof(f4) * (axis + 3 * is_high)
+
+
 cdef inline void aim_ray(Ray* ray, Vec3 origin, Vec3 direction) noexcept nogil:
     cdef double rate, start, margin
     cdef int axis, falls
@@ -55,7 +59,7 @@ cdef inline void aim_ray(Ray* ray, Vec3 origin, Vec3 direction) noexcept nogil:
         ray.inverse[axis] = f4_splat(<float>rate)
         ray.near_origin[axis] = f4_splat(<float>(start + margin))
         ray.far_origin[axis] = f4_splat(<float>(start - margin))
-        ray.near_row[axis], ray.far_row[axis] = sizeof(f4) * (axis + 3 * falls), sizeof(f4) * (axis + 3 - 3 * falls)
+        ray.near_row[axis], ray.far_row[axis] = row_offset(axis, falls), row_offset(axis, 1 - falls)
 
 
 cdef inline void order_pair(int64_t* entries, int far, int near) noexcept nogil:

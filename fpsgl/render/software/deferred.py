@@ -48,7 +48,7 @@ def _fill(
     c.targets.gbuffer(False, c.request.wants_ids).use()
     submitter.draw(items[is_plain & ~emits], filling, tolerance=pixel)
     if len(emissive := items[is_plain & emits]):
-        c.has_emission = True
+        c.emission = c.targets.emission
         c.targets.gbuffer(True, c.request.wants_ids).use()
         submitter.draw(emissive, filling.plus("EMISSION_TARGET"), tolerance=pixel)
     return items[~is_plain]
@@ -63,9 +63,9 @@ def light_gbuffer(c: PassContext) -> None:
     held_reach = c.view_model.lens.reach(1)[1] / c.camera.reach(1)[1] if c.view_model else 1
     lighting = DeferredLighting(c.uniforms, c.scene.probes, sun_map, lamp_map, clouds, has_map, held_reach)
     targets.surfaces.read_into(targets.texels)
-    if (emission := targets.emission if c.has_emission else None) is not None:
-        targets.light.read_into(emission)
-    in_bands(partial(lighting.light, targets.texels, emission), *targets.size)
+    if c.emission is not None:
+        targets.light.read_into(c.emission)
+    in_bands(partial(lighting.light, targets.texels, c.emission), *targets.size)
     targets.light.write(targets.texels)
     c.canvas.use()
     c.ctx.enable_only(moderngl.DEPTH_TEST)
